@@ -1,0 +1,170 @@
+//! What every command starts from: the settings in force, and the way from a name to a session.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::bail;
+use clap::Args;
+use jiff::tz::TimeZone;
+
+use super::output;
+use super::settings::Settings;
+use crate::catalog::{Catalog, Target};
+use crate::env::Env;
+use crate::format;
+use crate::input::source::Strategy;
+use crate::metric::window::Overrides;
+use crate::paths;
+use crate::pricing::Prices;
+use crate::render::View;
+use crate::render::stats::short_id;
+use crate::report::Circumstances;
+use crate::report::input::Input;
+use crate::session::Rules;
+use crate::transcript::{Options, Reader, STDIN};
+use crate::units::Time;
+
+#[derive(Args, Clone, Debug, Default)]
+pub struct SessionArgs {
+    /// A transcript's path, `-` for standard input, or a session's id or the start of one
+    /// [default: the newest session of this project, else the newest of all]
+    #[arg(value_name = "SESSION")]
+    pub name: Option<PathBuf>,
+
+    /// A session's id or the start of one. With a path, picks a session in that file
+    #[arg(short, long, value_name = "ID")]
+    pub session: Option<String>,
+}
+
+pub struct App {
+    pub settings: Settings,
+    pub env: Env,
+}
+
+impl App {
+    pub fn now(&self) -> Option<Time> {
+        self.settings.now.or_else(|| Time::from_system(std::time::SystemTime::now()))
+    }
+
+    pub fn zone(&self) -> TimeZone {
+        self.settings.timezone.clone().unwrap_or_else(TimeZone::system)
+    }
+
+    pub fn options(&self) -> anyhow::Result<Options> {
+        let settings = &self.settings;
+        let prices =
+            settings.prices.as_deref().map(Prices::with_file).transpose()?.unwrap_or_default();
+        let here = self.env.cwd.to_string_lossy();
+        let scope = |root: &String| {
+            if paths::is_absolute(root) { root.clone() } else { paths::resolve(&here, root) }
+        };
+        Ok(Options {
+            strategy: Strategy {
+                mmap: settings.no_mmap != Some(true),
+                threads: settings.threads.map_or(0, usize::from),
+                ..Strategy::default()
+            },
+            rules: Rules {
+                method: settings.method.unwrap_or_default(),
+                prices: Arc::new(prices),
+                scope: settings.scope.iter().map(scope).collect(),
+            },
+            format: settings.input_format.as_deref().and_then(format::named),
+            tokenizer: settings.tokenizer,
+            ..Options::default()
+        })
+    }
+
+    pub fn circumstances(&self) -> Circumstances {
+        let (settings, env) = (&self.settings, &self.env);
+        let percent =
+            env.var("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE").and_then(|percent| percent.parse().ok());
+        let compact_window =
+            env.var("CLAUDE_CODE_AUTO_COMPACT_WINDOW").map(super::values::positive_tokens);
+        Circumstances {
+            now: self.now(),
+            limits: Overrides {
+                window: settings.window,
+                compact_at: settings.compact_at,
+                host_window: None,
+                compact_window: compact_window.and_then(Result::ok),
+                compact_percent: percent.filter(|percent| (1.0..=100.0).contains(percent)),
+            },
+            cost_alert: settings.cost_alert.unwrap_or_default(),
+        }
+    }
+
+    pub fn catalog(&self) -> anyhow::Result<Catalog> {
+        let catalog = Catalog::scan(&self.settings.dir, &self.env)?;
+        catalog.problems.iter().for_each(|problem| output::warn(problem));
+        Ok(catalog)
+    }
+
+    pub fn locate(&self, args: &SessionArgs) -> anyhow::Result<Target> {
+        let Some(name) = args.name.clone().or(args.session.as_ref().map(PathBuf::from)) else {
+            return self.newest();
+        };
+        let text = name.to_string_lossy();
+        let is_path =
+            text == STDIN || text.contains(['/', '\\']) || text.contains(".json") || name.exists();
+        if is_path {
+            return Ok(Target {
+                session: args.session.clone().filter(|_| args.name.is_some()),
+                path: name,
+            });
+        }
+        self.catalog()?.by_id(&text)
+    }
+
+    fn newest(&self) -> anyhow::Result<Target> {
+        let catalog = self.catalog()?;
+        let (file, which) = match catalog.newest_in_project(&self.env.cwd, usize::MAX) {
+            Some(file) => (Some(file), "this project's newest session"),
+            None => (catalog.newest(), "the newest session of all, as this project has none"),
+        };
+        let Some(file) = file else {
+            bail!(
+                "no sessions found in {}. Name a transcript, or a folder with --dir",
+                catalog.places()
+            );
+        };
+        output::note(&format!("using {which}: {}", file.path.display()));
+        Ok(Target { path: file.path.clone(), session: None })
+    }
+
+    /// Reads a session to its end, with a progress bar, and prints its warnings.
+    pub fn read(&self, target: &Target, options: Options) -> anyhow::Result<Reader> {
+        let progress =
+            output::progress(target.path.metadata().map_or(0, |metadata| metadata.len()));
+        let mut reader = Reader::open(
+            &target.path,
+            Options { session: target.session.clone(), progress, ..options },
+        )?;
+        reader.options.progress = None;
+        Input::of(&reader).warnings.iter().for_each(|warning| output::warn(warning));
+        Ok(reader)
+    }
+
+    /// A session that was named by its path may lie where no search would find its id.
+    pub fn view(&self, args: &SessionArgs, id: &str) -> View {
+        let by_path =
+            args.name.as_deref().filter(|name| name.exists() || *name == Path::new(STDIN));
+        let dirs =
+            self.settings.dir.iter().map(|dir| format!(" -d {}", quoted(&dir.to_string_lossy())));
+        let handle = match (by_path, &args.session) {
+            (Some(path), Some(id)) => {
+                format!("{} -s {}", quoted(&path.to_string_lossy()), quoted(id))
+            }
+            (Some(path), None) => quoted(&path.to_string_lossy()),
+            (None, _) => quoted(short_id(id)) + &dirs.collect::<String>(),
+        };
+        View { zone: self.zone(), handle }
+    }
+}
+
+/// `word` as a shell reads it back.
+pub fn quoted(word: &str) -> String {
+    let is_bare = !word.is_empty()
+        && word.chars().all(|letter| letter.is_alphanumeric() || "-_./:".contains(letter));
+    if is_bare { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}

@@ -1,0 +1,29 @@
+//! `ctxrot schema`
+
+use clap::{Args, ValueEnum};
+use schemars::generate::SchemaSettings;
+
+use super::{Outcome, output};
+use crate::report;
+
+#[derive(Args)]
+pub struct Command {
+    /// Whose JSON to describe
+    subject: Subject,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Subject {
+    Stats,
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+        let schema = match self.subject {
+            Subject::Stats => generator.into_root_schema_for::<report::stats::Stats>(),
+        };
+        output::print_json(&schema)?;
+        Ok(Outcome::Done)
+    }
+}

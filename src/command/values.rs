@@ -1,0 +1,58 @@
+//! Parsers for the values of flags and settings.
+
+use jiff::tz::TimeZone;
+
+use crate::units::{Time, Tokens, Usd};
+
+pub fn tokens(text: &str) -> Result<Tokens, String> {
+    let digits = text.trim().replace(['_', ','], "").to_lowercase();
+    let scaled = [("k", 1e3), ("m", 1e6)]
+        .into_iter()
+        .find_map(|(suffix, scale)| Some((digits.strip_suffix(suffix)?, scale)));
+    let (digits, scale) = scaled.unwrap_or((&digits, 1.0));
+    let count = digits
+        .parse::<f64>()
+        .ok()
+        .map(|number| number * scale)
+        .filter(|count| (0.0..=1e12).contains(count));
+    count
+        .map(|count| Tokens(count.round() as u64))
+        .ok_or("expected a number of tokens, such as 150000, 200k or 1M".into())
+}
+
+pub fn positive_tokens(text: &str) -> Result<Tokens, String> {
+    Some(tokens(text)?).filter(|count| !count.is_zero()).ok_or("expected more than 0 tokens".into())
+}
+
+pub fn dollars(text: &str) -> Result<Usd, String> {
+    let amount = text
+        .trim()
+        .trim_start_matches('$')
+        .parse()
+        .ok()
+        .filter(|amount| (0.0..=1e9).contains(amount));
+    amount.map(Usd::from_dollars).ok_or("expected an amount in dollars, such as 5 or 0.50".into())
+}
+
+pub fn zone(text: &str) -> Result<TimeZone, String> {
+    let parsed = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(text);
+    parsed.map_err(|_| "expected a time zone, such as UTC, Europe/Berlin or +05:30".into())
+}
+
+pub fn instant(text: &str) -> Result<Time, String> {
+    Time::parse(text).ok_or("expected a date-time, such as 2026-04-06T09:30:00Z".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn token_counts_take_suffixes() {
+        assert_eq!(
+            ["200k", "1.5M", "12_000"].map(|text| tokens(text).unwrap().0),
+            [200_000, 1_500_000, 12_000]
+        );
+        assert!(tokens("-1").is_err() && tokens("nan").is_err() && dollars("inf").is_err());
+    }
+}

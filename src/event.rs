@@ -1,0 +1,325 @@
+//! The neutral events that every format decodes into.
+//!
+//! A record decodes on its own, on any thread, so an event never depends on an earlier one:
+//! whatever needs memory is left to the fold. Events hold sizes and hashes, and text only on
+//! request.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::units::{Id, Name, Time, Tokens, Usd};
+use crate::usage::Usage;
+
+#[derive(Debug, PartialEq)]
+pub enum Event {
+    /// The events that follow belong to this session.
+    Session(Box<str>),
+    /// The events that follow come from this record.
+    Record(Record),
+    Fact(Box<Fact>),
+    Response(Box<Response>),
+    Piece(Box<Piece>),
+    Cut(Box<Cut>),
+    /// Bytes that are in the log and were never sent to the model.
+    LogOnly(LogOnly, u64),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    pub line: u64,
+    /// Its length in the file.
+    pub bytes: u32,
+    pub time: Option<Time>,
+    pub id: Option<Id>,
+    pub parent: Parent,
+    pub thread: Thread,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Parent {
+    /// The format, or this kind of record, has no parent chain.
+    #[default]
+    Unchained,
+    Root,
+    Is(Id),
+}
+
+/// Whose context a record belongs to.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Thread {
+    #[default]
+    Main,
+    /// A subagent, by its id or, if the id is empty, by the root of its parent chain.
+    Agent(Name),
+    /// A subagent's record as its parent's log repeats it: some of its turns, not all.
+    Echo(Name),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Fact {
+    Cwd(Box<str>),
+    Title(Box<str>),
+    /// The agent program or module that ran.
+    Program(Name),
+    /// The model of later responses that name none.
+    Model(Name),
+    Window(Tokens),
+    Phase(Name),
+    /// The host's own cumulative total.
+    HostTotal(Usd),
+    Ended(TerminalState),
+    /// The log opens with a copy of a parent's history, which is context but not cost.
+    Forked,
+    /// The system prompt and tool definitions, under an id that requests refer to.
+    Shape(Id, Shape),
+    Request {
+        id: Id,
+        shape: Id,
+    },
+    /// The host's cumulative totals by model. They may cover calls that the log does not show.
+    Totals(Vec<Charge>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TerminalState {
+    Completed,
+    Errored,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shape {
+    pub system: Size,
+    pub tools: Vec<(Name, Size)>,
+    pub system_hash: Id,
+    pub tools_hash: Id,
+}
+
+/// One model response, or one of the lines that hold it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Response {
+    /// Lines with the same id are one response. `None` makes this line a response of its own.
+    pub id: Option<Id>,
+    pub charge: Charge,
+    /// Further calls billed with this one, such as an advisor's.
+    pub extras: Vec<Charge>,
+    /// What the model was sent, where that is not the sum of the input buckets.
+    pub context: Option<Tokens>,
+    /// The output count was written before the response had finished.
+    pub placeholder_output: bool,
+    /// Replaces earlier lines of this response, even if they were fuller.
+    pub supersedes: bool,
+    /// It ended the agent's work, where another would have called a tool.
+    pub is_last: bool,
+    pub request: Option<Id>,
+    pub miss_reason: Option<Name>,
+    pub detail: Option<Box<CallDetail>>,
+}
+
+/// What one call is billed for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Charge {
+    pub model: Name,
+    pub usage: Usage,
+    pub modifiers: Modifiers,
+    pub logged_cost: Option<Usd>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Modifiers {
+    pub fast: bool,
+    pub us_only: bool,
+    pub batch: bool,
+    pub web_searches: u32,
+}
+
+/// What only exports and `analyze` need to know of a call.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CallDetail {
+    pub id: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Size {
+    pub bytes: u64,
+    /// A tokenizer's count, where one was asked for.
+    pub tokens: Option<Tokens>,
+}
+
+/// One piece of content that was sent to the model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Piece {
+    pub body: Body,
+    pub size: Size,
+    /// Set where a format writes a piece more than once: only the first copy counts.
+    pub key: Option<Id>,
+    pub text: Option<Box<str>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Body {
+    /// What a person typed. The hash ignores case and spacing, and is set for long prompts only.
+    Prompt {
+        hash: Option<Id>,
+        opening: Box<str>,
+    },
+    Reply,
+    Thinking,
+    Call(Call),
+    Result(Outcome),
+    /// `size.bytes` is the length of its base64.
+    Image {
+        pixels: Option<(u32, u32)>,
+        call: Option<Id>,
+    },
+    /// Text that the host injected, by kind.
+    Notice(Name),
+    Summary,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Call {
+    pub id: Option<Id>,
+    /// The id as the log spells it, kept along with text.
+    pub logged_id: Option<Box<str>>,
+    pub tool: Name,
+    pub action: Action,
+    /// The file, command or query that the call is about, shortened.
+    pub target: Box<str>,
+    /// A hash of the whole target, or of the input where there is none.
+    pub target_hash: Id,
+    pub input_hash: Id,
+    /// Paths as written. For a read, write or edit, the first is the file.
+    pub paths: Vec<Box<str>>,
+    /// Where the call ran, if not in the session's current directory.
+    pub workdir: Option<Box<str>>,
+    /// A worktree that the call creates.
+    pub new_worktree: Option<Box<str>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    Read {
+        first_line: u32,
+        limit: Option<u32>,
+    },
+    /// Replaces a whole file.
+    Write,
+    Edit,
+    /// Starts a subagent.
+    Spawn,
+    /// Waits for something, so the same answer twice is no loop.
+    Poll,
+    #[default]
+    Other,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub call: Option<Id>,
+    /// The tool's name, for formats that log results without calls.
+    pub tool: Option<Name>,
+    pub failed: bool,
+    /// Equal for results that a loop would repeat. `None` for a short error or a user's denial.
+    pub hash: Option<Id>,
+    pub lines: Lines,
+    /// The subagent that reported or was launched.
+    pub agent: Option<Name>,
+    pub duration_ms: Option<u64>,
+    pub error: Option<Box<str>>,
+}
+
+/// The lines of text in a result.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Lines {
+    #[default]
+    Unknown,
+    Count(u32),
+    /// The first and last number of a numbered listing.
+    Numbered(u32, u32),
+}
+
+/// Something that takes items out of the context.
+#[derive(Debug, PartialEq)]
+pub enum Cut {
+    Compaction(Marker),
+    /// The results of these calls were cleared.
+    Results(Vec<Id>),
+    /// This record and everything after it.
+    From(Id),
+    /// Everything, with no summary.
+    All,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Marker {
+    pub trigger: Option<Name>,
+    pub before: Option<Tokens>,
+    /// What is left, apart from the system prompt and tools.
+    pub after: Option<Tokens>,
+    /// Records from before the compaction that stay in context.
+    pub preserved: Vec<Id>,
+    /// The first of a run of records, up to the compaction, that stays in context.
+    pub preserved_from: Option<Id>,
+}
+
+/// Kinds of bytes that are logged and never sent to the model.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum LogOnly {
+    Progress,
+    Snapshots,
+    Sidechains,
+    /// Second copies of tool results, kept for display.
+    ToolMetadata,
+    /// Copies of API requests.
+    Requests,
+    Hooks,
+    Other,
+}
+
+impl LogOnly {
+    pub const ALL: [Self; 7] = [
+        Self::Progress,
+        Self::Snapshots,
+        Self::Sidechains,
+        Self::ToolMetadata,
+        Self::Requests,
+        Self::Hooks,
+        Self::Other,
+    ];
+}
+
+/// What the fold and the metrics need to know of the program that wrote a log.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Dialect {
+    /// Without markers, a large fall in context is taken for a compaction.
+    pub marks_compactions: bool,
+    /// A file can hold several sessions.
+    pub many_sessions: bool,
+    /// A response's usage is logged after its content, not before.
+    pub usage_follows_content: bool,
+    pub trigger: TriggerRule,
+}
+
+impl Dialect {
+    /// One session a file, usage before content, and a host that never compacts.
+    pub const PLAIN: Self = Self {
+        marks_compactions: false,
+        many_sessions: false,
+        usage_follows_content: false,
+        trigger: TriggerRule::None,
+    };
+}
+
+/// Where in its window a host compacts by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum TriggerRule {
+    /// A fixed reserve below a window that the log does not record.
+    ClaudeCode,
+    Fraction(f64),
+    /// The host never compacts, so the window itself is the limit.
+    None,
+}

@@ -1,0 +1,65 @@
+//! Attachments: notices that the client adds to the conversation, not all of which are sent.
+
+use super::message;
+use crate::event::LogOnly;
+use crate::format::Sink;
+use crate::json::Json;
+
+/// The first version known to log what it sent as `rendered`.
+const RENDERS_FROM: [u32; 3] = [2, 1, 358];
+
+pub fn decode(record: Json<'_>, sink: &mut Sink) {
+    if !sink.wants_content() {
+        return;
+    }
+    let [attachment, rendered, version] = record.pick(["attachment", "rendered", "version"]);
+    let kind = attachment.get("type").text();
+    let mut texts = Vec::new();
+    if rendered.is_some() {
+        texts.extend(rendered.str());
+        for content in rendered.elements().map(|message| message.get("content").or(message)) {
+            texts.extend(content.str());
+            texts.extend(content.elements().filter_map(|block| block.get("text").str()));
+            content.elements().for_each(|block| message::media(block, None, sink));
+        }
+    } else if !renders(version.text()) {
+        texts = sent_by_older_clients(kind, attachment);
+    }
+    if texts.iter().any(|text| !text.is_empty()) {
+        sink.notice(kind, &texts);
+    } else if kind == "prompt_snapshot" {
+        sink.log_only(LogOnly::Requests, record);
+    } else {
+        sink.log_only(if kind.contains("hook") { LogOnly::Hooks } else { LogOnly::Other }, record);
+    }
+}
+
+fn renders(version: &str) -> bool {
+    version.split('.').map(|part| part.parse().unwrap_or(0)).ge(RENDERS_FROM)
+}
+
+fn sent_by_older_clients<'a>(kind: &str, attachment: Json<'a>) -> Vec<&'a str> {
+    let member = match kind {
+        "edited_text_file" => attachment.get("snippet"),
+        "queued_command" => attachment.get("prompt"),
+        "deferred_tools_delta" | "agent_listing_delta" => attachment.get("addedLines"),
+        "mcp_instructions_delta" => attachment.get("addedBlocks"),
+        "diagnostics" => attachment.get("files"),
+        "invoked_skills" => attachment.get("skills"),
+        "file" => attachment.get("content").get("file").get("content"),
+        "skill_listing" | "hook_additional_context" | "directory" | "selected_lines_in_ide" => {
+            attachment.get("content")
+        }
+        "nested_memory" => attachment.get("content").get("content"),
+        "task_reminder" => {
+            let tasks = attachment.get("content").elements();
+            return tasks.filter_map(|task| task.get("subject").str()).collect();
+        }
+        _ => return Vec::new(),
+    };
+    let is_image = |part: Json<'_>| part.get("type").text() == "image";
+    if member.is_array() {
+        return member.elements().filter(|part| !is_image(*part)).flat_map(Json::strings).collect();
+    }
+    member.strings().collect()
+}

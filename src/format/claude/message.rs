@@ -1,0 +1,195 @@
+//! Messages in the shape of Anthropic's API: their usage and their content blocks.
+
+use crate::event::{Body, Charge, Modifiers, Outcome, Response, Size};
+use crate::format::Sink;
+use crate::json::Json;
+use crate::units::{Id, Tokens};
+use crate::usage::Usage;
+
+/// How text that the host puts in the user's mouth opens, and what kind of notice it is.
+const INJECTED: [(&str, &str); 9] = [
+    ("<task-notification>", "task_notification"),
+    ("<teammate-message", "task_notification"),
+    ("<command-", "command"),
+    ("<local-command-", "command"),
+    ("<bash-", "command"),
+    ("<ide_", "editor"),
+    ("<user-prompt-submit-hook>", "hook"),
+    ("[Request interrupted", "interruption"),
+    ("Caveat: The messages below were generated", "command"),
+];
+
+/// A PDF costs about a token for this many base64 characters. Measured growth corrects it.
+const BASE64_PER_DOCUMENT_TOKEN: u64 = 50;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    User,
+    Host,
+    Summary,
+}
+
+/// `None` for a message that the client made up, which no model wrote or was sent.
+pub fn response(message: Json<'_>, sink: &mut Sink) -> Option<Response> {
+    let [id, model, stop_reason, usage, diagnostics] =
+        message.pick(["id", "model", "stop_reason", "usage", "diagnostics"]);
+    if model.text() == "<synthetic>" {
+        return None;
+    }
+    let [speed, geography, tier, server_tools, iterations] =
+        usage.pick(["speed", "inference_geo", "service_tier", "server_tool_use", "iterations"]);
+    let modifiers = Modifiers {
+        fast: speed.text() == "fast",
+        us_only: geography.text() == "us",
+        batch: tier.text() == "batch",
+        web_searches: 0,
+    };
+    let web_searches = server_tools.get("web_search_requests").count().unwrap_or(0) as u32;
+    let mut response = Response {
+        id: id.id(),
+        charge: Charge {
+            model: model.text().into(),
+            usage: buckets(usage, sink),
+            modifiers: Modifiers { web_searches, ..modifiers },
+            logged_cost: None,
+        },
+        placeholder_output: !stop_reason.is_some(),
+        is_last: stop_reason.text() == "end_turn",
+        miss_reason: diagnostics.get("cache_miss_reason").get("type").nonempty().map(Into::into),
+        ..Response::default()
+    };
+    // The top level sums the `message` iterations. Other kinds are billed on top of it.
+    let is_several = iterations.elements().nth(1).is_some();
+    for iteration in iterations.elements() {
+        match iteration.get("type").text() {
+            "message" if is_several => {
+                response.context =
+                    Some(buckets(iteration, sink).prompt()).filter(|sent| !sent.is_zero());
+            }
+            "advisor_message" | "compaction" => response.extras.push(Charge {
+                model: iteration.get("model").or(model).text().into(),
+                usage: buckets(iteration, sink),
+                modifiers,
+                logged_cost: None,
+            }),
+            _ => {}
+        }
+    }
+    Some(response)
+}
+
+fn buckets(usage: Json<'_>, sink: &mut Sink) -> Usage {
+    let [input, output, read, write, lifetimes] = usage.pick([
+        "input_tokens",
+        "output_tokens",
+        "cache_read_input_tokens",
+        "cache_creation_input_tokens",
+        "cache_creation",
+    ]);
+    let [short, long] = lifetimes
+        .pick(["ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens"])
+        .map(|count| sink.tokens(count));
+    let cache_write = if write.is_some() { sink.tokens(write) } else { short + long };
+    Usage {
+        input: sink.tokens(input),
+        output: sink.tokens(output),
+        cache_read: sink.tokens(read),
+        cache_write,
+        cache_write_1h: long.min(cache_write),
+    }
+}
+
+pub fn reply_content(message: Json<'_>, sink: &mut Sink) {
+    if !sink.wants_content() {
+        return;
+    }
+    let content = message.get("content");
+    if let Some(text) = content.str() {
+        sink.text(Body::Reply, &[text]);
+    }
+    for block in content.elements() {
+        match block.get("type").text() {
+            "text" => sink.text(Body::Reply, &[block.get("text").text()]),
+            "thinking" | "redacted_thinking" => {
+                sink.text(Body::Thinking, &[block.get("thinking").text()])
+            }
+            "tool_use" | "server_tool_use" | "mcp_tool_use" => {
+                let [id, name, input] = block.pick(["id", "name", "input"]);
+                sink.call(id, name.text(), input);
+            }
+            kind if kind.ends_with("_tool_result") => {
+                let outcome = Outcome { call: block.get("tool_use_id").id(), ..Outcome::default() };
+                sink.result(outcome, &[&block.get("content").to_text()]);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// `metadata` is the client's own copy of a tool result, which names a subagent.
+pub fn user_content(message: Json<'_>, origin: Origin, metadata: Json<'_>, sink: &mut Sink) {
+    if !sink.wants_content() {
+        return;
+    }
+    let content = message.get("content");
+    if let Some(text) = content.str() {
+        user_text(text, origin, sink);
+    }
+    let mut origin = origin;
+    for block in content.elements() {
+        match block.get("type").text() {
+            "text" => user_text(block.get("text").text(), origin, sink),
+            "tool_result" => {
+                tool_result(block, metadata, sink);
+                origin = Origin::Host;
+            }
+            _ => media(block, None, sink),
+        }
+    }
+}
+
+fn user_text(text: &str, origin: Origin, sink: &mut Sink) {
+    let opening = text.trim_start();
+    let injected = INJECTED.iter().find(|(start, _)| opening.starts_with(start));
+    let is_reminder =
+        opening.starts_with("<system-reminder>") && text.trim_end().ends_with("</system-reminder>");
+    match (origin, injected) {
+        (Origin::Summary, _) => sink.text(Body::Summary, &[text]),
+        (_, Some((_, kind))) => sink.notice(kind, &[text]),
+        _ if is_reminder => sink.notice("reminder", &[text]),
+        (Origin::Host, _) => sink.notice("host_message", &[text]),
+        (Origin::User, _) => sink.prompt(text),
+    }
+}
+
+fn tool_result(block: Json<'_>, metadata: Json<'_>, sink: &mut Sink) {
+    let [call, content, is_error] = block.pick(["tool_use_id", "content", "is_error"]);
+    let outcome = Outcome {
+        call: call.id(),
+        failed: is_error.is_true(),
+        agent: metadata.get("agentId").nonempty().map(Into::into),
+        ..Outcome::default()
+    };
+    if !content.is_array() {
+        return sink.result(outcome, &[&content.to_text()]);
+    }
+    let texts =
+        content.elements().filter_map(|part| part.get("text").or(part.get("tool_name")).str());
+    sink.result(outcome, &texts.collect::<Vec<_>>());
+    content.elements().for_each(|part| media(part, call.id(), sink));
+}
+
+pub fn media(block: Json<'_>, call: Option<Id>, sink: &mut Sink) {
+    let source = block.get("source");
+    let data = source.get("data").text();
+    match (block.get("type").text(), source.get("type").text()) {
+        ("image", _) => sink.image(data, call),
+        ("document", "text") => sink.notice("document", &[data]),
+        ("document", _) => {
+            let bytes = data.len() as u64;
+            let size = Size { bytes, tokens: Some(Tokens(bytes / BASE64_PER_DOCUMENT_TOKEN)) };
+            sink.piece(Body::Notice("document".into()), size, String::new);
+        }
+        _ => {}
+    }
+}

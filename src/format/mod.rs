@@ -1,0 +1,74 @@
+//! One module per transcript format: each detects its records and decodes them into events.
+//! Nothing here knows metrics or prices.
+
+pub mod claude;
+mod image;
+mod shell;
+mod sink;
+mod tokenizer;
+mod tools;
+
+use std::path::{Path, PathBuf};
+
+pub use self::sink::{Detail, Sink};
+pub use self::tokenizer::Tokenizer;
+use crate::env::Env;
+use crate::event::Dialect;
+use crate::json::Json;
+use crate::units::Name;
+
+/// Every format. Detection takes the first that recognises a record.
+pub const FORMATS: &[&dyn Format] = &[&claude::ClaudeCode];
+
+pub trait Format: Sync {
+    /// Its name in `--input-format` and in reports.
+    fn name(&self) -> &'static str;
+
+    fn dialect(&self) -> Dialect;
+
+    /// Whether `record` could only have come from this format.
+    fn recognises(&self, record: Json<'_>) -> bool;
+
+    /// Decodes one record, with no memory of any other.
+    fn decode(&self, record: Json<'_>, sink: &mut Sink);
+
+    /// The folders in which the agent keeps its sessions.
+    fn homes(&self, _env: &Env) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Whether the place of the file `path` shows that its session began in `project`.
+    fn is_filed_under(&self, _path: &Path, _project: &str) -> bool {
+        false
+    }
+
+    /// Whether a file found in a search belongs to another file's session.
+    fn is_companion(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// The files that may hold the subagents of the session in `path`, sorted by path.
+    fn companions(&self, _path: &Path) -> Vec<Companion> {
+        Vec::new()
+    }
+
+    /// What a companion's subagent was asked to do, where a file beside it says.
+    fn companion_label(&self, _path: &Path) -> Option<String> {
+        None
+    }
+}
+
+pub struct Companion {
+    pub path: PathBuf,
+    pub agent: Name,
+    /// It lies among other sessions' files, so only its session id tells whose it is.
+    pub is_shared: bool,
+}
+
+pub fn named(name: &str) -> Option<&'static dyn Format> {
+    FORMATS.iter().copied().find(|format| format.name() == name)
+}
+
+pub fn detect(record: Json<'_>) -> Option<&'static dyn Format> {
+    FORMATS.iter().copied().find(|format| format.recognises(record))
+}

@@ -1,0 +1,248 @@
+//! Where a format puts its events, with the steps that every format shares.
+
+use super::{Tokenizer, image, tools};
+use crate::event::{
+    Body, Call, Cut, Event, Fact, Lines, LogOnly, Outcome, Piece, Record, Response, Size,
+};
+use crate::json::Json;
+use crate::units::{Id, Tokens};
+
+/// A prompt shorter than this is too common to count as typed again.
+const LONG_PROMPT_CHARS: usize = 100;
+/// Shorter errors, such as `Exit code 1`, say too little to be called the same.
+const TELLING_ERROR_CHARS: usize = 40;
+
+/// How much of a record to decode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub enum Detail {
+    /// Responses and facts only.
+    Billing,
+    #[default]
+    Sizes,
+    Text,
+}
+
+#[derive(Default)]
+pub struct Sink {
+    pub events: Vec<Event>,
+    pub unknown_records: u64,
+    /// Lines with a token count that is not a possible number.
+    pub odd_lines: Vec<u64>,
+    pub detail: Detail,
+    tokenizer: Option<Tokenizer>,
+    line: u64,
+    bytes: u32,
+    /// Nearly every record repeats these two, and restating one changes nothing.
+    session: String,
+    cwd: String,
+}
+
+impl Sink {
+    pub fn new(detail: Detail, tokenizer: Option<Tokenizer>) -> Self {
+        Self { detail, tokenizer, ..Self::default() }
+    }
+
+    /// Says where the next record was found.
+    pub fn locate(&mut self, line: u64, text: &[u8]) {
+        (self.line, self.bytes) = (line, text.len() as u32);
+    }
+
+    pub(super) fn wants_content(&self) -> bool {
+        self.detail > Detail::Billing
+    }
+
+    pub(super) fn wants_text(&self) -> bool {
+        self.detail == Detail::Text
+    }
+
+    pub(super) fn session(&mut self, id: Json<'_>) {
+        if let Some(id) = id.nonempty().filter(|id| *id != self.session) {
+            id.clone_into(&mut self.session);
+            self.cwd.clear();
+            self.events.push(Event::Session(id.into()));
+        }
+    }
+
+    pub(super) fn cwd(&mut self, cwd: Json<'_>) {
+        if let Some(cwd) = cwd.nonempty().filter(|cwd| *cwd != self.cwd) {
+            cwd.clone_into(&mut self.cwd);
+            self.fact(Fact::Cwd(cwd.into()));
+        }
+    }
+
+    /// Opens a record, and fills in its position.
+    pub(super) fn record(&mut self, record: Record) {
+        self.events.push(Event::Record(Record { line: self.line, bytes: self.bytes, ..record }));
+    }
+
+    pub(super) fn fact(&mut self, fact: Fact) {
+        self.events.push(Event::Fact(Box::new(fact)));
+    }
+
+    pub(super) fn title(&mut self, title: Json<'_>) {
+        if let Some(title) = title.nonempty() {
+            self.fact(Fact::Title(tools::shorten(title)));
+        }
+    }
+
+    pub(super) fn response(&mut self, response: Response) {
+        self.events.push(Event::Response(Box::new(response)));
+    }
+
+    pub(super) fn cut(&mut self, cut: Cut) {
+        self.events.push(Event::Cut(Box::new(cut)));
+    }
+
+    pub(super) fn log_only(&mut self, kind: LogOnly, value: Json<'_>) {
+        if self.wants_content() && value.is_some() {
+            self.events.push(Event::LogOnly(kind, value.compact_len()));
+        }
+    }
+
+    pub(super) fn unknown(&mut self, record: Json<'_>) {
+        self.unknown_records += 1;
+        self.log_only(LogOnly::Other, record);
+    }
+
+    /// A token count. One that is absent or null is zero; any other non-count is reported.
+    pub(super) fn tokens(&mut self, count: Json<'_>) -> Tokens {
+        if count.is_some() && count.count().is_none() && self.odd_lines.last() != Some(&self.line) {
+            self.odd_lines.push(self.line);
+        }
+        Tokens(count.count().unwrap_or(0))
+    }
+
+    pub(super) fn size_of(&self, texts: &[&str]) -> Size {
+        let count = |tokenizer: Tokenizer| texts.iter().map(|text| tokenizer.count(text)).sum();
+        Size {
+            bytes: texts.iter().map(|text| text.len() as u64).sum(),
+            tokens: self.tokenizer.map(count),
+        }
+    }
+
+    pub(super) fn size_of_json(&self, value: Json<'_>) -> Size {
+        let tokens = self.tokenizer.map(|tokenizer| tokenizer.count(&value.to_text()));
+        Size {
+            bytes: value.str().map_or_else(|| value.compact_len(), |text| text.len() as u64),
+            tokens,
+        }
+    }
+
+    pub(super) fn piece(&mut self, body: Body, size: Size, text: impl FnOnce() -> String) {
+        if self.wants_content() {
+            let text = self.wants_text().then(|| text().into());
+            self.events.push(Event::Piece(Box::new(Piece { body, size, key: None, text })));
+        }
+    }
+
+    pub(super) fn text(&mut self, body: Body, texts: &[&str]) {
+        if self.wants_content() {
+            self.piece(body, self.size_of(texts), || texts.join("\n"));
+        }
+    }
+
+    pub(super) fn notice(&mut self, kind: &str, texts: &[&str]) {
+        self.text(Body::Notice(kind.into()), texts);
+    }
+
+    pub(super) fn prompt(&mut self, text: &str) {
+        if !self.wants_content() {
+            return;
+        }
+        let normal = || text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+        let long = (text.len() >= LONG_PROMPT_CHARS).then(normal);
+        let hash = long.filter(|text| text.chars().count() >= LONG_PROMPT_CHARS).map(Id::of);
+        self.text(Body::Prompt { hash, opening: tools::shorten(text) }, &[text]);
+    }
+
+    /// `data` is base64 or a data URL.
+    pub(super) fn image(&mut self, data: &str, call: Option<Id>) {
+        let base64 = data.strip_prefix("data:").and_then(|url| url.split_once(','));
+        let base64 = base64.map_or(data, |(_, base64)| base64);
+        let size = Size { bytes: base64.len() as u64, tokens: None };
+        self.piece(Body::Image { pixels: image::pixels(base64), call }, size, String::new);
+    }
+
+    pub(super) fn call(&mut self, id: Json<'_>, tool: &str, input: Json<'_>) {
+        if self.wants_content() {
+            self.described_call(id, tools::describe(tool, input), input);
+        }
+    }
+
+    pub(super) fn described_call(&mut self, id: Json<'_>, call: Call, input: Json<'_>) {
+        let logged_id = id.nonempty().filter(|_| self.wants_text()).map(Into::into);
+        let call = Call { id: id.id(), logged_id, ..call };
+        self.piece(Body::Call(call), self.size_of_json(input), || input.to_text().into_owned());
+    }
+
+    /// Completes `outcome` from the result's text.
+    pub(super) fn result(&mut self, mut outcome: Outcome, texts: &[&str]) {
+        if !self.wants_content() {
+            return;
+        }
+        outcome.lines = lines_in(texts.first().copied().unwrap_or_default());
+        outcome.hash = if outcome.failed {
+            error_hash(&texts.join("\n"))
+        } else {
+            Some(texts.iter().fold(Id::default(), Id::and))
+        };
+        self.text(Body::Result(outcome), texts);
+    }
+}
+
+fn error_hash(error: &str) -> Option<Id> {
+    const DENIALS: [&str; 7] = [
+        "The user doesn't want to",
+        "[Request interrupted by user",
+        "Permission to use ",
+        "Permission for this ",
+        "User cancelled",
+        "rejected by user",
+        "Sibling tool call errored",
+    ];
+    let opening = &error[..error.floor_char_boundary(200)];
+    if error.chars().nth(TELLING_ERROR_CHARS - 1).is_none()
+        || DENIALS.iter().any(|denial| opening.contains(denial))
+    {
+        return None;
+    }
+    Some(Id::of(error.bytes().filter(|byte| !byte.is_ascii_digit()).collect::<Vec<_>>()))
+}
+
+fn lines_in(text: &str) -> Lines {
+    // A host may append a reminder of a few lines to a listing.
+    const TRAILER_LINES: usize = 12;
+    let number = |line: &str| {
+        let line = line.trim_start_matches(' ');
+        let (digits, rest) = line.split_at(line.bytes().take_while(u8::is_ascii_digit).count());
+        digits.parse().ok().filter(|_| rest.starts_with(['\t', '→']))
+    };
+    let last = || text.rsplit('\n').take(TRAILER_LINES).find_map(number);
+    match number(text).and_then(|first| Some((first, last()?))) {
+        Some((first, last)) if first <= last => Lines::Numbered(first, last),
+        _ => {
+            Lines::Count(memchr::memchr_iter(b'\n', text.trim_end().as_bytes()).count() as u32 + 1)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_numbered_listing_gives_its_range() {
+        assert_eq!(lines_in("    40→a\n    41→b\n\n<reminder>\n"), Lines::Numbered(40, 41));
+        assert_eq!(lines_in("1\ta\n2\tb"), Lines::Numbered(1, 2));
+        assert_eq!(lines_in("1 error\n2 warnings\n"), Lines::Count(2));
+    }
+
+    #[test]
+    fn errors_match_without_their_digits() {
+        let error = |n| error_hash(&format!("connection to the database timed out after {n} ms"));
+        assert_eq!(error(5), error(1200));
+        assert!(error(5).is_some());
+        assert_eq!(error_hash("Exit code 1"), None);
+        assert_eq!(error_hash("The user doesn't want to proceed with this tool use."), None);
+    }
+}

@@ -1,0 +1,102 @@
+//! What a tool call does and to what, from the names that agents give their tools and arguments.
+
+use super::shell;
+use crate::event::{Action, Call};
+use crate::json::{Json, fingerprint_of_members};
+use crate::units::Id;
+
+const LABEL_BYTES: usize = 160;
+
+pub fn describe(tool: &str, input: Json<'_>) -> Call {
+    let (mut path, mut command, mut subject) = (None, Json::default(), None);
+    let (mut workdir, mut offset, mut limit, mut last_line) = (None, None, None, None);
+    for (key, value) in input.members() {
+        match key {
+            "file_path" | "path" | "notebook_path" | "absolute_path" | "dir_path" => {
+                path = value.nonempty().or(path);
+            }
+            "command" | "cmd" => command = value,
+            "workdir" | "cwd" | "directory" => workdir = value.nonempty(),
+            "offset" | "start_line" => offset = value.count(),
+            "limit" => limit = value.count(),
+            "end_line" => last_line = value.count(),
+            _ => {
+                const SUBJECTS: [&str; 6] =
+                    ["pattern", "url", "query", "skill", "subject", "description"];
+                let rank = SUBJECTS.iter().position(|subject| *subject == key);
+                subject = subject.into_iter().chain(rank.zip(value.nonempty())).min();
+            }
+        }
+    }
+    let first_line = offset.unwrap_or(1).max(1);
+    let limit = limit.or(last_line.map(|last| (last + 1).saturating_sub(first_line)));
+    let action = match action_of(tool) {
+        Action::Read { .. } => {
+            Action::Read { first_line: first_line as u32, limit: limit.map(|limit| limit as u32) }
+        }
+        action => action,
+    };
+    // A model words its `description` afresh for the same call.
+    let essential = input.members().filter(|(key, _)| *key != "description");
+    let input_hash =
+        if input.is_object() { fingerprint_of_members(essential) } else { input.fingerprint() };
+    let mut call = Call { tool: tool.into(), action, input_hash, ..Call::default() };
+
+    // An argument list ends with the script, as in `["bash", "-lc", "ls"]`.
+    let script = command.nonempty().or_else(|| command.elements().last()?.nonempty());
+    let subject = subject.map(|(_, subject)| subject);
+    if let Some(script) = script.filter(|_| is_shell(tool)) {
+        shell::describe(script, &mut call);
+        call.workdir = workdir.or(path).map(Into::into);
+    } else {
+        call.paths.extend(path.or(subject.filter(|_| tool == "Glob")).map(Into::into));
+    }
+    let on_file = matches!(action, Action::Read { .. } | Action::Write | Action::Edit);
+    let target = if on_file { path } else { script.or(subject).or(path) };
+    call.target_hash = target.map_or(input_hash, Id::of);
+    call.target = shorten(target.unwrap_or_default());
+    call
+}
+
+fn action_of(tool: &str) -> Action {
+    match tool {
+        "Read" | "NotebookRead" | "read" | "read_file" => {
+            Action::Read { first_line: 1, limit: None }
+        }
+        "Write" | "write" | "write_file" => Action::Write,
+        "Edit" | "MultiEdit" | "NotebookEdit" | "edit" | "replace" | "apply_patch" => Action::Edit,
+        "Task" | "Agent" | "Workflow" | "spawn_agent" => Action::Spawn,
+        "TaskOutput" | "BashOutput" | "AgentOutputTool" | "Monitor" | "TaskList" | "TaskGet"
+        | "Sleep" | "ScheduleWakeup" | "wait" | "wait_agent" | "list_agents" | "write_stdin" => {
+            Action::Poll
+        }
+        _ => Action::Other,
+    }
+}
+
+fn is_shell(tool: &str) -> bool {
+    matches!(
+        tool,
+        "Bash"
+            | "PowerShell"
+            | "bash"
+            | "shell"
+            | "shell_command"
+            | "exec_command"
+            | "run_shell_command"
+    )
+}
+
+/// The start of `text` on one line, short enough for a label.
+pub fn shorten(text: &str) -> Box<str> {
+    let text = text.trim();
+    let start = &text[..text.floor_char_boundary(LABEL_BYTES)];
+    if start.len() == text.len() && !start.contains('\n') {
+        return start.into();
+    }
+    let mut label = start.split_whitespace().collect::<Vec<_>>().join(" ");
+    if start.len() < text.len() {
+        label.push('…');
+    }
+    label.into()
+}

@@ -1,0 +1,14 @@
+//! Bytes in: finding files, reading them, and cutting them into JSON records. Nothing here knows
+//! a format's fields.
+
+pub mod blocks;
+mod decompress;
+pub mod mapped;
+pub mod ordered;
+pub mod records;
+mod reflow;
+pub mod source;
+pub mod walk;
+
+/// The longest line that is read.
+pub const MAX_LINE: usize = 256 << 20;

@@ -1,0 +1,51 @@
+//! A profiler for an LLM agent's context window.
+//!
+//! Open a transcript, get a report, and follow the log as it grows:
+//!
+//! ```
+//! let mut transcript = ctxrot::Transcript::follow("testdata/checkout.jsonl")?;
+//! let report = transcript.report()?;
+//! assert!(report.turns() > 0 && report.cost_usd() > Some(0.0));
+//!
+//! // Everything else is in the JSON, which is that of `ctxrot stats --json`.
+//! let json = serde_json::to_value(&report).unwrap();
+//! assert_eq!(json["session"]["format"], "claude-code");
+//!
+//! // Later: read only what has been appended.
+//! if transcript.refresh()? {
+//!     println!("{:?} tokens in context", transcript.report()?.context_tokens());
+//! }
+//! # Ok::<(), ctxrot::Error>(())
+//! ```
+
+mod api;
+mod catalog;
+#[cfg(test)]
+#[path = "../tests/support/claude_log.rs"]
+mod claude_log;
+mod command;
+mod env;
+mod error;
+mod event;
+mod format;
+mod input;
+mod json;
+mod metric;
+mod paths;
+mod pricing;
+mod profile;
+mod render;
+mod report;
+mod session;
+mod transcript;
+mod units;
+mod usage;
+
+pub use crate::api::{Report, Transcript};
+pub use crate::error::Error;
+
+/// Runs the `ctxrot` command with the process's arguments. It is here for the binary.
+#[doc(hidden)]
+pub fn run_command_line() -> std::process::ExitCode {
+    command::main()
+}

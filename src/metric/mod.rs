@@ -1,0 +1,30 @@
+//! One file per metric: a streaming pass over a session's changes, or a pure function of the
+//! session. Nothing here knows files or terminals. `docs/methodology.md` has the formulas.
+
+pub mod cadence;
+pub mod composition;
+pub mod cost;
+pub mod drift;
+pub mod entropy;
+pub mod forecast;
+pub mod growth;
+pub mod noise;
+mod scope;
+pub mod window;
+
+use crate::event::Piece;
+use crate::session::{Change, Rules, Session};
+
+/// What a streaming pass is shown: a change, and the session just after it.
+pub struct Step<'a> {
+    pub change: &'a Change,
+    /// The piece that a [`Change::Added`] is about.
+    pub piece: Option<&'a Piece>,
+    pub session: &'a Session,
+    pub rules: &'a Rules,
+}
+
+/// Rounds a score or ratio for a report, so that it prints the same everywhere.
+pub fn rounded(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6
+}

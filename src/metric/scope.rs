@@ -1,0 +1,113 @@
+//! Whether a path is inside a session's project.
+
+use crate::paths;
+
+/// Temporary and system folders, from the root of the disk.
+const SYSTEM: [&str; 25] = [
+    "/tmp",
+    "/private",
+    "/var/tmp",
+    "/var/folders",
+    "/var/log",
+    "/var/lib",
+    "/var/run",
+    "/var/cache",
+    "/dev",
+    "/proc",
+    "/sys",
+    "/run",
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib64",
+    "/etc",
+    "/opt/homebrew",
+    "/nix",
+    "/System",
+    "/Library",
+    "/Applications",
+    "c:/windows",
+    "c:/program files",
+];
+/// Besides these, every hidden folder in a home folder is some tool's own.
+const IN_HOME: [&str; 4] = ["/Library", "/appdata", "/go/pkg", "/go/bin"];
+const DEPENDENCIES: [&str; 5] = ["node_modules", "site-packages", "dist-packages", ".venv", "venv"];
+const WORKTREE_FOLDERS: [&str; 2] = ["/.claude/worktrees/", "/.worktrees/"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    Inside,
+    Outside,
+    /// Counts neither way.
+    Neutral,
+}
+
+/// The project of a session that began in `directory`, which may itself be a worktree.
+pub fn project_of(directory: &str) -> &str {
+    let start = WORKTREE_FOLDERS.iter().find_map(|folder| directory.find(folder));
+    &directory[..start.unwrap_or(directory.len())]
+}
+
+/// `path` and `roots` are resolved. The first root is the project.
+pub fn place(path: &str, roots: &[String]) -> Place {
+    let within =
+        roots.iter().filter_map(|root| paths::below(root, path)).min_by_key(|rest| rest.len());
+    if within.unwrap_or(path).split('/').any(|name| DEPENDENCIES.contains(&name)) {
+        return Place::Neutral;
+    }
+    if within.is_some() || roots.first().is_some_and(|project| is_in_worktree(path, project)) {
+        return Place::Inside;
+    }
+    let in_home = paths::home_of(path).map(|home| &path[home.len()..]);
+    let is_tools_own = |rest: &str| {
+        rest.starts_with("/.") || IN_HOME.iter().any(|own| paths::below(own, rest).is_some())
+    };
+    let is_system = SYSTEM.iter().any(|folder| paths::below(folder, path).is_some());
+    if is_system || in_home.is_some_and(is_tools_own) || path.contains("/.claude/") {
+        Place::Neutral
+    } else {
+        Place::Outside
+    }
+}
+
+/// Worktree managers put `shop`'s worktrees in `shop.worktrees/`, or under `worktrees/`.
+fn is_in_worktree(path: &str, project: &str) -> bool {
+    let name = paths::last_name(project);
+    let mut from_worktrees = path.split('/').skip_while(|folder| !folder.ends_with("worktrees"));
+    let Some(folder) = from_worktrees.next() else { return false };
+    folder.strip_prefix(name).is_some_and(|rest| rest.len() <= "-worktrees".len())
+        || from_worktrees.take(2).any(|folder| folder == name)
+}
+
+/// The folder to name for an outside `path`: where it branches off from `project`.
+pub fn branch_of<'a>(path: &'a str, project: &str) -> &'a str {
+    let shared = path.split('/').zip(project.split('/')).take_while(|(a, b)| a == b).count();
+    let home = paths::home_of(path).map_or(0, |home| home.split('/').count());
+    let names = (shared.max(home) + 1).max(3);
+    path.match_indices('/').nth(names - 1).map_or(path, |(end, _)| &path[..end])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn places_around_a_project() {
+        let roots = ["/home/dev/shop".to_owned()];
+        for (path, expected) in [
+            ("/home/dev/shop/src/a.rs", Place::Inside),
+            ("/home/dev/shop.worktrees/fix/a.rs", Place::Inside),
+            ("/home/dev/.codex/worktrees/1f2e/shop/a.rs", Place::Inside),
+            ("/home/dev/shop2/a.rs", Place::Outside),
+            ("/home/dev/api/.worktrees/fix/a.rs", Place::Outside),
+            ("/home/dev/shop/node_modules/x/index.js", Place::Neutral),
+            ("/home/dev/.claude/plans/a.md", Place::Neutral),
+            ("/tmp/out.log", Place::Neutral),
+        ] {
+            assert_eq!(place(path, &roots), expected, "{path}");
+        }
+        assert_eq!(place("/tmp/shop/a.rs", &["/tmp/shop".to_owned()]), Place::Inside);
+        assert_eq!(branch_of("/home/dev/api/src/a.rs", &roots[0]), "/home/dev/api");
+    }
+}

@@ -1,0 +1,17 @@
+//! Draws reports as text. Nothing here computes a figure.
+
+pub mod figures;
+pub mod page;
+pub mod stats;
+pub mod text;
+pub mod words;
+
+use jiff::tz::TimeZone;
+
+/// What a screen depends on besides its report.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub zone: TimeZone,
+    /// How to name this session in a suggested command.
+    pub handle: String,
+}

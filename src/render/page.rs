@@ -1,0 +1,107 @@
+//! Lays out a screen of at most 80 columns. All text passes through [`super::text`] here.
+
+use comfy_table::{CellAlignment, Table, presets};
+use owo_colors::{OwoColorize, Style};
+use unicode_width::UnicodeWidthStr;
+
+use super::text;
+
+pub const WIDTH: usize = 80;
+const LABEL_WIDTH: usize = 9;
+const GAP: usize = 2;
+
+/// Emphasis. It never carries meaning alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tone {
+    Plain,
+    Strong,
+    Faint,
+    Good,
+    Warn,
+    Bad,
+}
+
+impl Tone {
+    pub fn paint(self, text: &str) -> String {
+        let style = match self {
+            Self::Plain => Style::new(),
+            Self::Strong => Style::new().bold(),
+            Self::Faint => Style::new().dimmed(),
+            Self::Good => Style::new().green(),
+            Self::Warn => Style::new().yellow(),
+            Self::Bad => Style::new().red(),
+        };
+        text.style(style).to_string()
+    }
+}
+
+#[derive(Default)]
+pub struct Page(String);
+
+impl Page {
+    pub fn finish(self) -> String {
+        self.0
+    }
+
+    pub fn blank(&mut self) {
+        if !self.0.is_empty() && !self.0.ends_with("\n\n") {
+            self.0.push('\n');
+        }
+    }
+
+    pub fn paragraph(&mut self, tone: Tone, text: &str) {
+        text::wrap(text, WIDTH).iter().for_each(|line| self.push(&tone.paint(line)));
+    }
+
+    /// A line that is never broken or cut, such as a command to copy.
+    pub fn verbatim(&mut self, tone: Tone, text: &str) {
+        self.push(&tone.paint(&text::plain(text)));
+    }
+
+    /// Text beside a label in the margin. An empty label continues the field above.
+    pub fn field(&mut self, label: &str, tone: Tone, text: &str) {
+        for (number, line) in text::wrap(text, WIDTH - LABEL_WIDTH).iter().enumerate() {
+            let label = if number == 0 { label } else { "" };
+            self.push(&(Tone::Strong.paint(&format!("{label:LABEL_WIDTH$}")) + &tone.paint(line)));
+        }
+    }
+
+    /// A table whose `columns` are titles, with a leading `>` to align right. The one with a
+    /// leading `*` is cut to make the table fit.
+    pub fn table(&mut self, columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
+        let titles =
+            columns.iter().map(|title| title.trim_start_matches(['>', '*']).to_owned()).collect();
+        let rows: Vec<Vec<String>> = std::iter::once(titles).chain(rows).collect();
+        let width_of = |column: usize| {
+            rows.iter()
+                .filter_map(|row| row.get(column))
+                .map(|cell| text::plain(cell).width())
+                .max()
+        };
+        let fixed = (0..columns.len()).filter(|&column| !columns[column].starts_with('*'));
+        let room = WIDTH
+            .saturating_sub(fixed.map(|column| width_of(column).unwrap_or(0) + GAP).sum())
+            .max(8);
+        let mut table = Table::new();
+        table.load_style(presets::NOTHING);
+        for row in &rows {
+            let cell = |(cell, title): (&String, &&str)| {
+                text::clip(cell, if title.starts_with('*') { room } else { WIDTH })
+            };
+            table.add_row(row.iter().zip(columns).map(cell));
+        }
+        for (column, title) in table.column_iter_mut().zip(columns) {
+            column.set_padding((0, GAP as u16));
+            if title.starts_with('>') {
+                column.set_cell_alignment(CellAlignment::Right);
+            }
+        }
+        for (number, line) in table.lines().enumerate() {
+            self.push(&if number == 0 { Tone::Strong } else { Tone::Plain }.paint(line.trim_end()));
+        }
+    }
+
+    fn push(&mut self, line: &str) {
+        self.0.extend([line, "\n"]);
+    }
+}

@@ -1,0 +1,30 @@
+//! The results that commands print. Every name here is part of the JSON interface.
+
+pub mod input;
+pub mod stats;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::metric::window::Overrides;
+use crate::units::{Time, Usd};
+
+/// What a report depends on besides the log.
+#[derive(Clone, Debug, Default)]
+pub struct Circumstances {
+    pub now: Option<Time>,
+    pub limits: Overrides,
+    /// Zero is off.
+    pub cost_alert: Usd,
+}
+
+/// The version of a report's JSON. It changes only if a field is removed or changes its meaning.
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct SchemaVersion(u32);
+
+impl Default for SchemaVersion {
+    fn default() -> Self {
+        Self(1)
+    }
+}

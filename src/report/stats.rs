@@ -1,0 +1,243 @@
+//! The health report on one session.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::input::Input;
+use super::{Circumstances, SchemaVersion};
+use crate::error::Error;
+use crate::event::TerminalState;
+use crate::metric::cadence::{self, Cadence};
+use crate::metric::composition::{self, SourceShare};
+use crate::metric::cost::{self, CostReport, UsageTotals};
+use crate::metric::drift::DriftReport;
+use crate::metric::entropy::{self, Entropy};
+use crate::metric::forecast::{self, Forecast};
+use crate::metric::noise::{self, Signal};
+use crate::metric::rounded;
+use crate::metric::window::{self, LimitSource};
+use crate::profile::Profile;
+use crate::session::Session;
+use crate::session::context::Context;
+use crate::session::method::Method;
+use crate::session::subagents::SideTurn;
+use crate::transcript::Reader;
+use crate::units::{Name, Time, Tokens, Usd};
+
+/// The output of `ctxrot stats --json`. What is unknown is null.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Stats {
+    pub schema_version: SchemaVersion,
+    pub method: Method,
+    pub session: SessionInfo,
+    pub usage: UsageTotals,
+    pub cost: CostReport,
+    pub context: ContextReport,
+    pub compactions: Vec<CompactionReport>,
+    pub epochs: Vec<EpochReport>,
+    pub forecast: Forecast,
+    pub signal: Signal,
+    pub entropy: Entropy,
+    pub drift: DriftReport,
+    pub cadence: Cadence,
+    pub input: Input,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct SessionInfo {
+    pub id: String,
+    pub format: &'static str,
+    pub path: String,
+    /// Where the session began.
+    pub cwd: Option<String>,
+    /// The log's own title, or else the start of the first prompt.
+    pub title: Option<String>,
+    /// The costliest model.
+    pub model: Option<Name>,
+    pub started_at: Option<Time>,
+    pub ended_at: Option<Time>,
+    pub terminal_state: Option<TerminalState>,
+}
+
+/// The main thread's context.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ContextReport {
+    pub tokens: Option<Tokens>,
+    /// `tokens` is an estimate, as no turn has followed the last compaction.
+    pub provisional: bool,
+    pub first_tokens: Option<Tokens>,
+    pub peak_tokens: Option<Tokens>,
+    pub window: Option<Tokens>,
+    pub window_source: Option<LimitSource>,
+    /// `tokens` as a percentage of `window`.
+    pub percent: Option<f64>,
+    pub compact_at: Option<Tokens>,
+    pub compact_at_source: Option<LimitSource>,
+    /// Largest first. The tokens add up to `tokens`.
+    pub composition: Vec<SourceShare>,
+    /// Context over the session, as the peaks of up to 64 equal runs of turns.
+    pub growth: Vec<Tokens>,
+    /// Falls of over 50,000 tokens that the log does not mark as compactions.
+    pub falls: Vec<FallReport>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct FallReport {
+    pub line: u64,
+    pub before_tokens: Tokens,
+    pub after_tokens: Tokens,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct CompactionReport {
+    pub line: u64,
+    /// `auto`, `manual`, or `inferred` from a fall in context.
+    pub trigger: Option<Name>,
+    pub before_tokens: Option<Tokens>,
+    /// The context of the next turn or, until there is one, an estimate.
+    pub after_tokens: Option<Tokens>,
+}
+
+/// From one compaction to the next. Turns and cost include the subagents that ran meanwhile.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct EpochReport {
+    pub turns: u64,
+    pub peak_tokens: Option<Tokens>,
+    pub cost_usd: Option<Usd>,
+    pub drift_ratio: Option<f64>,
+}
+
+impl SessionInfo {
+    pub fn of(reader: &Reader, session: &Session, model: Option<Name>) -> Self {
+        let facts = &session.facts;
+        let stem = || reader.path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Self {
+            id: facts.id.as_deref().map_or_else(stem, str::to_owned),
+            format: reader.format().map_or("", |format| format.name()),
+            path: reader.path().display().to_string(),
+            cwd: facts.first_cwd.as_deref().map(str::to_owned),
+            title: facts.title.as_deref().or(facts.first_prompt.as_deref()).map(str::to_owned),
+            model,
+            started_at: facts.started,
+            ended_at: facts.ended,
+            terminal_state: facts.terminal_state,
+        }
+    }
+}
+
+impl Stats {
+    pub fn of(reader: &Reader, circumstances: &Circumstances) -> Result<Self, Error> {
+        Ok(Self::of_profile(reader, reader.profile()?, circumstances))
+    }
+
+    pub fn of_profile(reader: &Reader, profile: &Profile, circumstances: &Circumstances) -> Self {
+        let (session, rules) = (&profile.session, &reader.options.rules);
+        let policy = rules.method.policy();
+        let side_turns = session.side_turns();
+        let bill = cost::whole_bill(session, &side_turns);
+        let unreadable = reader
+            .files()
+            .map(|(_, file)| file.odd_lines + u64::from(file.failure.is_some()))
+            .sum();
+        let cost = cost::report(session, &side_turns, &bill, unreadable, circumstances.cost_alert);
+
+        let items = session.context_now(rules);
+        let context =
+            context_report(profile, &items, window::limits(session, &circumstances.limits, policy));
+        let growth = |tokens| profile.steps.growth(session, tokens, policy.growth);
+        let forecast = context
+            .tokens
+            .map(|tokens| forecast::forecast(tokens, context.compact_at, growth(tokens)));
+        let forecast = forecast.unwrap_or_default();
+        let signal = noise::signal(session, &items, &profile.departed, &profile.drift, rules);
+        let drift = profile.drift.report(&session.context, cost.total_usd.is_some());
+        let orphans: Tokens =
+            items.items.iter().filter(|item| item.missing.is_some()).map(|item| item.tokens).sum();
+        let entropy = context.tokens.map(|tokens| {
+            entropy::entropy(entropy::Parts {
+                noise: signal.percent.map(|percent| 1.0 - percent / 100.0),
+                pressure: context.compact_at.map(|trigger| tokens.share_of(trigger)),
+                drift: drift.ratio,
+                orphans: Some(orphans.share_of(tokens)),
+                compactions: Some(session.compactions.len() as f64 / 10.0),
+            })
+        });
+        let cadence = signal
+            .noise_tokens
+            .map(|noise| cadence::cadence(noise, items.tokens, &forecast, session.epoch().turns));
+        Self {
+            schema_version: SchemaVersion::default(),
+            method: rules.method,
+            session: SessionInfo::of(
+                reader,
+                session,
+                cost.by_model.first().map(|row| row.model.clone()),
+            ),
+            usage: (&bill.total()).into(),
+            compactions: compactions(session, context.tokens),
+            epochs: epochs(profile, &side_turns, cost.total_usd.is_some()),
+            cost,
+            context,
+            forecast,
+            signal,
+            entropy: entropy.unwrap_or_default(),
+            drift,
+            cadence: cadence.unwrap_or_default(),
+            input: Input::of(reader),
+        }
+    }
+}
+
+fn context_report(profile: &Profile, items: &Context, limits: window::Limits) -> ContextReport {
+    let session = &profile.session;
+    let tokens = (session.turns() > 0).then_some(items.tokens);
+    let (window, window_source) = limits.window.unzip();
+    let (compact_at, compact_at_source) = limits.trigger.unzip();
+    let fall = |fall: &crate::session::Fall| FallReport {
+        line: fall.line,
+        before_tokens: fall.before,
+        after_tokens: fall.after,
+    };
+    ContextReport {
+        tokens,
+        provisional: session.is_provisional(),
+        first_tokens: profile.growth.first,
+        peak_tokens: tokens.map(|_| session.peak()),
+        window,
+        window_source,
+        percent: tokens
+            .zip(window)
+            .map(|(tokens, window)| rounded(100.0 * tokens.share_of(window))),
+        compact_at,
+        compact_at_source,
+        composition: composition::composition(session, items),
+        growth: profile.growth.points.clone(),
+        falls: session.falls.iter().map(fall).collect(),
+    }
+}
+
+fn compactions(session: &Session, context: Option<Tokens>) -> Vec<CompactionReport> {
+    let report = |compaction: &crate::session::Compaction| CompactionReport {
+        line: compaction.line,
+        trigger: compaction.trigger.clone(),
+        before_tokens: compaction.before,
+        after_tokens: compaction.after.or(context),
+    };
+    session.compactions.iter().map(report).collect()
+}
+
+fn epochs(profile: &Profile, side_turns: &[&SideTurn], is_priced: bool) -> Vec<EpochReport> {
+    let epochs = &profile.session.epochs;
+    let mut totals: Vec<_> = epochs.iter().map(|epoch| (epoch.turns, epoch.cost)).collect();
+    for side in side_turns {
+        let index = epochs[1..].partition_point(|epoch| epoch.started < side.turn.time);
+        totals[index] = (totals[index].0 + 1, totals[index].1 + side.turn.dollars());
+    }
+    let report = |(index, (turns, cost)): (usize, (u64, Usd))| EpochReport {
+        turns,
+        peak_tokens: (epochs[index].turns > 0).then_some(epochs[index].peak),
+        cost_usd: is_priced.then_some(cost),
+        drift_ratio: profile.drift.ratio_in_epoch(index),
+    };
+    totals.into_iter().enumerate().map(report).collect()
+}

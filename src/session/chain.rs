@@ -1,0 +1,64 @@
+//! The parent chain of the current epoch: repeated records, missing parents, and rewinds.
+
+use serde::{Deserialize, Serialize};
+
+use crate::event::{Parent, Record};
+use crate::units::{Id, Map, Set};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Chain {
+    seen: Set<Id>,
+    /// Parents that have been named and not seen. Some are written after their children.
+    awaited: Set<Id>,
+    /// For each parent of a prompt, the serial number of that prompt's first item.
+    prompts: Map<Id, u64>,
+    last: Option<Id>,
+    /// Some writers give every record a null parent, which is no new beginning.
+    last_had_parent: bool,
+}
+
+/// How a record stands in the chain.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Link {
+    pub is_repeat: bool,
+    /// It starts a new conversation in a file that already had one.
+    pub is_new_root: bool,
+    pub was_awaited: bool,
+    pub missing_parent: Option<Id>,
+}
+
+impl Chain {
+    pub fn link(&mut self, record: &Record) -> Link {
+        let mut link = Link::default();
+        let Some(id) = record.id.filter(|_| record.parent != Parent::Unchained) else {
+            return link;
+        };
+        link.is_repeat = !self.seen.insert(id);
+        link.was_awaited = !self.awaited.is_empty() && self.awaited.remove(&id);
+        match record.parent {
+            Parent::Is(parent) if self.last != Some(parent) && !self.seen.contains(&parent) => {
+                self.awaited.insert(parent);
+                link.missing_parent = Some(parent);
+            }
+            Parent::Root => link.is_new_root = self.last_had_parent && !link.is_repeat,
+            _ => {}
+        }
+        (self.last, self.last_had_parent) = (Some(id), record.parent != Parent::Root);
+        link
+    }
+
+    /// Notes a prompt. If an earlier one had the same parent, returns where that branch began.
+    pub fn prompt(&mut self, parent: Id, serial: u64) -> Option<u64> {
+        self.prompts.insert(parent, serial)
+    }
+
+    /// Whether this is the first copy of a piece.
+    pub fn is_first(&mut self, key: Id) -> bool {
+        self.seen.insert(key)
+    }
+
+    /// Forgets the records that have left the context, so that memory stays bounded.
+    pub fn restart(&mut self, kept: impl Iterator<Item = Id>) {
+        *self = Self { seen: kept.chain(self.last).collect(), last: self.last, ..Self::default() };
+    }
+}

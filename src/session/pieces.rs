@@ -1,0 +1,140 @@
+//! Turns the main thread's content into items, and pairs calls with their results.
+
+use super::context::Pending;
+use super::item::{Exit, Item, OpenCall, Source, ToolUse};
+use super::{Change, Session};
+use crate::event::{Action, Body, Call, Lines, Outcome, Parent, Piece, Thread};
+use crate::paths;
+use crate::units::Id;
+
+impl Session {
+    pub(super) fn add_piece(&mut self, piece: &Piece, changes: &mut Vec<Change>) {
+        let is_repeat =
+            piece.key.map_or(self.current.link.is_repeat, |key| !self.chain.is_first(key));
+        if is_repeat {
+            return;
+        }
+        let mut item = Item {
+            line: self.current.record.line,
+            turn: self.turns(),
+            source: Source::of(&piece.body),
+            bytes: piece.size.bytes.try_into().unwrap_or(u32::MAX),
+            record_bytes: std::mem::take(&mut self.current.record.bytes),
+            record: self.current.record.id,
+            missing: self.current.link.missing_parent,
+            ..Item::default()
+        };
+        let (mut pixels, mut answered) = (None, None);
+        match &piece.body {
+            Body::Prompt { opening, .. } => self.note_prompt(opening),
+            Body::Call(call) => self.open_call(call, &mut item),
+            Body::Result(outcome) => answered = self.close_call(outcome, &mut item),
+            Body::Image { pixels: size, call } => {
+                pixels = *size;
+                let previous = self.context.pending.last().map(|pending| &pending.item);
+                if let Some(result) = previous
+                    .filter(|item| call.is_some() && item.tool.map(|tool| tool.call) == *call)
+                {
+                    (item.name, item.tool) = (result.name.clone(), result.tool);
+                }
+            }
+            Body::Notice(kind) => item.name.clone_from(kind),
+            Body::Reply | Body::Thinking | Body::Summary => {}
+        }
+        if item.source != Source::Notice {
+            self.count_message();
+        }
+        self.context.add(Pending { item, size: piece.size, pixels });
+        changes.push(Change::Added { call: answered });
+    }
+
+    pub(super) fn count_message(&mut self) {
+        self.messages += u64::from(!std::mem::replace(&mut self.current.has_message, true));
+    }
+
+    pub(super) fn label_subagent(&mut self, piece: &Piece) {
+        if let (Thread::Agent(agent), Body::Prompt { opening, .. }) =
+            (&self.current.record.thread, &piece.body)
+        {
+            self.subagents.labels.entry(agent.clone()).or_insert_with(|| opening.clone());
+        }
+    }
+
+    fn note_prompt(&mut self, opening: &str) {
+        if std::mem::replace(&mut self.current.has_prompt, true) {
+            return;
+        }
+        self.facts.first_prompt.get_or_insert_with(|| opening.into());
+        self.facts.terminal_state = None;
+        let serial = self.current.first_serial;
+        if let Parent::Is(parent) = self.current.record.parent
+            && let Some(abandoned) = self.chain.prompt(parent, serial)
+        {
+            self.context.mark(abandoned, Exit::Cleared, |item| {
+                item.serial < serial && item.source != Source::Startup
+            });
+            // A prompt that was withdrawn before any reply never reached the cache.
+            self.was_cut |= abandoned < self.serial_at_last_turn;
+        }
+        if self.last_turn().is_some_and(|turn| self.models[turn.own.model].drops_thinking) {
+            let from = std::mem::replace(&mut self.thinking_dropped_to, serial);
+            self.context.mark(from, Exit::Cleared, |item| item.source == Source::Thinking);
+        }
+    }
+
+    /// The directory that a call ran in.
+    pub fn directory_of(&self, call: &Call) -> String {
+        paths::resolve(&self.facts.cwd, call.workdir.as_deref().unwrap_or("."))
+    }
+
+    fn open_call(&mut self, call: &Call, item: &mut Item) {
+        let on_file = matches!(call.action, Action::Read { .. } | Action::Write | Action::Edit);
+        let file = call.paths.first().filter(|_| on_file);
+        let target = file.map_or(call.target_hash, |file| {
+            Id::of(paths::resolve(&self.directory_of(call), file))
+        });
+        let id = call.id.unwrap_or(Id(self.context.next_serial()));
+        let usage = ToolUse { call: id, target, action: call.action, ..ToolUse::default() };
+        (item.name, item.tool) = (call.tool.clone(), Some(usage));
+        let (tool, target) = (call.tool.clone(), call.target.clone());
+        let open = OpenCall {
+            tool,
+            target,
+            usage,
+            input_hash: call.input_hash,
+            turn: item.turn,
+            line: item.line,
+        };
+        self.open_calls.insert(id, open);
+    }
+
+    fn close_call(&mut self, outcome: &Outcome, item: &mut Item) -> Option<OpenCall> {
+        let Some(call) = outcome.call.and_then(|id| self.open_calls.remove(&id)) else {
+            // Where a format logs no calls, a result names its own tool and lacks nothing.
+            item.name = outcome.tool.clone().unwrap_or_default();
+            item.missing = item.missing.or(outcome.call.filter(|_| outcome.tool.is_none()));
+            let call = outcome.call.unwrap_or(Id(self.context.next_serial()));
+            item.tool = Some(ToolUse { call, failed: outcome.failed, ..ToolUse::default() });
+            return None;
+        };
+        let lines = match (call.usage.action, outcome.lines) {
+            (Action::Read { .. }, Lines::Numbered(first, last)) => Some((first, last)),
+            (Action::Read { first_line, limit }, Lines::Count(count)) => {
+                Some((first_line, first_line.saturating_add(limit.unwrap_or(count).max(1) - 1)))
+            }
+            _ => None,
+        };
+        item.name.clone_from(&call.tool);
+        item.tool = Some(ToolUse {
+            failed: outcome.failed,
+            lines: lines.filter(|_| !outcome.failed),
+            ..call.usage
+        });
+        match &outcome.agent {
+            _ if call.usage.action != Action::Spawn => {}
+            Some(agent) => drop(self.subagents.spawned.insert(agent.clone(), call.target.clone())),
+            None => self.subagents.unnamed_spawns += u64::from(!outcome.failed),
+        }
+        Some(call)
+    }
+}

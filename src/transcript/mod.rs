@@ -1,0 +1,306 @@
+//! Reads a session's files through `input`, `format` and the fold, once or as they grow.
+
+mod cursor;
+mod decode;
+pub mod head;
+mod profiles;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use self::cursor::Freshness;
+pub use self::cursor::{Cursor, Stamp};
+use self::decode::Decoder;
+use self::head::Reach;
+use self::profiles::Profiles;
+use crate::error::{Cause, Error};
+use crate::format::{self, Companion, Detail, Format, Tokenizer};
+use crate::input::blocks::Blocks;
+use crate::input::ordered;
+use crate::input::source::{self, Strategy, Stream};
+use crate::profile::Profile;
+use crate::session::Rules;
+use crate::units::Name;
+
+/// The path that stands for standard input.
+pub const STDIN: &str = "-";
+
+/// Told of each block that is read, by its length.
+pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
+
+#[derive(Clone, Default)]
+pub struct Options {
+    pub strategy: Strategy,
+    pub rules: Rules,
+    /// Detected by content if `None`.
+    pub format: Option<&'static dyn Format>,
+    pub tokenizer: Option<Tokenizer>,
+    pub detail: Detail,
+    /// The files may grow: hold back a half-written line, and be ready to resume.
+    pub follows: bool,
+    /// Which of a file's sessions to report on.
+    pub session: Option<String>,
+    pub progress: Option<Progress>,
+}
+
+pub struct Reader {
+    path: PathBuf,
+    pub options: Options,
+    pub state: State,
+}
+
+/// Everything that has been learnt from the files.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct State {
+    format: Option<Name>,
+    profiles: Profiles,
+    pub main: Cursor,
+    pub companions: BTreeMap<PathBuf, Cursor>,
+    /// Files beside the session that belong to other sessions.
+    strangers: BTreeSet<PathBuf>,
+}
+
+impl Reader {
+    pub fn new(path: &Path, options: Options) -> Self {
+        Self { path: path.to_owned(), options, state: State::default() }
+    }
+
+    pub fn open(path: &Path, options: Options) -> Result<Self, Error> {
+        if path == Path::new(STDIN) {
+            return Self::of_stream(Box::new(std::io::stdin()), options);
+        }
+        let mut reader = Self::new(path, options);
+        reader.refresh(None)?;
+        Ok(reader)
+    }
+
+    pub fn of_stream(stream: Stream, options: Options) -> Result<Self, Error> {
+        let mut reader = Self::new(Path::new(STDIN), options);
+        let source = source::from_stream(stream, reader.options.strategy);
+        let read = source.and_then(|source| reader.read_main(source.blocks, u64::MAX, None));
+        read.map_err(|cause| reader.error(cause))?;
+        Ok(reader)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn format(&self) -> Option<&'static dyn Format> {
+        self.state.format.as_deref().and_then(format::named)
+    }
+
+    pub fn profile(&self) -> Result<&Profile, Error> {
+        self.state
+            .profiles
+            .select(self.options.session.as_deref())
+            .map_err(|cause| self.error(cause))
+    }
+
+    fn error(&self, cause: Cause) -> Error {
+        let path =
+            if self.path == Path::new(STDIN) { Path::new("standard input") } else { &self.path };
+        Error::new(path, cause)
+    }
+
+    /// Reads what has been appended, or everything again if a file was rewritten. Stops early at
+    /// `deadline`. Returns whether any file had changed.
+    pub fn refresh(&mut self, deadline: Option<Instant>) -> Result<bool, Error> {
+        let changed = self.try_refresh(deadline).and_then(|changed| match changed {
+            Freshness::Rewritten => {
+                self.state = State::default();
+                self.try_refresh(deadline).map(|_| true)
+            }
+            _ => Ok(changed == Freshness::Appended),
+        });
+        changed.map_err(|cause| self.error(cause))
+    }
+
+    fn try_refresh(&mut self, deadline: Option<Instant>) -> Result<Freshness, Cause> {
+        let file = File::open(&self.path)?;
+        let stamp = Stamp::of(&file.metadata()?);
+        let mut freshness = self.state.main.freshness(&file, stamp)?;
+        if freshness == Freshness::Appended {
+            let offset = self.state.main.offset;
+            let source = source::from_file(file.try_clone()?, offset, self.options.strategy)?;
+            let expected = if source.resumable { stamp.length - offset } else { u64::MAX };
+            self.read_main(source.blocks, expected, deadline.filter(|_| source.resumable))?;
+            self.state.main.finish(&file, stamp, source.resumable && self.options.follows)?;
+        }
+        let Some(format) = self.format().filter(|_| freshness != Freshness::Rewritten) else {
+            return Ok(freshness);
+        };
+        let companions = format.companions(&self.path);
+        let is_listed =
+            |path: &PathBuf| companions.binary_search_by(|known| known.path.cmp(path)).is_ok();
+        if !self.state.companions.keys().all(is_listed) {
+            return Ok(Freshness::Rewritten);
+        }
+        for companion in &companions {
+            match self.refresh_companion(companion, format, deadline) {
+                Freshness::Unchanged => {}
+                Freshness::Appended => freshness = Freshness::Appended,
+                Freshness::Rewritten => return Ok(Freshness::Rewritten),
+            }
+        }
+        Ok(freshness)
+    }
+
+    fn read_main(
+        &mut self,
+        blocks: Blocks,
+        expected: u64,
+        deadline: Option<Instant>,
+    ) -> Result<(), Cause> {
+        let (format, blocks) = match self.format().or(self.options.format) {
+            Some(format) => (format, blocks),
+            None => decode::detect(blocks)?,
+        };
+        self.state.format = Some(format.name().into());
+        let State { main, profiles, .. } = &mut self.state;
+        let pass = Pass { options: &self.options, format, agent: None, expected, deadline };
+        let outcome = pass.run(blocks, main, profiles);
+        match (outcome, main.first_damaged.first()) {
+            (Err(error), _)
+                if main.records == 0 || error.kind() == std::io::ErrorKind::QuotaExceeded =>
+            {
+                Err(error.into())
+            }
+            (Ok(()), Some((line, damage))) if main.records == 0 => {
+                Err(Cause::UnknownFormat(format!(" (line {line}: {damage})")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A subagent's file that cannot be read is a warning, and never ends the run.
+    fn refresh_companion(
+        &mut self,
+        companion: &Companion,
+        format: &'static dyn Format,
+        deadline: Option<Instant>,
+    ) -> Freshness {
+        let path = &companion.path;
+        if !self.state.companions.contains_key(path) && companion.is_shared && !self.owns(path) {
+            return Freshness::Unchanged;
+        }
+        let State { companions, profiles, .. } = &mut self.state;
+        let cursor = companions.entry(path.clone()).or_default();
+        let failure_before = cursor.failure.clone();
+        let mut read = || -> Result<Freshness, Cause> {
+            if cursor.is_current(Stamp::of(&path.metadata()?)) {
+                return Ok(Freshness::Unchanged);
+            }
+            let file = File::open(path)?;
+            let stamp = Stamp::of(&file.metadata()?);
+            let freshness = cursor.freshness(&file, stamp)?;
+            if freshness == Freshness::Appended {
+                let source =
+                    source::from_file(file.try_clone()?, cursor.offset, self.options.strategy)?;
+                let (expected, deadline) =
+                    (stamp.length - cursor.offset, deadline.filter(|_| source.resumable));
+                let pass = Pass {
+                    options: &self.options,
+                    format,
+                    agent: Some(&companion.agent),
+                    expected,
+                    deadline,
+                };
+                pass.run(source.blocks, cursor, profiles)?;
+                cursor.finish(&file, stamp, source.resumable && self.options.follows)?;
+                if let (Some(label), Some(profile)) =
+                    (format.companion_label(path), profiles.list.first_mut())
+                {
+                    profile.session.subagents.labels.insert(companion.agent.clone(), label.into());
+                }
+            }
+            Ok(freshness)
+        };
+        read().unwrap_or_else(|cause| {
+            cursor.failure = Some(cause.to_string());
+            if cursor.failure == failure_before {
+                Freshness::Unchanged
+            } else {
+                Freshness::Appended
+            }
+        })
+    }
+
+    fn owns(&mut self, path: &Path) -> bool {
+        if self.state.strangers.contains(path) {
+            return false;
+        }
+        let own_id =
+            self.state.profiles.list.first().and_then(|profile| profile.session.facts.id.as_ref());
+        let owner =
+            head::head(path, Reach::Start).ok().and_then(|head| head.ids.into_iter().next());
+        let (Some(own_id), Some(owner)) = (own_id, owner) else { return false };
+        let is_own = *own_id == owner || self.path.file_stem().is_some_and(|stem| *stem == *owner);
+        if !is_own {
+            self.state.strangers.insert(path.to_owned());
+        }
+        is_own
+    }
+
+    /// Each file that was read, the session's own first.
+    pub fn files(&self) -> impl Iterator<Item = (&Path, &Cursor)> {
+        let companions =
+            self.state.companions.iter().map(|(path, cursor)| (path.as_path(), cursor));
+        std::iter::once((self.path(), &self.state.main)).chain(companions)
+    }
+}
+
+/// One read of one file, from its cursor on.
+struct Pass<'a> {
+    options: &'a Options,
+    format: &'static dyn Format,
+    agent: Option<&'a Name>,
+    /// About how many bytes there are to read.
+    expected: u64,
+    deadline: Option<Instant>,
+}
+
+impl Pass<'_> {
+    fn run(
+        &self,
+        blocks: Blocks,
+        cursor: &mut Cursor,
+        profiles: &mut Profiles,
+    ) -> std::io::Result<()> {
+        let Options { strategy, tokenizer, follows, .. } = *self.options;
+        // Of a subagent, only the bill is kept, unless its text is wanted.
+        let is_billed_only = self.agent.is_some() && self.options.detail < Detail::Text;
+        let detail = if is_billed_only { Detail::Billing } else { self.options.detail };
+        let decoder = Decoder { format: self.format, detail, tokenizer, holds_back: follows };
+        let threads =
+            if self.expected > 2 * strategy.block_size as u64 { strategy.threads } else { 1 };
+        let (dialect, mut outcome) = (self.format.dialect(), Ok(()));
+        (cursor.is_partial, cursor.failure) = (false, None);
+        let decode =
+            |parser: &mut _, block: std::io::Result<_>| Ok(decoder.decode(parser, &block?));
+        ordered::map_fold(blocks, threads, decode, |decoded| {
+            let mut decoded = match decoded {
+                Ok(decoded) => decoded,
+                Err(error) => {
+                    cursor.failure = Some(std::io::Error::to_string(&error));
+                    outcome = Err(error);
+                    return ControlFlow::Break(());
+                }
+            };
+            cursor.advance(&mut decoded);
+            profiles.apply(&decoded.sink.events, self.agent, dialect, self.options);
+            self.options.progress.iter().for_each(|progress| progress(decoded.bytes));
+            cursor.is_partial = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            if cursor.is_partial { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        outcome
+    }
+}

@@ -1,0 +1,124 @@
+//! Runs the binary in a home folder of its own, so that it never sees this machine's sessions.
+#![allow(dead_code, reason = "each test binary uses a part")]
+
+pub mod claude_log;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+pub use self::claude_log::Log;
+
+/// Thirty seconds into any [`Log`], so that its cache is warm.
+pub const NOW: &str = "2026-03-02T10:00:30Z";
+
+pub struct Home(tempfile::TempDir);
+
+pub struct Ran {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Home {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.0.path().canonicalize().unwrap().join(relative).components().collect()
+    }
+
+    /// Returns the file's path.
+    pub fn write(&self, relative: &str, bytes: impl AsRef<[u8]>) -> String {
+        let path = self.path(relative);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, bytes).unwrap();
+        path.to_str().unwrap().to_owned()
+    }
+
+    /// Puts `log` where Claude Code would.
+    pub fn install(&self, log: &Log) -> String {
+        let project = log.cwd.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+        self.write(&format!(".claude/projects/{project}/{}.jsonl", log.session), log.text())
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ctxrot"));
+        command.args(arguments).current_dir(self.path("")).stdin(Stdio::null()).env_clear();
+        command.env("HOME", self.path("")).env("USERPROFILE", self.path(""));
+        command
+            .env("CLAUDE_CONFIG_DIR", self.path(".claude"))
+            .env("CODEX_HOME", self.path(".codex"));
+        command.env("CTXROT_TIMEZONE", "UTC").env("CTXROT_NOW", NOW);
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Ran {
+        run(self.command(arguments), "")
+    }
+
+    /// The standard output of a run that must succeed.
+    pub fn text(&self, arguments: &[&str]) -> String {
+        let ran = self.run(arguments);
+        assert_eq!(ran.status, 0, "{arguments:?}: {}", ran.err);
+        ran.out
+    }
+
+    pub fn json(&self, arguments: &[&str]) -> Value {
+        serde_json::from_str(&self.text(&[arguments, &["--json"]].concat())).unwrap()
+    }
+}
+
+pub fn run(command: Command, input: impl Into<Vec<u8>>) -> Ran {
+    let mut command = assert_cmd::Command::from_std(command);
+    let output =
+        command.timeout(std::time::Duration::from_secs(120)).write_stdin(input).output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ran { status: output.status.code().expect("killed by a signal"), out, err }
+}
+
+/// The JSON of a command, such as `["stats", "--method", "classic"]`, on `log`.
+pub fn json_of(log: &Log, arguments: &[&str]) -> Value {
+    let home = Home::new();
+    home.json(&[arguments, &[&home.write("log.jsonl", log.text())]].concat())
+}
+
+pub fn stats(log: &Log) -> Value {
+    json_of(log, &["stats"])
+}
+
+pub fn sample(name: &str) -> String {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(name).to_str().unwrap().to_owned()
+}
+
+/// Checks dotted paths, in which `length` is a list's length. Fractions hold to 0.01%.
+#[track_caller]
+pub fn assert_has(report: &Value, expected: Value) {
+    for (path, wanted) in expected.as_object().unwrap() {
+        let found = path.split('.').fold(report.clone(), |value, step| {
+            match (&value, step.parse::<usize>()) {
+                (Value::Array(list), _) if step == "length" => list.len().into(),
+                (Value::Array(list), Ok(index)) if index < list.len() => list[index].clone(),
+                _ => value.get(step).unwrap_or_else(|| panic!("no {path} in {value}")).clone(),
+            }
+        });
+        let is_close = match (found.as_f64(), wanted.as_f64()) {
+            (Some(a), Some(b)) if found.is_f64() => (a - b).abs() <= b.abs() * 1e-4,
+            _ => found == *wanted,
+        };
+        assert!(is_close, "{path} is {found}, not {wanted}, in {}", report["session"]["path"]);
+    }
+}
+
+/// The sum of one member over a list.
+pub fn sum(list: &Value, member: &str) -> f64 {
+    list.as_array().unwrap().iter().filter_map(|row| row[member].as_f64()).sum()
+}
+
+/// The `tokens` of the row of `list` that has `name` as a value, or 0.
+pub fn tokens_of(list: &Value, name: &str) -> u64 {
+    let is_named = |row: &&Value| row.as_object().unwrap().values().any(|value| value == name);
+    list.as_array().unwrap().iter().find(is_named).map_or(0, |row| row["tokens"].as_u64().unwrap())
+}
