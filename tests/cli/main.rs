@@ -1,0 +1,12 @@
+//! The binary, run as a user would run it.
+
+mod bad_input;
+mod composition;
+mod cost;
+mod docs;
+mod finding;
+mod health;
+mod screens;
+mod settings;
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,63 @@
+//! Checks against real transcripts, which are not part of the repository.
+//!
+//! `REFERENCE_DATA=DIR cargo test --test corpus -- --ignored`, where `DIR` has `corpus/` and
+//! `cases/`, each with an `expected.json`.
+
+mod support;
+
+use std::path::PathBuf;
+
+use serde_json::{Map, Value};
+use support::{Home, assert_has, sum};
+
+fn reference(relative: &str) -> String {
+    let root = PathBuf::from(std::env::var_os("REFERENCE_DATA").expect("set REFERENCE_DATA"));
+    root.join(relative).canonicalize().unwrap().to_str().unwrap().to_owned()
+}
+
+/// Each transcript's path, with the values expected of it.
+fn expectations() -> Vec<(String, Value)> {
+    let of = |folder: &str| {
+        let text = std::fs::read_to_string(reference(&format!("{folder}/expected.json"))).unwrap();
+        let entries = serde_json::from_str::<Map<_, _>>(&text).unwrap().into_iter();
+        entries
+            .map(|(file, expected)| (reference(&format!("{folder}/{file}")), expected))
+            .collect::<Vec<_>>()
+    };
+    let mut all = [of("corpus"), of("cases")].concat();
+    all.retain(|(_, expected)| {
+        expected.get("session.format").is_none_or(|format| format == "claude-code")
+    });
+    all.iter_mut().for_each(|(_, expected)| {
+        expected.as_object_mut().unwrap().retain(|key, _| !key.starts_with("cache."))
+    });
+    assert!(all.len() > 40);
+    all
+}
+
+#[test]
+#[ignore = "needs REFERENCE_DATA"]
+fn stats_has_the_expected_values_and_its_parts_add_up() {
+    let home = Home::new();
+    for (path, expected) in expectations() {
+        let report = home.json(&["stats", &path]);
+        assert_has(&report, expected);
+        assert_has(
+            &report,
+            serde_json::json!({
+                "context.tokens": sum(&report["context"]["composition"], "tokens") as u64,
+                "usage.turns": sum(&report["epochs"], "turns") as u64,
+            }),
+        );
+        for parts in [&report["epochs"], &report["cost"]["by_model"], &report["cost"]["by_agent"]] {
+            let total = report["cost"]["total_usd"].as_f64().unwrap_or(0.0);
+            assert!((sum(parts, "cost_usd") - total).abs() < 1e-6, "{path}: {parts}");
+        }
+        assert!(
+            home.text(&["stats", &path])
+                .lines()
+                .all(|line| line.chars().count() <= 80 || line.starts_with("More:")),
+            "{path}"
+        );
+    }
+}
