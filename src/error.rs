@@ -52,7 +52,11 @@ impl Error {
         Self { path: path.to_owned(), cause: cause.into() }
     }
 
-    pub(crate) fn cause(&self) -> &Cause {
-        &self.cause
+    pub(crate) fn is_missing(&self) -> bool {
+        matches!(self.cause, Cause::Missing)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        matches!(self.cause, Cause::Empty)
     }
 }

@@ -225,6 +225,8 @@ pub struct Outcome {
     pub lines: Lines,
     /// The subagent that reported or was launched.
     pub agent: Option<Name>,
+    /// It was launched in the background.
+    pub agent_runs_on: bool,
     pub duration_ms: Option<u64>,
     pub error: Option<Box<str>>,
 }

@@ -8,6 +8,7 @@ use crate::metric::drift::Drift;
 use crate::metric::forecast::Steps;
 use crate::metric::growth::Growth;
 use crate::metric::noise::Departed;
+use crate::metric::timeline::Timeline;
 use crate::session::{Change, Rules, Session};
 use crate::units::Name;
 
@@ -18,18 +19,22 @@ pub struct Profile {
     pub steps: Steps,
     pub growth: Growth,
     pub departed: Departed,
+    /// Grows with the log, so it is kept on request and never saved.
+    #[serde(skip)]
+    pub timeline: Option<Timeline>,
     #[serde(skip)]
     changes: Vec<Change>,
 }
 
 impl Profile {
-    pub fn new(dialect: Dialect) -> Self {
+    pub fn new(dialect: Dialect, keeps_history: bool) -> Self {
         Self {
             session: Session::new(dialect),
             drift: Drift::default(),
             steps: Steps::default(),
             growth: Growth::default(),
             departed: Departed::default(),
+            timeline: keeps_history.then(Timeline::default),
             changes: Vec::new(),
         }
     }
@@ -50,6 +55,7 @@ impl Profile {
             self.steps.observe(&step);
             self.growth.observe(&step);
             self.departed.observe(&step);
+            self.timeline.iter_mut().for_each(|timeline| timeline.observe(&step));
         }
     }
 }

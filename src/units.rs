@@ -70,6 +70,11 @@ pub struct Tokens(pub u64);
 saturating_arithmetic!(Tokens);
 
 impl Tokens {
+    /// The signed change from `before` to `self`.
+    pub fn since(self, before: Tokens) -> i64 {
+        (self.0 as i64).saturating_sub(before.0 as i64)
+    }
+
     /// Shares `self` in proportion to `weights`, or evenly if all are zero. The shares add up
     /// to `self` exactly.
     pub fn apportion(self, weights: &mut [Tokens]) {

@@ -61,3 +61,28 @@ fn stats_has_the_expected_values_and_its_parts_add_up() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs REFERENCE_DATA"]
+fn the_status_line_reads_real_host_payloads() {
+    let home = Home::new();
+    let log = reference(
+        "corpus/current/claude/projects/-home-dev-demo-project/44444444-4444-4444-8444-444444444444.jsonl",
+    );
+    for (name, without_log) in [
+        ("1-before-first-reply", "no turns yet\n"),
+        ("2-after-reply", "1% $0.13\n"),
+        ("3-after-compact", "$0.16\n"),
+        ("4-reply-after-compact", "1% $0.16\n"),
+    ] {
+        let payload =
+            std::fs::read(reference(&format!("corpus/current/statusline/{name}.json"))).unwrap();
+        let mut payload: Value = serde_json::from_slice(&payload).unwrap();
+        let segment = |payload: &Value| {
+            support::run(home.command(&["statusline", "--color", "never"]), payload.to_string()).out
+        };
+        assert_eq!(segment(&payload), without_log);
+        payload["transcript_path"] = log.clone().into();
+        assert_eq!(segment(&payload), "A 1% ~376 turns $0.11\n");
+    }
+}

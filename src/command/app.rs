@@ -11,6 +11,7 @@ use super::output;
 use super::settings::Settings;
 use crate::catalog::{Catalog, Target};
 use crate::env::Env;
+use crate::follow::{Follower, Places};
 use crate::format;
 use crate::input::source::Strategy;
 use crate::metric::window::Overrides;
@@ -18,6 +19,7 @@ use crate::paths;
 use crate::pricing::Prices;
 use crate::render::View;
 use crate::render::stats::short_id;
+use crate::render::text::quoted;
 use crate::report::Circumstances;
 use crate::report::input::Input;
 use crate::session::Rules;
@@ -145,6 +147,13 @@ impl App {
         Ok(reader)
     }
 
+    /// Starts to follow a session. If none was named, it moves on to the project's next.
+    pub fn follow(&self, args: &SessionArgs, options: Options) -> anyhow::Result<Follower> {
+        let places = Places { dirs: self.settings.dir.clone(), env: self.env.clone() };
+        let roams = args.name.is_none() && args.session.is_none();
+        Follower::start(&self.locate(args)?, options, places, roams)
+    }
+
     /// A session that was named by its path may lie where no search would find its id.
     pub fn view(&self, args: &SessionArgs, id: &str) -> View {
         let by_path =
@@ -160,11 +169,4 @@ impl App {
         };
         View { zone: self.zone(), handle }
     }
-}
-
-/// `word` as a shell reads it back.
-pub fn quoted(word: &str) -> String {
-    let is_bare = !word.is_empty()
-        && word.chars().all(|letter| letter.is_alphanumeric() || "-_./:".contains(letter));
-    if is_bare { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

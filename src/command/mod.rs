@@ -5,12 +5,16 @@ mod output;
 mod schema;
 mod settings;
 mod stats;
+mod statusline;
+mod tail;
+mod terminal;
 mod values;
+mod watch;
 
 use std::io;
 use std::process::ExitCode;
 
-use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::app::App;
 use self::settings::Settings;
@@ -33,6 +37,12 @@ enum Command {
     /// How is this session doing, and what should I do?
     #[command(visible_alias = "summary")]
     Stats(stats::Command),
+    /// Keep a live panel on a running session
+    Watch(watch::Command),
+    /// Print a line for each turn as it happens
+    Tail(tail::Command),
+    /// Print one short segment for a status line or prompt
+    Statusline(statusline::Command),
     /// Print the JSON Schema of a command's output
     Schema(schema::Command),
 }
@@ -43,7 +53,11 @@ enum Outcome {
 
 pub fn main() -> ExitCode {
     crate::input::mapped::exit_on_truncation();
-    match run() {
+    let matches = match Cli::command().try_get_matches() {
+        Ok(matches) => matches,
+        Err(error) => return refuse(&error),
+    };
+    match run(&matches) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
@@ -53,20 +67,30 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run() -> anyhow::Result<Outcome> {
-    let matches = Cli::command().get_matches();
-    let cli = Cli::from_arg_matches(&matches)?;
+fn run(matches: &ArgMatches) -> anyhow::Result<Outcome> {
     let env = Env::of_process();
-    let app = App { settings: Settings::load(&matches, &env)?, env };
-    match app.settings.color {
+    let app = Settings::load(matches, &env).map(|settings| App { settings, env });
+    match app.as_ref().ok().and_then(|app| app.settings.color) {
         Some(ColorChoice::Always) => anstream::ColorChoice::Always.write_global(),
         Some(ColorChoice::Never) => anstream::ColorChoice::Never.write_global(),
         Some(ColorChoice::Auto) | None => {}
     }
-    match cli.command {
-        Command::Stats(command) => command.run(&app),
+    match Command::from_arg_matches(matches)? {
+        Command::Stats(command) => command.run(&app?),
+        Command::Watch(command) => command.run(&app?),
+        Command::Tail(command) => command.run(&app?),
+        Command::Statusline(command) => Ok(command.run(app)),
         Command::Schema(command) => command.run(),
     }
+}
+
+/// A host blanks its status line on any other exit status than 0, so even bad flags get that.
+fn refuse(error: &clap::Error) -> ExitCode {
+    let lenient = Cli::command().ignore_errors(true).try_get_matches();
+    let is_statusline =
+        lenient.is_ok_and(|matches| matches.subcommand_name() == Some("statusline"));
+    let _ = error.print();
+    ExitCode::from(if is_statusline { 0 } else { error.exit_code() as u8 })
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -24,6 +24,11 @@ pub fn print_json(report: &impl Serialize) -> io::Result<()> {
     print_raw(&(text::inert_json(serde_json::to_string_pretty(report)?) + "\n"))
 }
 
+/// Prints one flushed line.
+pub fn print_json_line(report: &impl Serialize) -> io::Result<()> {
+    print_raw(&(text::inert_json(serde_json::to_string(report)?) + "\n"))
+}
+
 pub fn print_raw(text: &str) -> io::Result<()> {
     let mut out = io::stdout().lock();
     out.write_all(text.as_bytes())?;

@@ -15,6 +15,8 @@ pub struct Command {
 #[derive(Clone, Copy, ValueEnum)]
 enum Subject {
     Stats,
+    Tail,
+    Statusline,
 }
 
 impl Command {
@@ -22,6 +24,8 @@ impl Command {
         let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
         let schema = match self.subject {
             Subject::Stats => generator.into_root_schema_for::<report::stats::Stats>(),
+            Subject::Tail => generator.into_root_schema_for::<report::turns::TurnRow>(),
+            Subject::Statusline => generator.into_root_schema_for::<report::status::Status>(),
         };
         output::print_json(&schema)?;
         Ok(Outcome::Done)

@@ -12,6 +12,7 @@ use jiff::tz::TimeZone;
 use super::values;
 use crate::env::Env;
 use crate::format::{FORMATS, Tokenizer};
+use crate::render::segment::Template;
 use crate::session::method::Method;
 use crate::units::{Time, Tokens, Usd};
 
@@ -56,6 +57,10 @@ pub struct Settings {
     /// Count this folder as in scope too (repeatable)
     #[arg(long, global = true, value_name = "DIR")]
     pub scope: Vec<String>,
+
+    /// The status line's fields, such as "{grade} {percent} {cost}"
+    #[arg(long, global = true, value_name = "TEXT", value_parser = Template::parse, hide_short_help = true)]
+    pub template: Option<Template>,
 
     /// Show and group times in this zone, such as Europe/Berlin [default: the system's]
     #[arg(long, global = true, value_name = "ZONE", value_parser = values::zone)]

@@ -34,6 +34,12 @@ pub fn dollars(text: &str) -> Result<Usd, String> {
     amount.map(Usd::from_dollars).ok_or("expected an amount in dollars, such as 5 or 0.50".into())
 }
 
+pub fn percentage(text: &str) -> Result<f64, String> {
+    let percent =
+        text.trim_end_matches('%').parse().ok().filter(|percent| (0.0..=100.0).contains(percent));
+    percent.ok_or("expected a number from 0 to 100".into())
+}
+
 pub fn zone(text: &str) -> Result<TimeZone, String> {
     let parsed = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(text);
     parsed.map_err(|_| "expected a time zone, such as UTC, Europe/Berlin or +05:30".into())

@@ -73,7 +73,7 @@ pub struct AgentCost {
     pub context_tokens: Option<Tokens>,
     pub cost_usd: Option<Usd>,
     pub last_turn_at: Option<Time>,
-    /// Its last turn was its answer, not a tool call.
+    /// It has given its answer.
     pub finished: bool,
 }
 
@@ -197,7 +197,8 @@ fn by_agent(session: &Session, side_turns: &[&SideTurn]) -> Vec<AgentCost> {
             context_tokens: last.map(|turn| turn.context),
             cost_usd: tally.dollars(),
             last_turn_at: last.and_then(|turn| turn.time),
-            finished: last.is_some_and(|turn| turn.is_last),
+            finished: last.is_some_and(|turn| turn.is_last)
+                || session.subagents.reported.contains(agent),
         }
     };
     let mut rows = vec![row("main", session.bill.total(), session.last_turn())];

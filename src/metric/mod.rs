@@ -10,6 +10,7 @@ pub mod forecast;
 pub mod growth;
 pub mod noise;
 mod scope;
+pub mod timeline;
 pub mod window;
 
 use crate::event::Piece;

@@ -68,6 +68,31 @@ pub fn bytes(bytes: u64) -> String {
     }
 }
 
+/// Such as `45s`, `12m` and `1h09`.
+pub fn duration(seconds: f64) -> String {
+    match seconds.max(0.0).round() as u64 {
+        seconds @ 0..100 => format!("{seconds}s"),
+        seconds @ 100..3600 => format!("{}m", seconds / 60),
+        seconds @ 3600..172_800 => format!("{}h{:02}", seconds / 3600, seconds % 3600 / 60),
+        seconds => format!("{}d", seconds / 86_400),
+    }
+}
+
+/// A bar of `width` cells, filled to `ratio`.
+pub fn gauge(ratio: f64, width: usize) -> String {
+    let filled = (ratio.clamp(0.0, 1.0) * width as f64).round() as usize;
+    "█".repeat(filled) + &"░".repeat(width - filled)
+}
+
+/// Such as `+1.2k` and `-40k`.
+pub fn change(tokens_added: i64) -> String {
+    format!(
+        "{}{}",
+        if tokens_added < 0 { '-' } else { '+' },
+        tokens(Tokens(tokens_added.unsigned_abs()))
+    )
+}
+
 /// Such as `1 turn` and `318 turns`.
 pub fn counted(count: u64, noun: &str) -> String {
     let ending = if noun.ends_with("ss") || noun.ends_with("ch") { "es" } else { "s" };

@@ -2,8 +2,11 @@
 
 pub mod figures;
 pub mod page;
+pub mod segment;
 pub mod stats;
+pub mod tail;
 pub mod text;
+pub mod watch;
 pub mod words;
 
 use jiff::tz::TimeZone;

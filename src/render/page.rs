@@ -35,22 +35,34 @@ impl Tone {
     }
 }
 
-#[derive(Default)]
-pub struct Page(String);
+pub struct Page {
+    text: String,
+    width: usize,
+}
+
+impl Default for Page {
+    fn default() -> Self {
+        Self::of_width(WIDTH)
+    }
+}
 
 impl Page {
+    pub fn of_width(width: usize) -> Self {
+        Self { text: String::new(), width: width.clamp(2 * LABEL_WIDTH, WIDTH) }
+    }
+
     pub fn finish(self) -> String {
-        self.0
+        self.text
     }
 
     pub fn blank(&mut self) {
-        if !self.0.is_empty() && !self.0.ends_with("\n\n") {
-            self.0.push('\n');
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
         }
     }
 
     pub fn paragraph(&mut self, tone: Tone, text: &str) {
-        text::wrap(text, WIDTH).iter().for_each(|line| self.push(&tone.paint(line)));
+        text::wrap(text, self.width).iter().for_each(|line| self.push(&tone.paint(line)));
     }
 
     /// A line that is never broken or cut, such as a command to copy.
@@ -60,7 +72,7 @@ impl Page {
 
     /// Text beside a label in the margin. An empty label continues the field above.
     pub fn field(&mut self, label: &str, tone: Tone, text: &str) {
-        for (number, line) in text::wrap(text, WIDTH - LABEL_WIDTH).iter().enumerate() {
+        for (number, line) in text::wrap(text, self.width - LABEL_WIDTH).iter().enumerate() {
             let label = if number == 0 { label } else { "" };
             self.push(&(Tone::Strong.paint(&format!("{label:LABEL_WIDTH$}")) + &tone.paint(line)));
         }
@@ -79,7 +91,8 @@ impl Page {
                 .max()
         };
         let fixed = (0..columns.len()).filter(|&column| !columns[column].starts_with('*'));
-        let room = WIDTH
+        let room = self
+            .width
             .saturating_sub(fixed.map(|column| width_of(column).unwrap_or(0) + GAP).sum())
             .max(8);
         let mut table = Table::new();
@@ -102,6 +115,6 @@ impl Page {
     }
 
     fn push(&mut self, line: &str) {
-        self.0.extend([line, "\n"]);
+        self.text.extend([line, "\n"]);
     }
 }

@@ -296,15 +296,20 @@ fn health(page: &mut Page, stats: &Stats) {
 fn composition(page: &mut Page, stats: &Stats) {
     let mut rows: Vec<(String, Amount)> = Vec::new();
     for share in &stats.context.composition {
-        let named: Tokens = share.parts.iter().map(|part| part.amount.tokens).sum();
-        if matches!(share.source, Source::ToolResult | Source::Notice)
-            && named == share.amount.tokens
+        let mut unnamed = share.amount;
+        for part in share
+            .parts
+            .iter()
+            .filter(|_| matches!(share.source, Source::ToolResult | Source::Notice))
         {
-            rows.extend(
-                share.parts.iter().map(|part| (words::part(share.source, &part.name), part.amount)),
-            );
-        } else {
-            rows.push((words::source(share.source).to_owned(), share.amount));
+            rows.push((words::part(share.source, &part.name), part.amount));
+            unnamed.tokens -= part.amount.tokens;
+            unnamed.count -= part.amount.count;
+            unnamed.cost_usd =
+                unnamed.cost_usd.zip(part.amount.cost_usd).map(|(all, part)| all - part);
+        }
+        if !unnamed.tokens.is_zero() {
+            rows.push((words::source(share.source).to_owned(), unnamed));
         }
     }
     rows.sort_by_key(|(_, amount)| std::cmp::Reverse(amount.tokens));

@@ -59,6 +59,13 @@ pub fn wrap(text: &str, width: usize) -> Vec<String> {
     lines.iter().map(|line| clip(line.trim_end(), width)).collect()
 }
 
+/// `word` as a shell reads it back.
+pub fn quoted(word: &str) -> String {
+    let is_bare = !word.is_empty()
+        && word.chars().all(|letter| letter.is_alphanumeric() || "-_./:".contains(letter));
+    if is_bare { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
 /// JSON with the controls that JSON allows raw, and terminals obey, written as escapes.
 pub fn inert_json(json: String) -> String {
     let is_raw_control = |letter: char| letter > '~' && is_control(letter);

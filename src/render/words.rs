@@ -17,7 +17,7 @@ pub fn name_of(value: impl Serialize) -> String {
 
 pub fn source(source: Source) -> &'static str {
     match source {
-        Source::Startup => "System prompt and tools",
+        Source::Startup => "Startup: system prompt, tools",
         Source::Summary => "Compaction summary",
         Source::Prompt => "Your prompts",
         Source::Notice => "Notices from the host",

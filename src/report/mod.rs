@@ -1,7 +1,10 @@
 //! The results that commands print. Every name here is part of the JSON interface.
 
 pub mod input;
+pub mod live;
 pub mod stats;
+pub mod status;
+pub mod turns;
 
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -81,7 +81,7 @@ impl Context {
         self.items.iter().chain(self.pending.iter().map(|pending| &pending.item))
     }
 
-    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut Item> {
+    pub fn all_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut Item> {
         self.items.iter_mut().chain(self.pending.iter_mut().map(|pending| &mut pending.item))
     }
 

@@ -108,6 +108,7 @@ impl Session {
         self.chain.restart(kept.into_iter());
         let turns = self.turns();
         self.open_calls.retain(|_, call| call.turn == turns);
+        self.early_results.clear();
     }
 
     fn begin_epoch(&mut self, marker: &Marker, changes: &mut Vec<Change>) {

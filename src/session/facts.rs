@@ -22,6 +22,8 @@ pub struct Facts {
     pub ended: Option<Time>,
     pub terminal_state: Option<TerminalState>,
     pub model: Name,
+    /// The current phase, where the log names them.
+    pub phase: Option<Name>,
     pub window: Option<Tokens>,
     pub host_total: Option<Usd>,
     /// The main thread had this many turns when the host gave its total.
@@ -58,7 +60,8 @@ impl Facts {
                 self.shape.get_or_insert_with(|| shape.clone());
             }
             Fact::Request { id, shape } => remember(&mut self.requests, (*id, *shape)),
-            Fact::Phase(_) | Fact::Forked | Fact::Totals(_) => {}
+            Fact::Phase(phase) => self.phase = Some(phase.clone()),
+            Fact::Forked | Fact::Totals(_) => {}
         }
     }
 

@@ -76,6 +76,8 @@ pub struct Session {
     pub recent: VecDeque<Turn>,
     pub context: Context,
     pub open_calls: Map<Id, OpenCall>,
+    /// Results whose call has not been seen. A client can write the two in either order.
+    early_results: Set<Id>,
     pub epochs: Vec<Epoch>,
     pub compactions: Vec<Compaction>,
     /// Compaction markers seen, whether or not the method goes by them.
@@ -130,6 +132,7 @@ impl Session {
             recent: VecDeque::new(),
             context: Context::default(),
             open_calls: Map::default(),
+            early_results: Set::default(),
             epochs: vec![Epoch::default()],
             compactions: Vec::new(),
             marked_compactions: 0,

@@ -96,12 +96,22 @@ impl Session {
         let id = call.id.unwrap_or(Id(self.context.next_serial()));
         let usage = ToolUse { call: id, target, action: call.action, ..ToolUse::default() };
         (item.name, item.tool) = (call.tool.clone(), Some(usage));
+        if !self.early_results.is_empty() && self.early_results.remove(&id) {
+            let is_result = |result: &&mut Item| result.tool.is_some_and(|tool| tool.call == id);
+            if let Some(result) = self.context.all_mut().rfind(is_result) {
+                let failed = result.tool.is_some_and(|tool| tool.failed);
+                (result.name, result.tool) = (call.tool.clone(), Some(ToolUse { failed, ..usage }));
+                result.missing = result.missing.filter(|missing| *missing != id);
+            }
+            return;
+        }
         let (tool, target) = (call.tool.clone(), call.target.clone());
         let open = OpenCall {
             tool,
             target,
             usage,
             input_hash: call.input_hash,
+            serial: self.context.next_serial(),
             turn: item.turn,
             line: item.line,
         };
@@ -113,6 +123,7 @@ impl Session {
             // Where a format logs no calls, a result names its own tool and lacks nothing.
             item.name = outcome.tool.clone().unwrap_or_default();
             item.missing = item.missing.or(outcome.call.filter(|_| outcome.tool.is_none()));
+            self.early_results.extend(outcome.call.filter(|_| outcome.tool.is_none()));
             let call = outcome.call.unwrap_or(Id(self.context.next_serial()));
             item.tool = Some(ToolUse { call, failed: outcome.failed, ..ToolUse::default() });
             return None;
@@ -132,7 +143,10 @@ impl Session {
         });
         match &outcome.agent {
             _ if call.usage.action != Action::Spawn => {}
-            Some(agent) => drop(self.subagents.spawned.insert(agent.clone(), call.target.clone())),
+            Some(agent) => {
+                self.subagents.spawned.insert(agent.clone(), call.target.clone());
+                self.subagents.reported.extend((!outcome.agent_runs_on).then(|| agent.clone()));
+            }
             None => self.subagents.unnamed_spawns += u64::from(!outcome.failed),
         }
         Some(call)

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::turn::Turn;
 use crate::event::{Parent, Record};
-use crate::units::{Id, Map, Name};
+use crate::units::{Id, Map, Name, Set};
 
 const COMPACTION_PREFIX: &str = "acompact-";
 
@@ -26,6 +26,8 @@ pub struct Subagents {
     /// What each subagent was asked to do, by its parent's account and by its own.
     pub spawned: Map<Name, Box<str>>,
     pub labels: Map<Name, Box<str>>,
+    /// Those that have handed their answer back, and were not just launched.
+    pub reported: Set<Name>,
     /// Subagents that reported without giving an id.
     pub unnamed_spawns: u64,
     /// The number of the unnamed subagent that each record belongs to.

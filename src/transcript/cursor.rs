@@ -15,22 +15,29 @@ const LINES_KEPT: usize = 100;
 /// The part already read is recognised by this many evenly spaced samples of this size.
 const SAMPLES: u64 = 16;
 const SAMPLE_BYTES: u64 = 2048;
+/// Up to this length, the samples are made large enough to cover everything.
+const FULLY_SAMPLED: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
     pub length: u64,
     modified: Option<SystemTime>,
     pub inode: u64,
+    /// Unlike `modified`, this cannot be set back.
+    changed: (i64, i64),
 }
 
 impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
         #[cfg(unix)]
-        let inode = std::os::unix::fs::MetadataExt::ino(metadata);
+        let (inode, changed) = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ino(), (metadata.ctime(), metadata.ctime_nsec()))
+        };
         #[cfg(not(unix))]
-        let inode = 0;
+        let (inode, changed) = (0, (0, 0));
         let modified = metadata.modified().ok().filter(|time| *time >= SystemTime::UNIX_EPOCH);
-        Self { length: metadata.len(), modified, inode }
+        Self { length: metadata.len(), modified, inode, changed }
     }
 }
 
@@ -119,12 +126,14 @@ impl Cursor {
 
 /// A hash of samples from the first `length` bytes of `file`, including both ends.
 fn sample(mut file: &File, length: u64) -> io::Result<Id> {
-    let (mut hash, mut bytes) = (Id(length), Vec::with_capacity(SAMPLE_BYTES as usize));
+    let size = if length <= FULLY_SAMPLED { length.div_ceil(SAMPLES) } else { SAMPLE_BYTES };
+    let (mut hash, mut bytes) = (Id(length), vec![0; size as usize]);
     for number in 0..SAMPLES {
-        file.seek(SeekFrom::Start(length.saturating_sub(SAMPLE_BYTES) * number / (SAMPLES - 1)))?;
-        bytes.clear();
-        file.take(SAMPLE_BYTES.min(length)).read_to_end(&mut bytes)?;
-        hash = hash.and(&bytes);
+        file.seek(SeekFrom::Start((length - size) * number / (SAMPLES - 1)))?;
+        match file.read_exact(&mut bytes) {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => hash = Id::default(),
+            read => hash = read.map(|()| hash.and(&bytes))?,
+        }
     }
     file.rewind()?;
     Ok(hash)

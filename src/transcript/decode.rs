@@ -95,7 +95,10 @@ impl Visitor for Probe {
 }
 
 /// Finds the format of the first record that has one, and returns the blocks unread.
-pub fn detect(mut blocks: Blocks) -> Result<(&'static dyn Format, Blocks), Cause> {
+pub fn detect(
+    mut blocks: Blocks,
+    holds_back: bool,
+) -> Result<(&'static dyn Format, Blocks), Cause> {
     let (mut parser, mut probe, mut read) = (Parser::default(), Probe::default(), VecDeque::new());
     let (mut lines, mut filled_lines, mut bytes, mut first_damage) = (0, 0, 0, None);
     while filled_lines < PROBE_LINES && bytes < PROBE_BYTES {
@@ -105,6 +108,9 @@ pub fn detect(mut blocks: Blocks) -> Result<(&'static dyn Format, Blocks), Cause
             first_damage.get_or_insert((lines, Damage::TooLong));
         }
         for line in block.bytes().split_inclusive(|&byte| byte == b'\n') {
+            if holds_back && !line.ends_with(b"\n") && !records::is_whole(line) {
+                break;
+            }
             lines += 1;
             filled_lines +=
                 u64::from(!crate::input::source::without_bom(line).trim_ascii().is_empty());

@@ -30,7 +30,7 @@ pub enum Reach {
 pub fn head(path: &Path, reach: Reach) -> Result<Head, Cause> {
     let strategy = Strategy { block_size: BLOCK, ..Strategy::default() };
     let (format, blocks) =
-        decode::detect(source::from_file(File::open(path)?, 0, strategy)?.blocks)?;
+        decode::detect(source::from_file(File::open(path)?, 0, strategy)?.blocks, false)?;
     let decoder = Decoder { format, detail: Detail::Billing, tokenizer: None, holds_back: false };
     let (mut head, mut parser) = (Head { format, ids: Vec::new(), cwd: None }, Parser::default());
     for (number, block) in blocks.enumerate() {

@@ -1,5 +1,6 @@
 //! Reads a session's files through `input`, `format` and the fold, once or as they grow.
 
+pub mod checkpoint;
 mod cursor;
 mod decode;
 pub mod head;
@@ -23,7 +24,7 @@ use self::head::Reach;
 use self::profiles::Profiles;
 use crate::error::{Cause, Error};
 use crate::format::{self, Companion, Detail, Format, Tokenizer};
-use crate::input::blocks::Blocks;
+use crate::input::blocks::{Block, Blocks};
 use crate::input::ordered;
 use crate::input::source::{self, Strategy, Stream};
 use crate::profile::Profile;
@@ -44,6 +45,8 @@ pub struct Options {
     pub format: Option<&'static dyn Format>,
     pub tokenizer: Option<Tokenizer>,
     pub detail: Detail,
+    /// Keep every turn and item, and not only those in context.
+    pub keeps_history: bool,
     /// The files may grow: hold back a half-written line, and be ready to resume.
     pub follows: bool,
     /// Which of a file's sessions to report on.
@@ -55,6 +58,8 @@ pub struct Reader {
     path: PathBuf,
     pub options: Options,
     pub state: State,
+    /// A file was rewritten, and everything has been read again, since this was last cleared.
+    pub has_restarted: bool,
 }
 
 /// Everything that has been learnt from the files.
@@ -70,7 +75,7 @@ pub struct State {
 
 impl Reader {
     pub fn new(path: &Path, options: Options) -> Self {
-        Self { path: path.to_owned(), options, state: State::default() }
+        Self { path: path.to_owned(), options, state: State::default(), has_restarted: false }
     }
 
     pub fn open(path: &Path, options: Options) -> Result<Self, Error> {
@@ -88,6 +93,19 @@ impl Reader {
         let read = source.and_then(|source| reader.read_main(source.blocks, u64::MAX, None));
         read.map_err(|cause| reader.error(cause))?;
         Ok(reader)
+    }
+
+    /// Reads on in a live stream, and takes what it has read out of `unread`.
+    pub fn feed(&mut self, unread: &mut Vec<u8>) -> Result<bool, Error> {
+        let before = self.state.main.offset;
+        let blocks = Box::new(std::iter::once(Ok(Block::Owned(unread.clone()))));
+        self.read_main(blocks, 0, None).map_err(|cause| self.error(cause))?;
+        Ok(unread.drain(..(self.state.main.offset - before) as usize).len() > 0)
+    }
+
+    /// Follows the file to a new place.
+    pub fn relocate(&mut self, path: PathBuf) {
+        self.path = path;
     }
 
     pub fn path(&self) -> &Path {
@@ -116,7 +134,7 @@ impl Reader {
     pub fn refresh(&mut self, deadline: Option<Instant>) -> Result<bool, Error> {
         let changed = self.try_refresh(deadline).and_then(|changed| match changed {
             Freshness::Rewritten => {
-                self.state = State::default();
+                (self.state, self.has_restarted) = (State::default(), true);
                 self.try_refresh(deadline).map(|_| true)
             }
             _ => Ok(changed == Freshness::Appended),
@@ -125,7 +143,7 @@ impl Reader {
     }
 
     fn try_refresh(&mut self, deadline: Option<Instant>) -> Result<Freshness, Cause> {
-        let file = File::open(&self.path)?;
+        let (file, read_before) = (File::open(&self.path)?, self.bytes_read());
         let stamp = Stamp::of(&file.metadata()?);
         let mut freshness = self.state.main.freshness(&file, stamp)?;
         if freshness == Freshness::Appended {
@@ -145,6 +163,10 @@ impl Reader {
             return Ok(Freshness::Rewritten);
         }
         for companion in &companions {
+            if is_past(deadline) && self.bytes_read() > read_before {
+                self.state.main.is_partial = true;
+                break;
+            }
             match self.refresh_companion(companion, format, deadline) {
                 Freshness::Unchanged => {}
                 Freshness::Appended => freshness = Freshness::Appended,
@@ -162,7 +184,7 @@ impl Reader {
     ) -> Result<(), Cause> {
         let (format, blocks) = match self.format().or(self.options.format) {
             Some(format) => (format, blocks),
-            None => decode::detect(blocks)?,
+            None => decode::detect(blocks, self.options.follows)?,
         };
         self.state.format = Some(format.name().into());
         let State { main, profiles, .. } = &mut self.state;
@@ -250,12 +272,25 @@ impl Reader {
         is_own
     }
 
+    pub fn bytes_read(&self) -> u64 {
+        self.files().map(|(_, cursor)| cursor.offset).sum()
+    }
+
+    /// The last read stopped at its deadline.
+    pub fn is_partial(&self) -> bool {
+        self.files().any(|(_, cursor)| cursor.is_partial)
+    }
+
     /// Each file that was read, the session's own first.
     pub fn files(&self) -> impl Iterator<Item = (&Path, &Cursor)> {
         let companions =
             self.state.companions.iter().map(|(path, cursor)| (path.as_path(), cursor));
         std::iter::once((self.path(), &self.state.main)).chain(companions)
     }
+}
+
+fn is_past(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| Instant::now() >= deadline)
 }
 
 /// One read of one file, from its cursor on.
@@ -298,7 +333,7 @@ impl Pass<'_> {
             cursor.advance(&mut decoded);
             profiles.apply(&decoded.sink.events, self.agent, dialect, self.options);
             self.options.progress.iter().for_each(|progress| progress(decoded.bytes));
-            cursor.is_partial = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            cursor.is_partial = is_past(self.deadline);
             if cursor.is_partial { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         outcome

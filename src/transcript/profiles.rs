@@ -31,7 +31,7 @@ impl Profiles {
                 self.current = *self.by_id.entry(id.clone()).or_insert(next);
             }
             if self.current == self.list.len() {
-                self.list.push(Profile::new(dialect));
+                self.list.push(Profile::new(dialect, options.keeps_history));
             }
             self.list[self.current].apply(event, agent, &options.rules);
         }

@@ -99,3 +99,23 @@ fn a_rewritten_file_is_read_again() {
         assert_eq!(report(&follower), report(&Reader::open(&path, Options::default()).unwrap()));
     }
 }
+
+#[test]
+fn reads_that_stop_at_a_deadline_still_get_there() {
+    let (folder, cache) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let files = files(9, folder.path());
+    files.iter().for_each(|(path, bytes)| append(path, bytes));
+    let strategy = Strategy { block_size: 10_000, ..Strategy::default() };
+    let run = || {
+        let mut reader =
+            Reader::new(&files[0].0, Options { follows: true, strategy, ..Options::default() });
+        let checkpoint = checkpoint::Checkpoint::resume(&mut reader, cache.path());
+        reader.refresh(Some(Instant::now())).unwrap();
+        checkpoint.save(&reader).unwrap();
+        reader
+    };
+    assert!(run().is_partial());
+    let finished =
+        std::iter::repeat_with(run).take(200).find(|reader| !reader.is_partial()).unwrap();
+    assert_eq!(report(&finished), report(&Reader::open(&files[0].0, Options::default()).unwrap()));
+}

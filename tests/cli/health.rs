@@ -202,3 +202,12 @@ fn the_window_and_trigger_come_from_the_best_source() {
         serde_json::from_str(&run(command, at("claude-opus-4-6", 50_000).text()).out).unwrap();
     assert_eq!(limits(report), json!([200_000, "model", 100_000]));
 }
+
+#[test]
+fn a_result_written_before_its_call_is_no_orphan() {
+    let mut log = started();
+    log.bash(20_000, "make", text_of(900)).records.swap(2, 3);
+    log.bash(20_100, "ls", "a").records.swap(4, 5);
+    let report = stats(log.prompt(text_of(900)).reply(21_000));
+    assert_has(&report, json!({"entropy.parts.orphans": 0.0}));
+}

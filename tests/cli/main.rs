@@ -6,7 +6,9 @@ mod cost;
 mod docs;
 mod finding;
 mod health;
+mod live;
 mod screens;
 mod settings;
+mod statusline;
 #[path = "../support/mod.rs"]
 mod support;

@@ -122,3 +122,49 @@ pub fn tokens_of(list: &Value, name: &str) -> u64 {
     let is_named = |row: &&Value| row.as_object().unwrap().values().any(|value| value == name);
     list.as_array().unwrap().iter().find(is_named).map_or(0, |row| row["tokens"].as_u64().unwrap())
 }
+
+pub fn append(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
+    use std::io::Write;
+    std::fs::File::options().append(true).open(path).unwrap().write_all(bytes.as_ref()).unwrap();
+}
+
+/// A command that runs until it is dropped, and whose output is read a line at a time.
+pub struct Running {
+    pub child: std::process::Child,
+    lines: std::sync::mpsc::Receiver<String>,
+}
+
+impl Running {
+    pub fn start(mut command: Command) -> Self {
+        use std::io::BufRead;
+        let (output, writer) = std::io::pipe().unwrap();
+        let child = command.stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+        let (sender, lines) = std::sync::mpsc::channel();
+        let mut output = std::io::BufReader::new(output).lines().map_while(Result::ok);
+        std::thread::spawn(move || output.try_for_each(|line| sender.send(line)));
+        Self { child, lines }
+    }
+
+    /// The lines up to and including the first that `is_awaited`.
+    #[track_caller]
+    pub fn until(&self, is_awaited: impl Fn(&str) -> bool) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        while !lines.last().is_some_and(|line| is_awaited(line)) {
+            let line = self.lines.recv_timeout(std::time::Duration::from_secs(30));
+            lines.push(line.unwrap_or_else(|_| panic!("it never came, after {:?}", lines.last())));
+        }
+        lines
+    }
+
+    #[track_caller]
+    pub fn until_json(&self, wanted: &Value) {
+        self.until(|line| serde_json::from_str::<Value>(line).is_ok_and(|found| found == *wanted));
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -168,6 +168,7 @@ fn tool_result(block: Json<'_>, metadata: Json<'_>, sink: &mut Sink) {
         call: call.id(),
         failed: is_error.is_true(),
         agent: metadata.get("agentId").nonempty().map(Into::into),
+        agent_runs_on: metadata.get("isAsync").is_true(),
         ..Outcome::default()
     };
     if !content.is_array() {

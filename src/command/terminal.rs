@@ -1,0 +1,60 @@
+//! Takes over the terminal, and gives it back however the program ends.
+
+use std::io::{self, stdout};
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use crossterm::{cursor, execute, terminal};
+
+/// Raw mode on the alternate screen, until this is dropped or any thread panics.
+pub struct Takeover(());
+
+impl Takeover {
+    pub fn begin() -> io::Result<Self> {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            restore();
+            report(panic);
+        }));
+        terminal::enable_raw_mode()?;
+        let takeover = Self(());
+        execute!(stdout(), terminal::EnterAlternateScreen, cursor::Hide)?;
+        Ok(takeover)
+    }
+}
+
+impl Drop for Takeover {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+fn restore() {
+    // A terminal that has gone needs no restoring.
+    let _ = execute!(stdout(), cursor::Show, terminal::LeaveAlternateScreen);
+    let _ = terminal::disable_raw_mode();
+}
+
+pub fn is_interrupt(key: KeyEvent) -> bool {
+    key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL)
+}
+
+/// Calls `quit` when the process is asked to end, in place of ending it at once.
+pub fn on_termination(quit: impl Fn() + Send + 'static) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+        let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])?;
+        std::thread::spawn(move || {
+            let mut signals = signals.forever();
+            signals.next();
+            quit();
+            // A second request means that the first is stuck, perhaps behind a full pipe.
+            if let Some(signal) = signals.next() {
+                let _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        });
+    }
+    #[cfg(not(unix))]
+    drop(quit);
+    Ok(())
+}

@@ -1,0 +1,128 @@
+//! The panel of `watch`, and its lines on a pipe.
+
+use super::figures::{self, counted, tokens, usd};
+use super::page::{Page, Tone};
+use super::{View, stats, text, words};
+use crate::report::live::{self, Happening};
+use crate::report::stats::Stats;
+use crate::units::Time;
+
+const AGENTS_SHOWN: usize = 3;
+pub const EVENTS_SHOWN: usize = 6;
+
+/// A happening, with when it was seen unless it was already in the log at the start.
+pub type Seen = (Option<Time>, Happening);
+
+pub fn panel(
+    report: Option<&Stats>,
+    events: &[Seen],
+    now: Option<Time>,
+    view: &View,
+    width: usize,
+) -> String {
+    let mut page = Page::of_width(width);
+    match report {
+        Some(report) => figures_of(&mut page, report, now, view, width),
+        None => page.paragraph(Tone::Plain, "Waiting for the log."),
+    }
+    page.blank();
+    for (number, (time, happening)) in events.iter().rev().enumerate() {
+        let time =
+            time.map_or("earlier ".to_owned(), |time| figures::clock(time, &view.zone, "%H:%M:%S"));
+        let tone = if happening.is_alert() { Tone::Bad } else { Tone::Plain };
+        page.field(
+            if number == 0 { "Recent" } else { "" },
+            tone,
+            &format!("{time} {}", describe(happening)),
+        );
+    }
+    page.blank();
+    page.paragraph(Tone::Faint, "q to quit");
+    page.finish()
+}
+
+fn figures_of(page: &mut Page, report: &Stats, now: Option<Time>, view: &View, width: usize) {
+    page.paragraph(Tone::Strong, &stats::headline(&report.session, report.usage.turns, view));
+    if report.context.tokens.is_none() {
+        return page.paragraph(Tone::Plain, "No turns yet.");
+    }
+    page.blank();
+    let bar_width = (width / 3).clamp(8, 24);
+    let gauge = report
+        .context
+        .percent
+        .map(|percent| format!("{} {percent:.0}%  ", figures::gauge(percent / 100.0, bar_width)));
+    page.field("Context", Tone::Plain, &(gauge.unwrap_or_default() + &stats::fullness(report)));
+    let growth = report
+        .forecast
+        .growth_per_turn
+        .map(|growth| format!("  ~{} a turn", figures::change(growth as i64)));
+    page.field(
+        "",
+        Tone::Plain,
+        &(figures::sparkline(&report.context.growth, bar_width) + &growth.unwrap_or_default()),
+    );
+    page.field("", Tone::Plain, &stats::turns_left(report));
+    page.field(
+        "Cost",
+        if report.cost.alert_usd.is_some() { Tone::Bad } else { Tone::Plain },
+        &stats::spending(report),
+    );
+    page.field("Health", words::tone_of(report.signal.grade), &stats::vitals(report));
+    let running = live::running_subagents(report, now);
+    if report.cost.by_agent.len() > 1 {
+        let all = counted(report.cost.by_agent.len() as u64 - 1, "subagent");
+        page.field("Agents", Tone::Plain, &format!("{} running, of {all}", running.len()));
+    }
+    for agent in running.iter().take(AGENTS_SHOWN) {
+        let name = text::clip(agent.label.as_deref().unwrap_or(&agent.agent), 36);
+        let context = tokens(agent.context_tokens.unwrap_or_default());
+        page.field(
+            "",
+            Tone::Plain,
+            &format!(
+                "{name}: {}, {context}, {}",
+                counted(agent.usage.turns, "turn"),
+                figures::cost(agent.cost_usd)
+            ),
+        );
+    }
+}
+
+/// The figures on one line.
+pub fn summary(report: &Stats) -> String {
+    let turns = counted(report.usage.turns, "turn");
+    let Some(context) = report.context.tokens else { return format!("{turns}, no context yet") };
+    let parts = [
+        Some(turns),
+        Some(format!(
+            "context {}{}",
+            tokens(context),
+            report.context.percent.map_or(String::new(), |percent| format!(" ({percent:.0}%)"))
+        )),
+        report.forecast.turns_left.map(|left| format!("~{left} left")),
+        Some(figures::total(report.cost.total_usd, report.cost.lower_bound)),
+        report.signal.grade.map(|grade| format!("grade {grade:?}")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+pub fn describe(happening: &Happening) -> String {
+    text::plain(&match happening {
+        Happening::Compaction { line, before } => {
+            format!(
+                "compaction at line {line}{}",
+                before.map_or(String::new(), |before| format!(", from {}", tokens(before)))
+            )
+        }
+        Happening::GradeChange { from, to } => format!("grade went from {from:?} to {to:?}"),
+        Happening::LargeResult { line, tool, bytes } => {
+            format!("large {tool} result at line {line}: {}", figures::bytes((*bytes).into()))
+        }
+        Happening::ContextAlert { percent } => {
+            format!("ALERT: context has reached {percent}% of the window")
+        }
+        Happening::CostAlert(limit) => format!("ALERT: cost has reached {}", usd(*limit)),
+        Happening::Notice(notice) => notice.clone(),
+    })
+}

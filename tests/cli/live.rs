@@ -1,0 +1,128 @@
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use serde_json::json;
+
+use crate::support::{Home, Log, Running, append};
+
+#[test]
+#[cfg(unix)]
+fn watch_and_statusline_agree_with_stats_after_a_real_writer() {
+    let home = Home::new();
+    let (source, path) =
+        (home.write("source", Log::varied(5, 150).text()), home.write("live/log.jsonl", ""));
+    let watch = Running::start(home.command(&["watch", &path, "--json"]));
+    let mut writer = Command::new("dd");
+    let mut writer = writer
+        .args([format!("if={source}"), format!("of={path}"), "bs=7".into()])
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    while writer.try_wait().unwrap().is_none() {
+        home.text(&["statusline", "--path", &path]);
+    }
+    let stats = home.json(&["stats", &path]);
+    watch.until_json(&stats);
+    crate::statusline::assert_agrees(&home, &path, &[]);
+}
+
+#[test]
+fn watch_survives_truncation_replacement_a_move_and_a_new_subagent() {
+    let home = Home::new();
+    let path = home.write("a/b/log.jsonl", Log::varied(1, 30).text());
+    let watch = Running::start(home.command(&["watch", &path, "--json"]));
+    let agrees = |path: &str| watch.until_json(&home.json(&["stats", path]));
+    agrees(&path);
+
+    std::fs::write(&path, "").unwrap();
+    watch.until(|line| line.contains("empty"));
+    append(&path, Log::varied(2, 10).text());
+    agrees(&path);
+
+    std::fs::rename(home.write("next", Log::varied(3, 50).text()), &path).unwrap();
+    agrees(&path);
+
+    home.write(
+        "a/b/log/subagents/agent-x.jsonl",
+        Log::of_agent("x").prompt("Look.").reply(5000).text(),
+    );
+    agrees(&path);
+
+    let moved = home.path("a/archive").display().to_string();
+    std::fs::rename(home.path("a/b"), &moved).unwrap();
+    append(format!("{moved}/log.jsonl"), Log::default().reply(9000).text());
+    agrees(&format!("{moved}/log.jsonl"));
+}
+
+#[test]
+fn watch_moves_on_to_the_projects_next_session() {
+    let home = Home::new();
+    let session = |id: &str, cwd: &str| {
+        Log { session: id.into(), cwd: cwd.into(), ..Log::default() }
+            .prompt("Go.")
+            .reply(1000)
+            .clone()
+    };
+    let here = home.path("").display().to_string();
+    home.install(&session("first", &here));
+    let watch = Running::start(home.command(&["watch", "--json"]));
+    watch.until(|line| line.contains("\"id\":\"first\""));
+    home.install(&session("elsewhere", "/other"));
+    home.install(&session("second", &here));
+    assert!(!watch.until(|line| line.contains("\"id\":\"second\"")).concat().contains("elsewhere"));
+}
+
+#[test]
+fn an_alert_rings_once_for_each_crossing() {
+    let (home, mut log) = (Home::new(), Log::default());
+    let path = home.write("log.jsonl", log.prompt("Go.").reply(10_000).text());
+    let watch = Running::start(home.command(&[
+        "watch",
+        &path,
+        "--alert",
+        "50",
+        "--window",
+        "100k",
+        "--cost-alert",
+        "0.3",
+    ]));
+    let mut output = watch.until(|line| line.contains("1 turn,"));
+    for (turn, context) in [60_000, 70_000, 30_000, 80_000, 81_000].into_iter().enumerate() {
+        append(&path, format!("{}\n", log.reply(context).last()));
+        output.extend(watch.until(|line| line.contains(&format!("{} turns,", turn + 2))));
+    }
+    let output = output.join("\n");
+    assert_eq!(
+        ["\x07", "ALERT: context", "ALERT: cost"].map(|text| output.matches(text).count()),
+        [3, 2, 1],
+        "{output}"
+    );
+}
+
+#[test]
+fn tail_prints_each_turn_once() {
+    let (home, mut log) = (Home::new(), Log::default());
+    let path = home.write("log.jsonl", log.prompt("Go.").reply(10_000).reply(20_000).text());
+    let tail = Running::start(home.command(&["tail", &path, "-n", "1"]));
+    assert_eq!(tail.until(|_| true), ["10:00:20  Opus 4.8          20k   +10k    50%    $0.07"]);
+    log.records.clear();
+    log.salt = "more".into();
+    append(&path, log.tool(21_500, "Grep", json!({}), "none").text());
+    assert_eq!(
+        tail.until(|_| true),
+        ["10:00:30  Opus 4.8          22k  +1.5k    93%    $0.02  Grep"]
+    );
+}
+
+#[test]
+fn a_pipe_is_followed_to_its_end() {
+    let home = Home::new();
+    let mut command = home.command(&["watch", "-"]);
+    command.stdin(Stdio::piped());
+    let mut watch = Running::start(command);
+    let mut input = watch.child.stdin.take().unwrap();
+    input.write_all(Log::default().prompt("Go.").reply(10_000).text().as_bytes()).unwrap();
+    watch.until(|line| line.contains("1 turn, context 10k"));
+    drop(input);
+    assert!(watch.child.wait().unwrap().success());
+}
