@@ -220,8 +220,10 @@ pub struct Outcome {
     /// The tool's name, for formats that log results without calls.
     pub tool: Option<Name>,
     pub failed: bool,
-    /// Equal for results that a loop would repeat. `None` for a short error or a user's denial.
+    /// A hash of the text. `None` if it was not logged, or is a user's denial.
     pub hash: Option<Id>,
+    /// For an error long enough to tell from others, a hash that ignores its digits.
+    pub error_hash: Option<Id>,
     pub lines: Lines,
     /// The subagent that reported or was launched.
     pub agent: Option<Name>,

@@ -27,6 +27,7 @@ mod command;
 mod env;
 mod error;
 mod event;
+mod figures;
 mod follow;
 mod format;
 mod input;

@@ -4,9 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Dialect, Event};
 use crate::metric::Step;
+use crate::metric::cache::Cache;
 use crate::metric::drift::Drift;
 use crate::metric::forecast::Steps;
 use crate::metric::growth::Growth;
+use crate::metric::loops::Loops;
 use crate::metric::noise::Departed;
 use crate::metric::timeline::Timeline;
 use crate::session::{Change, Rules, Session};
@@ -15,13 +17,17 @@ use crate::units::Name;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Profile {
     pub session: Session,
+    pub cache: Cache,
+    pub loops: Loops,
     pub drift: Drift,
     pub steps: Steps,
     pub growth: Growth,
     pub departed: Departed,
     /// Grows with the log, so it is kept on request and never saved.
     #[serde(skip)]
-    pub timeline: Option<Timeline>,
+    timeline: Timeline,
+    #[serde(skip)]
+    keeps_history: bool,
     #[serde(skip)]
     changes: Vec<Change>,
 }
@@ -30,13 +36,21 @@ impl Profile {
     pub fn new(dialect: Dialect, keeps_history: bool) -> Self {
         Self {
             session: Session::new(dialect),
+            cache: Cache::default(),
+            loops: Loops::default(),
             drift: Drift::default(),
             steps: Steps::default(),
             growth: Growth::default(),
             departed: Departed::default(),
-            timeline: keeps_history.then(Timeline::default),
+            timeline: Timeline::default(),
+            keeps_history,
             changes: Vec::new(),
         }
+    }
+
+    pub fn history(&self) -> &Timeline {
+        debug_assert!(self.keeps_history);
+        &self.timeline
     }
 
     /// Folds an event from the session's own file, or from that of the subagent `agent`.
@@ -51,11 +65,15 @@ impl Profile {
         };
         for change in self.changes.drain(..) {
             let step = Step { change: &change, piece, session: &self.session, rules };
+            self.cache.observe(&step);
+            self.loops.observe(&step);
             self.drift.observe(&step);
             self.steps.observe(&step);
             self.growth.observe(&step);
             self.departed.observe(&step);
-            self.timeline.iter_mut().for_each(|timeline| timeline.observe(&step));
+            if self.keeps_history {
+                self.timeline.observe(&step);
+            }
         }
     }
 }

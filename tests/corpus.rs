@@ -28,9 +28,6 @@ fn expectations() -> Vec<(String, Value)> {
     all.retain(|(_, expected)| {
         expected.get("session.format").is_none_or(|format| format == "claude-code")
     });
-    all.iter_mut().for_each(|(_, expected)| {
-        expected.as_object_mut().unwrap().retain(|key, _| !key.starts_with("cache."))
-    });
     assert!(all.len() > 40);
     all
 }
@@ -54,9 +51,7 @@ fn stats_has_the_expected_values_and_its_parts_add_up() {
             assert!((sum(parts, "cost_usd") - total).abs() < 1e-6, "{path}: {parts}");
         }
         assert!(
-            home.text(&["stats", &path])
-                .lines()
-                .all(|line| line.chars().count() <= 80 || line.starts_with("More:")),
+            home.text(&["stats", &path]).lines().all(|line| line.chars().count() <= 80),
             "{path}"
         );
     }
@@ -83,6 +78,15 @@ fn the_status_line_reads_real_host_payloads() {
         };
         assert_eq!(segment(&payload), without_log);
         payload["transcript_path"] = log.clone().into();
-        assert_eq!(segment(&payload), "A 1% ~376 turns $0.11\n");
+        assert_eq!(segment(&payload), "A 1% ~378 turns $0.11\n");
+    }
+}
+
+#[test]
+#[ignore = "needs REFERENCE_DATA"]
+fn items_add_up_to_the_context_and_costs_to_the_total() {
+    let home = Home::new();
+    for (path, _) in expectations() {
+        support::assert_adds_up(&home, &path);
     }
 }

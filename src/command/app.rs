@@ -38,6 +38,19 @@ pub struct SessionArgs {
     pub session: Option<String>,
 }
 
+impl SessionArgs {
+    /// Every pairing of a name and an id. With neither, that is the default session.
+    pub fn each(names: &[PathBuf], ids: &[String]) -> Vec<Self> {
+        fn or_none<T: Clone>(values: &[T]) -> Vec<Option<T>> {
+            if values.is_empty() { vec![None] } else { values.iter().cloned().map(Some).collect() }
+        }
+        let with_ids = |name: Option<PathBuf>| {
+            or_none(ids).into_iter().map(move |session| Self { name: name.clone(), session })
+        };
+        or_none(names).into_iter().flat_map(with_ids).collect()
+    }
+}
+
 pub struct App {
     pub settings: Settings,
     pub env: Env,
@@ -85,6 +98,8 @@ impl App {
             env.var("CLAUDE_CODE_AUTO_COMPACT_WINDOW").map(super::values::positive_tokens);
         Circumstances {
             now: self.now(),
+            horizon: settings.horizon,
+            cache_expires_at: None,
             limits: Overrides {
                 window: settings.window,
                 compact_at: settings.compact_at,

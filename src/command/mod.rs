@@ -1,9 +1,12 @@
 //! The command line: one file per command, arguments in and a report out.
 
 mod app;
+mod check;
+mod explain;
 mod output;
 mod schema;
 mod settings;
+mod simulate;
 mod stats;
 mod statusline;
 mod tail;
@@ -37,6 +40,12 @@ enum Command {
     /// How is this session doing, and what should I do?
     #[command(visible_alias = "summary")]
     Stats(stats::Command),
+    /// What fills the context, and what has each piece cost?
+    Explain(explain::Command),
+    /// What would another context policy have cost?
+    Simulate(simulate::Command),
+    /// Are these sessions within my limits? For CI and hooks
+    Check(check::Command),
     /// Keep a live panel on a running session
     Watch(watch::Command),
     /// Print a line for each turn as it happens
@@ -49,6 +58,9 @@ enum Command {
 
 enum Outcome {
     Done,
+    LimitCrossed,
+    /// The command has printed its own errors.
+    Failed,
 }
 
 pub fn main() -> ExitCode {
@@ -59,6 +71,8 @@ pub fn main() -> ExitCode {
     };
     match run(&matches) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::LimitCrossed) => ExitCode::from(1),
+        Ok(Outcome::Failed) => ExitCode::from(2),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             output::error(&format!("{error:#}"));
@@ -77,6 +91,9 @@ fn run(matches: &ArgMatches) -> anyhow::Result<Outcome> {
     }
     match Command::from_arg_matches(matches)? {
         Command::Stats(command) => command.run(&app?),
+        Command::Explain(command) => command.run(&app?),
+        Command::Simulate(command) => command.run(&app?),
+        Command::Check(command) => command.run(&app?),
         Command::Watch(command) => command.run(&app?),
         Command::Tail(command) => command.run(&app?),
         Command::Statusline(command) => Ok(command.run(app)),

@@ -24,6 +24,11 @@ pub fn print_json(report: &impl Serialize) -> io::Result<()> {
     print_raw(&(text::inert_json(serde_json::to_string_pretty(report)?) + "\n"))
 }
 
+/// Prints `report` as JSON, or else its `text`.
+pub fn show(json: bool, report: &impl Serialize, text: impl FnOnce() -> String) -> io::Result<()> {
+    if json { print_json(report) } else { print(&text()) }
+}
+
 /// Prints one flushed line.
 pub fn print_json_line(report: &impl Serialize) -> io::Result<()> {
     print_raw(&(text::inert_json(serde_json::to_string(report)?) + "\n"))

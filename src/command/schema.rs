@@ -15,6 +15,9 @@ pub struct Command {
 #[derive(Clone, Copy, ValueEnum)]
 enum Subject {
     Stats,
+    Explain,
+    Simulate,
+    Check,
     Tail,
     Statusline,
 }
@@ -24,6 +27,9 @@ impl Command {
         let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
         let schema = match self.subject {
             Subject::Stats => generator.into_root_schema_for::<report::stats::Stats>(),
+            Subject::Explain => generator.into_root_schema_for::<report::explain::Explanation>(),
+            Subject::Simulate => generator.into_root_schema_for::<report::simulation::Simulation>(),
+            Subject::Check => generator.into_root_schema_for::<report::check::Check>(),
             Subject::Tail => generator.into_root_schema_for::<report::turns::TurnRow>(),
             Subject::Statusline => generator.into_root_schema_for::<report::status::Status>(),
         };

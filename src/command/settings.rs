@@ -54,6 +54,10 @@ pub struct Settings {
     #[arg(long, global = true, value_name = "USD", value_parser = values::dollars)]
     pub cost_alert: Option<Usd>,
 
+    /// Price the advice over this many turns [default: 50]
+    #[arg(long, global = true, value_name = "TURNS", value_parser = clap::value_parser!(u64).range(1..=100_000))]
+    pub horizon: Option<u64>,
+
     /// Count this folder as in scope too (repeatable)
     #[arg(long, global = true, value_name = "DIR")]
     pub scope: Vec<String>,

@@ -4,7 +4,8 @@ use clap::Args;
 
 use super::app::{App, SessionArgs};
 use super::{Outcome, output};
-use crate::render::{self, figures};
+use crate::figures;
+use crate::render::{self};
 use crate::report::stats::Stats;
 
 #[derive(Args)]

@@ -8,10 +8,10 @@ use clap::Args;
 use super::app::{App, SessionArgs};
 use super::{Outcome, output};
 use crate::follow::{TICK, Update};
+use crate::metric::loops::Loop;
 use crate::render;
 use crate::report::input::Input;
 use crate::report::turns;
-use crate::transcript::Options;
 use crate::units::Set;
 
 #[derive(Args)]
@@ -37,8 +37,7 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, app: &App) -> anyhow::Result<Outcome> {
-        let mut follower =
-            app.follow(&self.session, Options { keeps_history: true, ..app.options()? })?;
+        let mut follower = app.follow(&self.session, app.options()?.with_history())?;
         let (zone, mut printed, mut warnings) = (app.zone(), Set::default(), Vec::new());
         if !self.json && std::io::stdout().is_terminal() {
             output::print(&render::tail::header())?;
@@ -47,6 +46,7 @@ impl Command {
         let mut update = Update { has_changed: true, is_fresh_start: true, is_over, notice: None };
         // When the log last changed, if a turn is being held back for its remaining lines.
         let mut held_since: Option<Instant> = None;
+        let mut loops_told = 0;
         loop {
             update.notice.iter().for_each(|notice| output::note(notice));
             let is_quiet = update.is_over
@@ -66,6 +66,22 @@ impl Command {
                         output::print(&render::tail::line(row, &zone))?;
                     }
                 }
+                let loops = profile.loops.report(&profile.session);
+                let is_news = |found: &&Loop| {
+                    found.in_progress || !update.is_fresh_start || self.turns >= rows.len()
+                };
+                for found in loops
+                    .iter()
+                    .skip(if update.is_fresh_start { 0 } else { loops_told })
+                    .filter(is_news)
+                {
+                    if self.json {
+                        output::warn(&format!("loop at {}", render::findings::found_loop(found)));
+                    } else {
+                        output::print(&render::tail::found_loop(found))?;
+                    }
+                }
+                loops_told = loops.len();
                 held_since = rows.iter().any(|row| !printed.contains(&row.id)).then(Instant::now);
                 let current = Input::of(&follower.reader).warnings;
                 current

@@ -9,9 +9,10 @@ use crossterm::event::{Event, KeyCode};
 use super::app::{App, SessionArgs};
 use super::terminal::{self, Takeover};
 use super::{Outcome, output, values};
+use crate::figures;
 use crate::follow::{Update, Wake};
 use crate::render::watch::{self, EVENTS_SHOWN, Seen};
-use crate::render::{View, figures};
+use crate::render::{View, findings};
 use crate::report::live::{Happening, Lookout};
 use crate::report::stats::Stats;
 use crate::units::Time;
@@ -43,12 +44,16 @@ impl Command {
         let mut lookout = Lookout::new(self.alert);
         let mut update = Update { has_changed: true, is_fresh_start: true, ..Update::default() };
         let mut stats: Option<Stats> = None;
+        let (mut was_cold, mut was_expiring) = (false, false);
         loop {
             let (circumstances, mut news) = (app.circumstances(), Vec::new());
             if update.is_fresh_start {
                 lookout.start_afresh();
             }
-            if update.has_changed {
+            // The advice changes when the cache goes cold, though the log does not.
+            let is_cold =
+                stats.as_ref().is_some_and(|stats| stats.cache.is_cold(circumstances.now));
+            if update.has_changed || !std::mem::replace(&mut was_cold, is_cold) && is_cold {
                 stats = follower.reader.profile().ok().map(|profile| {
                     let stats = Stats::of_profile(&follower.reader, profile, &circumstances);
                     news = lookout.look(&stats, &profile.session);
@@ -58,9 +63,15 @@ impl Command {
             let is_timely = |happening: &Happening| {
                 !update.is_fresh_start
                     || happening.is_alert()
-                    || matches!(happening, Happening::Notice(_))
+                    || matches!(happening, Happening::Notice(_) | Happening::Advice(..))
             };
-            let news = news.into_iter().chain(update.notice.take().map(Happening::Notice));
+            let expiry = stats
+                .as_ref()
+                .and_then(|stats| findings::expiry_warning(&stats.cache, circumstances.now));
+            let is_news =
+                !std::mem::replace(&mut was_expiring, expiry.is_some()) && panel.is_none();
+            let notices = update.notice.take().into_iter().chain(expiry.filter(|_| is_news));
+            let news = news.into_iter().chain(notices.map(Happening::Notice));
             let news: Vec<Seen> = news
                 .map(|happening| (circumstances.now.filter(|_| is_timely(&happening)), happening))
                 .collect();
@@ -158,7 +169,8 @@ impl Panel {
         if afresh {
             self.events.clear();
         }
-        self.events.extend(news);
+        self.events
+            .extend(news.into_iter().filter(|(_, news)| !matches!(news, Happening::Advice(..))));
         self.events.drain(..self.events.len().saturating_sub(EVENTS_SHOWN));
         let size = crossterm::terminal::size()
             .ok()

@@ -181,16 +181,16 @@ impl Sink {
             return;
         }
         outcome.lines = lines_in(texts.first().copied().unwrap_or_default());
-        outcome.hash = if outcome.failed {
-            error_hash(&texts.join("\n"))
-        } else {
-            Some(texts.iter().fold(Id::default(), Id::and))
-        };
+        let error = outcome.failed.then(|| texts.join("\n"));
+        if !error.as_deref().is_some_and(is_denial) {
+            outcome.hash = Some(texts.iter().fold(Id::default(), Id::and));
+            outcome.error_hash = error.as_deref().and_then(error_hash);
+        }
         self.text(Body::Result(outcome), texts);
     }
 }
 
-fn error_hash(error: &str) -> Option<Id> {
+fn is_denial(error: &str) -> bool {
     const DENIALS: [&str; 7] = [
         "The user doesn't want to",
         "[Request interrupted by user",
@@ -201,11 +201,11 @@ fn error_hash(error: &str) -> Option<Id> {
         "Sibling tool call errored",
     ];
     let opening = &error[..error.floor_char_boundary(200)];
-    if error.chars().nth(TELLING_ERROR_CHARS - 1).is_none()
-        || DENIALS.iter().any(|denial| opening.contains(denial))
-    {
-        return None;
-    }
+    DENIALS.iter().any(|denial| opening.contains(denial))
+}
+
+fn error_hash(error: &str) -> Option<Id> {
+    error.chars().nth(TELLING_ERROR_CHARS - 1)?;
     Some(Id::of(error.bytes().filter(|byte| !byte.is_ascii_digit()).collect::<Vec<_>>()))
 }
 
@@ -243,6 +243,6 @@ mod tests {
         assert_eq!(error(5), error(1200));
         assert!(error(5).is_some());
         assert_eq!(error_hash("Exit code 1"), None);
-        assert_eq!(error_hash("The user doesn't want to proceed with this tool use."), None);
+        assert!(is_denial("The user doesn't want to proceed with this tool use."));
     }
 }

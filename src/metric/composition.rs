@@ -22,7 +22,7 @@ pub struct SourceShare {
     pub parts: Vec<Part>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Part {
     pub name: Name,
     #[serde(flatten)]

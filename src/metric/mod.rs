@@ -1,6 +1,8 @@
 //! One file per metric: a streaming pass over a session's changes, or a pure function of the
 //! session. Nothing here knows files or terminals. `docs/methodology.md` has the formulas.
 
+pub mod advice;
+pub mod cache;
 pub mod cadence;
 pub mod composition;
 pub mod cost;
@@ -8,8 +10,12 @@ pub mod drift;
 pub mod entropy;
 pub mod forecast;
 pub mod growth;
+pub mod ledger;
+pub mod loops;
 pub mod noise;
+pub mod phases;
 mod scope;
+pub mod simulation;
 pub mod timeline;
 pub mod window;
 

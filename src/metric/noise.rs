@@ -50,6 +50,7 @@ pub enum NoiseKind {
     JsonSchema,
     clap::ValueEnum,
 )]
+#[value(rename_all = "UPPER")]
 pub enum Grade {
     A,
     B,

@@ -133,16 +133,10 @@ impl Timeline {
     /// Every item that a turn carried, in the order of the log. An item that left in parts is
     /// here once for each part.
     pub fn lives<'a>(&'a self, context: &'a Context) -> Vec<Life<'a>> {
-        let departed = self.departed.iter().map(|gone| Life {
-            item: &gone.item,
-            last_turn: gone.last_turn,
-            departure: Some(gone),
-        });
-        let present = context.items.iter().map(|item| Life {
-            item,
-            last_turn: self.turns.len() as u64,
-            departure: None,
-        });
+        let departed =
+            self.departed.iter().map(|gone| Life { item: &gone.item, last_turn: gone.last_turn });
+        let present =
+            context.items.iter().map(|item| Life { item, last_turn: self.turns.len() as u64 });
         let mut lives: Vec<_> = departed.chain(present).collect();
         lives.sort_by_key(|life| life.item.serial);
         lives
@@ -154,7 +148,6 @@ impl Timeline {
 pub struct Life<'a> {
     pub item: &'a Item,
     pub last_turn: u64,
-    pub departure: Option<&'a Departure>,
 }
 
 impl Life<'_> {

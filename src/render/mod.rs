@@ -1,8 +1,11 @@
 //! Draws reports as text. Nothing here computes a figure.
 
-pub mod figures;
+pub mod check;
+pub mod explain;
+pub mod findings;
 pub mod page;
 pub mod segment;
+pub mod simulation;
 pub mod stats;
 pub mod tail;
 pub mod text;

@@ -3,14 +3,16 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::page::Tone;
-use super::{figures, text, words};
+use super::{findings, text, words};
+use crate::figures;
+use crate::metric::advice::Action;
 use crate::pricing::model_id;
 use crate::report::status::Status;
 
-const DEFAULT: &str = "{grade} {percent} {turns} {cost} {limits}";
-const FIELDS: [&str; 11] = [
+const DEFAULT: &str = "{grade} {percent} {turns} {cost} {advice} {cache} {limits}";
+const FIELDS: [&str; 13] = [
     "grade", "percent", "context", "window", "turns", "cost", "rate", "model", "entropy", "drift",
-    "limits",
+    "advice", "cache", "limits",
 ];
 
 /// Words with `{field}` in them. A word whose field is unknown is left out.
@@ -76,6 +78,13 @@ fn field(name: &str, status: &Status) -> Option<(String, Tone)> {
         "model" => model_id::display(status.model.as_ref()?),
         "entropy" => format!("{:.0}", status.entropy?),
         "drift" => figures::percent(status.drift_ratio?),
+        "advice" => words::name_of(status.advice.filter(|action| *action != Action::Continue)?)
+            .to_uppercase(),
+        "cache" => {
+            let (left, cost) =
+                findings::expiry(status.cache_expires_in_seconds, status.cache_expiry_cost_usd)?;
+            format!("cache {} ~{}", figures::duration(left), figures::usd(cost))
+        }
         _ => {
             let limits = status.rate_limits.iter().map(|(name, used)| format!("{name} {used:.0}%"));
             limits.reduce(|all, limit| all + " " + &limit)?
@@ -85,6 +94,7 @@ fn field(name: &str, status: &Status) -> Option<(String, Tone)> {
         ("grade", _) => words::tone_of(status.grade),
         ("turns", Some(0..10)) => Tone::Bad,
         ("turns", Some(10..30)) => Tone::Warn,
+        ("advice" | "cache", _) => Tone::Warn,
         ("cost", _) if status.cost_alert_reached => Tone::Bad,
         _ => Tone::Plain,
     };

@@ -1,8 +1,8 @@
 //! The `stats` screen.
 
-use super::figures::{self, UNKNOWN, counted, percent, tokens, usd};
-use super::page::{Page, Tone};
-use super::{View, text, words};
+use super::page::{Page, Tone, WIDTH};
+use super::{View, findings, text, words};
+use crate::figures::{self, UNKNOWN, counted, percent, tokens, usd};
 use crate::metric::composition::Amount;
 use crate::paths;
 use crate::pricing::model_id;
@@ -27,15 +27,31 @@ pub fn screen(stats: &Stats, view: &View) -> String {
             cost(&mut page, stats);
         }
     } else {
+        let (tone, advice) = findings::advice_line(stats.advice.action, &stats.advice.reason);
+        page.paragraph(tone, &advice);
         page.blank();
         context(&mut page, stats);
         cost(&mut page, stats);
         health(&mut page, stats);
+        waste(&mut page, stats);
         page.blank();
         composition(&mut page, stats);
+        page.blank();
+        findings::options(&mut page, &stats.advice);
     }
     page.blank();
     footer(&mut page, stats);
+    if stats.context.tokens.is_some() {
+        let hint = format!("More: ctxrot explain {}", view.handle);
+        page.verbatim(
+            Tone::Faint,
+            if hint.chars().count() <= WIDTH {
+                &hint
+            } else {
+                "More: the same command, with explain for stats"
+            },
+        );
+    }
     page.finish()
 }
 
@@ -290,6 +306,23 @@ fn health(page: &mut Page, stats: &Stats) {
             figures::cost(tangent.cost_usd),
         );
         page.field(if number == 0 { "Tangents" } else { "" }, Tone::Plain, &finding);
+    }
+}
+
+fn waste(page: &mut Page, stats: &Stats) {
+    page.field("Cache", Tone::Plain, &findings::cache_summary(&stats.cache));
+    let mut misses: Vec<_> = stats.cache.misses.iter().collect();
+    misses.sort_by_key(|miss| std::cmp::Reverse((miss.cost_usd, miss.tokens)));
+    misses.iter().take(LISTED).for_each(|miss| page.field("", Tone::Plain, &findings::miss(miss)));
+    let mut loops: Vec<_> =
+        stats.loops.iter().rev().take(LISTED).map(findings::found_loop).collect();
+    match stats.loops.len() {
+        0 => loops.push("none".to_owned()),
+        count if count > LISTED => loops.push(format!("and {} earlier", count - LISTED)),
+        _ => {}
+    }
+    for (number, found) in loops.iter().enumerate() {
+        page.field(if number == 0 { "Loops" } else { "" }, Tone::Plain, found);
     }
 }
 

@@ -3,7 +3,9 @@
 use jiff::tz::TimeZone;
 
 use super::page::{Tone, WIDTH};
-use super::{figures, text};
+use super::{findings, text};
+use crate::figures;
+use crate::metric::loops::Loop;
 use crate::pricing::model_id;
 use crate::report::turns::TurnRow;
 
@@ -23,7 +25,21 @@ pub fn line(row: &TurnRow, zone: &TimeZone) -> String {
         &figures::cost(row.cost_usd),
         &tools,
     ]);
-    if row.is_main() { Tone::Plain } else { Tone::Faint }.paint(&line) + "\n"
+    let miss = row
+        .cache_miss
+        .as_ref()
+        .map(|miss| remark(&format!("cache miss at {}", findings::miss(miss))));
+    if row.is_main() { Tone::Plain } else { Tone::Faint }.paint(&line)
+        + "\n"
+        + &miss.unwrap_or_default()
+}
+
+pub fn found_loop(found: &Loop) -> String {
+    remark(&format!("loop at {}", findings::found_loop(found)))
+}
+
+fn remark(text: &str) -> String {
+    Tone::Warn.paint(&text::clip(&format!("  ! {text}"), WIDTH)) + "\n"
 }
 
 /// Such as `Read ×3, Bash`.

@@ -1,8 +1,9 @@
 //! The panel of `watch`, and its lines on a pipe.
 
-use super::figures::{self, counted, tokens, usd};
 use super::page::{Page, Tone};
-use super::{View, stats, text, words};
+use super::{View, findings, stats, text, words};
+use crate::figures::{self, counted, tokens, usd};
+use crate::metric::advice::Action;
 use crate::report::live::{self, Happening};
 use crate::report::stats::Stats;
 use crate::units::Time;
@@ -46,6 +47,10 @@ fn figures_of(page: &mut Page, report: &Stats, now: Option<Time>, view: &View, w
     if report.context.tokens.is_none() {
         return page.paragraph(Tone::Plain, "No turns yet.");
     }
+    if report.advice.action != Action::Continue {
+        let (tone, advice) = findings::advice_line(report.advice.action, &report.advice.reason);
+        page.paragraph(tone, &advice);
+    }
     page.blank();
     let bar_width = (width / 3).clamp(8, 24);
     let gauge = report
@@ -69,6 +74,10 @@ fn figures_of(page: &mut Page, report: &Stats, now: Option<Time>, view: &View, w
         &stats::spending(report),
     );
     page.field("Health", words::tone_of(report.signal.grade), &stats::vitals(report));
+    page.field("Cache", Tone::Plain, &findings::cache_summary(&report.cache));
+    findings::expiry_warning(&report.cache, now)
+        .iter()
+        .for_each(|warning| page.field("", Tone::Warn, warning));
     let running = live::running_subagents(report, now);
     if report.cost.by_agent.len() > 1 {
         let all = counted(report.cost.by_agent.len() as u64 - 1, "subagent");
@@ -123,6 +132,9 @@ pub fn describe(happening: &Happening) -> String {
             format!("ALERT: context has reached {percent}% of the window")
         }
         Happening::CostAlert(limit) => format!("ALERT: cost has reached {}", usd(*limit)),
+        Happening::Miss(miss) => format!("cache miss at {}", findings::miss(miss)),
+        Happening::Loop(found) => format!("loop at {}", findings::found_loop(found)),
+        Happening::Advice(action, reason) => findings::advice_line(*action, reason).1,
         Happening::Notice(notice) => notice.clone(),
     })
 }

@@ -2,17 +2,17 @@
 
 use serde::Serialize;
 
-use super::figures::counted;
 use super::page::Tone;
+use crate::figures::counted;
 use crate::metric::cost::{Shortfall, ShortfallReason};
-use crate::metric::noise::Grade;
+use crate::metric::noise::{Grade, NoiseKind};
 use crate::metric::window::LimitSource;
 use crate::session::item::Source;
 
 /// A variant's JSON name, with spaces.
 pub fn name_of(value: impl Serialize) -> String {
     let name = serde_json::to_value(value).unwrap_or_default();
-    name.as_str().unwrap_or(super::figures::UNKNOWN).replace('_', " ")
+    name.as_str().unwrap_or(crate::figures::UNKNOWN).replace('_', " ")
 }
 
 pub fn source(source: Source) -> &'static str {
@@ -77,5 +77,16 @@ pub fn tone_of(grade: Option<Grade>) -> Tone {
         Some(Grade::C) => Tone::Warn,
         Some(Grade::D | Grade::F) => Tone::Bad,
         None => Tone::Plain,
+    }
+}
+
+/// One item's noise kind, in a word.
+pub fn noise(kind: NoiseKind) -> &'static str {
+    match kind {
+        NoiseKind::StaleReads => "stale",
+        NoiseKind::FailedRetries => "retried",
+        NoiseKind::LargeOutputs | NoiseKind::Images => "old",
+        NoiseKind::Tangents => "tangent",
+        NoiseKind::Progress | NoiseKind::Snapshots | NoiseKind::Sidechains => "unsent",
     }
 }

@@ -1,6 +1,9 @@
 //! What has happened in a session since it was last looked at.
 
 use super::stats::Stats;
+use crate::metric::advice::Action;
+use crate::metric::cache::Miss;
+use crate::metric::loops::Loop;
 use crate::metric::noise::Grade;
 use crate::session::Session;
 use crate::session::item::Source;
@@ -15,6 +18,9 @@ pub enum Happening {
     Compaction { line: u64, before: Option<Tokens> },
     GradeChange { from: Grade, to: Grade },
     LargeResult { line: u64, tool: Name, bytes: u32 },
+    Miss(Miss),
+    Loop(Loop),
+    Advice(Action, String),
     ContextAlert { percent: f64 },
     CostAlert(Usd),
     Notice(String),
@@ -32,6 +38,9 @@ pub struct Lookout {
     /// The percentage of the window at which to alert.
     alert_percent: Option<f64>,
     compactions: usize,
+    misses: usize,
+    loops: usize,
+    action: Option<Action>,
     next_serial: u64,
     warnings: Vec<String>,
     grade: Option<Grade>,
@@ -70,6 +79,22 @@ impl Lookout {
         }
         (self.compactions, self.next_serial) =
             (stats.compactions.len(), session.context.next_serial());
+        located.extend(
+            stats
+                .cache
+                .misses
+                .iter()
+                .skip(self.misses)
+                .map(|miss| (miss.line, Happening::Miss(miss.clone()))),
+        );
+        located.extend(
+            stats
+                .loops
+                .iter()
+                .skip(self.loops)
+                .map(|found| (found.last_line, Happening::Loop(found.clone()))),
+        );
+        (self.misses, self.loops) = (stats.cache.misses.len(), stats.loops.len());
         located.sort_by_key(|(line, _)| *line);
         let mut news: Vec<_> = located.into_iter().map(|(_, happening)| happening).collect();
 
@@ -83,6 +108,13 @@ impl Lookout {
                 .filter(|(from, to)| from != to)
                 .map(|(from, to)| Happening::GradeChange { from, to }),
         );
+
+        let advice = &stats.advice;
+        if self.action.replace(advice.action) != Some(advice.action)
+            && advice.action != Action::Continue
+        {
+            news.push(Happening::Advice(advice.action, advice.reason.clone()));
+        }
 
         let over = self
             .alert_percent

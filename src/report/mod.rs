@@ -1,7 +1,11 @@
 //! The results that commands print. Every name here is part of the JSON interface.
 
+pub mod advice;
+pub mod check;
+pub mod explain;
 pub mod input;
 pub mod live;
+pub mod simulation;
 pub mod stats;
 pub mod status;
 pub mod turns;
@@ -17,6 +21,10 @@ use crate::units::{Time, Usd};
 pub struct Circumstances {
     pub now: Option<Time>,
     pub limits: Overrides,
+    /// How many turns ahead the advice looks.
+    pub horizon: Option<u64>,
+    /// The host knows better than the log when the cache expires.
+    pub cache_expires_at: Option<Time>,
     /// Zero is off.
     pub cost_alert: Usd,
 }

@@ -3,16 +3,20 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::advice::Advice;
 use super::input::Input;
 use super::{Circumstances, SchemaVersion};
 use crate::error::Error;
 use crate::event::TerminalState;
+use crate::metric::advice::{DEFAULT_HORIZON, Situation};
+use crate::metric::cache::CacheReport;
 use crate::metric::cadence::{self, Cadence};
 use crate::metric::composition::{self, SourceShare};
 use crate::metric::cost::{self, CostReport, UsageTotals};
 use crate::metric::drift::DriftReport;
 use crate::metric::entropy::{self, Entropy};
 use crate::metric::forecast::{self, Forecast};
+use crate::metric::loops::Loop;
 use crate::metric::noise::{self, Signal};
 use crate::metric::rounded;
 use crate::metric::window::{self, LimitSource};
@@ -40,6 +44,9 @@ pub struct Stats {
     pub entropy: Entropy,
     pub drift: DriftReport,
     pub cadence: Cadence,
+    pub cache: CacheReport,
+    pub loops: Vec<Loop>,
+    pub advice: Advice,
     pub input: Input,
 }
 
@@ -88,7 +95,7 @@ pub struct FallReport {
     pub after_tokens: Tokens,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct CompactionReport {
     pub line: u64,
     /// `auto`, `manual`, or `inferred` from a fall in context.
@@ -165,6 +172,21 @@ impl Stats {
         let cadence = signal
             .noise_tokens
             .map(|noise| cadence::cadence(noise, items.tokens, &forecast, session.epoch().turns));
+        let mut cache = profile.cache.report(session, &bill.total().usage);
+        cache.expires_at =
+            cache.expires_at.map(|logged| circumstances.cache_expires_at.unwrap_or(logged));
+        let loops = profile.loops.report(session);
+        let advice = Advice::of(&Situation {
+            session,
+            context: &items,
+            cache: &profile.cache,
+            drift: &profile.drift,
+            is_cold: cache.is_cold(circumstances.now),
+            horizon: circumstances.horizon.unwrap_or(DEFAULT_HORIZON),
+            turns_left: forecast.turns_left,
+            grade: signal.grade,
+            loops: &loops,
+        });
         Self {
             schema_version: SchemaVersion::default(),
             method: rules.method,
@@ -183,6 +205,9 @@ impl Stats {
             entropy: entropy.unwrap_or_default(),
             drift,
             cadence: cadence.unwrap_or_default(),
+            cache,
+            loops,
+            advice,
             input: Input::of(reader),
         }
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::stats::Stats;
 use super::{Circumstances, SchemaVersion};
 use crate::error::Error;
+use crate::metric::advice::Action;
 use crate::metric::noise::Grade;
 use crate::metric::{forecast, rounded};
 use crate::session::method::GrowthRule;
@@ -35,6 +36,12 @@ pub struct Status {
     pub grade: Option<Grade>,
     pub entropy: Option<f64>,
     pub drift_ratio: Option<f64>,
+    pub advice: Option<Action>,
+    pub saving_usd: Option<Usd>,
+    /// Set in the last fifth of a warm cache's lifetime.
+    pub cache_expires_in_seconds: Option<f64>,
+    /// What the next turn costs extra once the cache has expired.
+    pub cache_expiry_cost_usd: Option<Usd>,
     pub damaged_lines: u64,
     /// The host's own figures, by the name of each limit, as percentages used.
     #[serde(skip)]
@@ -77,6 +84,10 @@ impl Status {
             grade: stats.signal.grade,
             entropy: stats.entropy.score,
             drift_ratio: stats.drift.ratio,
+            advice: Some(stats.advice.action),
+            saving_usd: stats.advice.saving_usd,
+            cache_expires_in_seconds: stats.cache.expiring_in(circumstances.now).map(f64::round),
+            cache_expiry_cost_usd: stats.cache.expiry_cost_usd,
             ..so_far
         })
     }

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::metric::cache::Miss;
 use crate::metric::rounded;
 use crate::profile::Profile;
 use crate::session::turn::Turn;
@@ -32,6 +33,7 @@ pub struct TurnRow {
     pub cache_share: f64,
     pub cost_usd: Option<Usd>,
     pub tools: Vec<Name>,
+    pub cache_miss: Option<Miss>,
     /// No more of its lines are expected.
     #[serde(skip)]
     pub is_settled: bool,
@@ -62,6 +64,7 @@ impl TurnRow {
             cache_share: rounded(usage.cache_read.share_of(usage.prompt())),
             cost_usd: turn.own.cost.map(|_| turn.dollars()),
             tools: Vec::new(),
+            cache_miss: None,
             is_settled: !turn.placeholder_output,
         }
     }
@@ -85,14 +88,16 @@ pub fn rows(profile: &Profile) -> Vec<TurnRow> {
     }
     side.sort_by_key(|row| row.time);
     let (mut side, mut rows) = (side.into_iter().peekable(), Vec::new());
-    let entries = profile.timeline.as_ref().map_or(&[][..], |timeline| &timeline.turns);
+    let mut misses = profile.cache.misses().iter().peekable();
+    let entries = &profile.history().turns;
     for (index, entry) in entries.iter().enumerate() {
         rows.extend(std::iter::from_fn(|| side.next_if(|row| row.time < entry.turn.time)));
         let before = index.checked_sub(1).map(|before| &entries[before].turn);
         let row = TurnRow::new(profile, "main", index + 1, &entry.turn, before);
         let has_ended = row.is_settled && (entry.turn.is_last || !entry.tools.is_empty());
         let is_settled = has_ended || entry.is_answered || index + 1 < entries.len();
-        rows.push(TurnRow { tools: entry.tools.clone(), is_settled, ..row });
+        let cache_miss = misses.next_if(|miss| miss.turn == row.turn).cloned();
+        rows.push(TurnRow { tools: entry.tools.clone(), cache_miss, is_settled, ..row });
     }
     rows.extend(side);
     rows

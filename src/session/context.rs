@@ -41,6 +41,12 @@ pub struct Measurement {
     pub stretch: (f64, Tokens),
 }
 
+impl Measurement {
+    fn departure(&self, item: Item) -> Change {
+        Change::Left(Departure { item, last_turn: self.turns_before })
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Context {
     /// Oldest first. Their tokens add up to `tokens`.
@@ -124,14 +130,14 @@ impl Context {
         let mut new = self.estimate_pending(measured);
         for item in new.extract_if(.., |item| item.leaving.is_some()) {
             let item = Item { tokens: Tokens::ZERO, entry_price: self.price, ..item };
-            changes.push(self.departure(item, measured));
+            changes.push(measured.departure(item));
         }
         if let Some(first) = self.first_leaving.take() {
             let gone: Vec<_> =
                 self.items.extract_if(first.., |item| item.leaving.is_some()).collect();
             for item in gone {
                 self.tokens -= item.tokens;
-                changes.push(self.departure(item, measured));
+                changes.push(measured.departure(item));
             }
         }
 
@@ -184,11 +190,6 @@ impl Context {
         }
     }
 
-    fn departure(&self, item: Item, measured: &Measurement) -> Change {
-        let (cost, exit) = (self.cost_so_far(&item), item.leaving.unwrap_or(Exit::Shrunk));
-        Change::Left(Departure { item, exit, last_turn: measured.turns_before, cost })
-    }
-
     fn estimate_pending(&mut self, measured: &Measurement) -> Vec<Item> {
         let estimate = |pending: Pending| Item {
             tokens: pending.estimate(measured.sizer),
@@ -228,7 +229,7 @@ impl Context {
                         self.startup = item.tokens;
                     }
                     self.tokens -= cut;
-                    changes.push(self.departure(part, measured));
+                    changes.push(measured.departure(part));
                 }
             }
         }

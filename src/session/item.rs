@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Action, Body};
-use crate::units::{Id, Name, Tokens, Usd};
+use crate::units::{Id, Name, Tokens};
 
 /// Where an item came from.
 #[derive(
@@ -49,6 +49,22 @@ impl Source {
             Body::Image { .. } => Self::Image,
             Body::Notice(_) => Self::Notice,
             Body::Summary => Self::Summary,
+        }
+    }
+
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Startup => "startup",
+            Self::Summary => "summary",
+            Self::Prompt => "prompt",
+            Self::Notice => "notice",
+            Self::Thinking => "thinking",
+            Self::Reply => "reply",
+            Self::ToolCall => "tool_call",
+            Self::ToolResult => "tool_result",
+            Self::Image => "image",
+            Self::Unattributed => "unattributed",
         }
     }
 
@@ -97,18 +113,14 @@ pub enum Exit {
     Compacted,
     /// Cleared, rewound or dropped, by the log's account.
     Cleared,
-    /// The context shrank, and this was the likeliest to have gone.
-    Shrunk,
 }
 
 /// An item, or a part of one, that has left the context.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Departure {
     pub item: Item,
-    pub exit: Exit,
     /// The last turn that carried it.
     pub last_turn: u64,
-    pub cost: Usd,
 }
 
 /// A call that has no result yet.

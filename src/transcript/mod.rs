@@ -54,6 +54,12 @@ pub struct Options {
     pub progress: Option<Progress>,
 }
 
+impl Options {
+    pub fn with_history(self) -> Self {
+        Self { keeps_history: true, ..self }
+    }
+}
+
 pub struct Reader {
     path: PathBuf,
     pub options: Options,

@@ -1,14 +1,18 @@
 //! The binary, run as a user would run it.
 
+mod advice;
 mod bad_input;
+mod check;
 mod composition;
 mod cost;
 mod docs;
+mod explain;
 mod finding;
 mod health;
 mod live;
 mod screens;
 mod settings;
+mod simulate;
 mod statusline;
 #[path = "../support/mod.rs"]
 mod support;

@@ -36,3 +36,13 @@ fn stats_with_everything_wrong() {
     home.write("log.jsonl", Log::varied(3, 400).text());
     insta::assert_snapshot!(home.text(&["stats", "log.jsonl"]));
 }
+
+#[test]
+fn explain() {
+    insta::assert_snapshot!(screen(&["explain", "testdata/checkout.jsonl"]));
+}
+
+#[test]
+fn simulate() {
+    insta::assert_snapshot!(screen(&["simulate", "testdata/checkout.jsonl"]));
+}

@@ -168,3 +168,37 @@ impl Drop for Running {
         let _ = self.child.wait();
     }
 }
+
+/// Items add up to the context, costs to the total, and the policy `none` to the real session.
+pub fn assert_adds_up(home: &Home, path: &str) {
+    let stats = home.json(&["stats", path]);
+    let total = stats["cost"]["total_usd"].as_f64().unwrap_or(0.0);
+    let in_context = home.json(&["explain", path, "--top", "0"]);
+    assert_eq!(
+        sum(&in_context["items"], "tokens"),
+        stats["context"]["tokens"].as_f64().unwrap_or(0.0),
+        "{path}"
+    );
+
+    let ever = home.json(&["explain", path, "--top", "0", "--sort", "cost"]);
+    let rest = ["output_usd", "subagents_usd", "other_usd"]
+        .map(|part| ever["cost"][part].as_f64().unwrap());
+    assert!(
+        (sum(&ever["items"], "cost_usd") + rest.iter().sum::<f64>() - total).abs() < 1e-5,
+        "{path}"
+    );
+    assert!((sum(&ever["phases"], "cost_usd") - total).abs() <= rest[2] + 1e-6, "{path}");
+
+    let simulation = home.json(&["simulate", path]);
+    let none = simulation["policies"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|policy| policy["name"] == "none")
+        .unwrap();
+    assert_eq!(
+        (&none["cost_usd"], &none["saved_tokens"]),
+        (&stats["cost"]["total_usd"], &0.into()),
+        "{path}"
+    );
+}

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::units::{Tokens, Usd};
+use crate::units::{Time, Tokens, Usd};
 
 const MAX_BYTES: u64 = 4 << 20;
 /// A host that never writes must not leave processes piling up.
@@ -19,6 +19,7 @@ pub struct Host {
     pub window: Option<Tokens>,
     pub context: Option<Tokens>,
     pub cost: Option<Usd>,
+    pub cache_expires_at: Option<Time>,
     pub rate_limits: Vec<(String, f64)>,
 }
 
@@ -66,6 +67,9 @@ impl Host {
                 .as_f64()
                 .filter(|cost| *cost > 0.0)
                 .map(Usd::from_dollars),
+            cache_expires_at: payload["prompt_cache"]["expires_at"]
+                .as_f64()
+                .and_then(Time::from_epoch_seconds),
             rate_limits: payload["rate_limits"]
                 .as_object()
                 .into_iter()

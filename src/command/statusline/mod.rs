@@ -158,6 +158,7 @@ impl Command {
         }
         let mut circumstances = app.circumstances();
         circumstances.limits.host_window = host.window;
+        circumstances.cache_expires_at = host.cache_expires_at;
         let status = Status::of(&reader, &circumstances)?;
         // The process is about to end, and freeing a long session's state takes measurable time.
         std::mem::forget(reader);

@@ -1,0 +1,160 @@
+//! An agent that keeps doing the same thing and getting the same answer.
+
+use std::collections::VecDeque;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Step;
+use crate::event::{Action, Body, Outcome};
+use crate::session::item::OpenCall;
+use crate::session::{Change, Session};
+use crate::units::{Id, Name, Usd};
+
+const REPEATS: usize = 3;
+const WITHIN_TURNS: u64 = 10;
+/// A loop is in progress until this many turns have gone by without a repeat.
+const OVER_AFTER_TURNS: u64 = 3;
+/// Bounds the work for a turn with thousands of calls.
+const MOST_SIGHTINGS: usize = 256;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Loop {
+    /// The first of the repeated calls, and the last.
+    pub line: u64,
+    pub last_line: u64,
+    pub kind: LoopKind,
+    /// Null for a loop in the model's own text.
+    pub tool: Option<Name>,
+    pub target: String,
+    /// The turns in which it happened.
+    pub repeats: u64,
+    /// The cost of those turns.
+    pub cost_usd: Option<Usd>,
+    pub in_progress: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum LoopKind {
+    SameError,
+    SameResult,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Sighting {
+    key: Id,
+    kind: LoopKind,
+    turn: u64,
+    line: u64,
+    call: Id,
+    /// The loop that it is part of, once there is one.
+    found: Option<usize>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Loops {
+    recent: VecDeque<Sighting>,
+    found: Vec<Loop>,
+    /// Loops and their turns whose cost is not final yet.
+    unpaid: Vec<(usize, u64)>,
+}
+
+impl Loops {
+    pub fn observe(&mut self, step: &Step<'_>) {
+        match (step.change, step.piece.map(|piece| &piece.body)) {
+            (Change::Added { .. }, Some(Body::Prompt { .. })) => self.recent.clear(),
+            (Change::Added { call }, Some(Body::Result(outcome))) => {
+                self.add_result(call.as_ref(), outcome, step.session)
+            }
+            (Change::Turn { .. }, _) => {
+                for (index, turn) in
+                    self.unpaid.extract_if(.., |(_, turn)| *turn < step.session.turns())
+                {
+                    pay(&mut self.found[index], turn, step.session);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn add_result(&mut self, call: Option<&OpenCall>, outcome: &Outcome, session: &Session) {
+        let Some(tool) = call.map(|call| &call.tool).or(outcome.tool.as_ref()) else { return };
+        let action = call.map_or(Action::Other, |call| call.usage.action);
+        let identity = call.map_or(Id::default(), |call| call.input_hash).and(tool);
+        if !outcome.failed {
+            let is_edit = matches!(action, Action::Edit | Action::Write);
+            self.recent.retain(|seen| !(is_edit && seen.kind == LoopKind::SameResult));
+            // The call that kept failing now works, which ends a loop without undoing it.
+            self.recent.retain(|seen| {
+                !(seen.found.is_some() && seen.kind == LoopKind::SameError && seen.call == identity)
+            });
+        }
+        let (kind, key) = match (outcome.error_hash, outcome.hash) {
+            (Some(error), _) => (LoopKind::SameError, error.and(tool)),
+            (None, Some(result)) if action != Action::Poll && call.is_some() => {
+                (LoopKind::SameResult, identity.and_number(result.0))
+            }
+            _ => return,
+        };
+        let turn = call.map_or(session.turns(), |call| {
+            call.turn + u64::from(session.dialect.usage_follows_content)
+        });
+        let line = call.map_or(session.record().line, |call| call.line);
+        let sighting = Sighting { key, kind, turn, line, call: identity, found: None };
+        self.sight(sighting, Some(tool), call.map_or("", |call| &call.target));
+    }
+
+    fn sight(&mut self, sighting: Sighting, tool: Option<&Name>, target: &str) {
+        let (key, kind, turn, line) = (sighting.key, sighting.kind, sighting.turn, sighting.line);
+        self.recent.retain(|seen| seen.turn + WITHIN_TURNS > turn);
+        if self.recent.iter().any(|seen| seen.key == key && seen.turn == turn) {
+            return;
+        }
+        if self.recent.len() == MOST_SIGHTINGS {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(sighting);
+        let mut same: Vec<_> = self.recent.iter_mut().filter(|seen| seen.key == key).collect();
+        let index = match same[0].found {
+            Some(index) => index,
+            None if same.len() >= REPEATS => {
+                let (tool, target) = (tool.cloned(), target.to_owned());
+                self.found.push(Loop {
+                    line: same[0].line,
+                    last_line: line,
+                    kind,
+                    tool,
+                    target,
+                    repeats: 0,
+                    cost_usd: None,
+                    in_progress: false,
+                });
+                self.found.len() - 1
+            }
+            None => return,
+        };
+        for seen in same.iter_mut().filter(|seen| seen.found.is_none()) {
+            seen.found = Some(index);
+            self.found[index].repeats += 1;
+            self.found[index].last_line = line;
+            self.unpaid.push((index, seen.turn));
+        }
+    }
+
+    pub fn report(&self, session: &Session) -> Vec<Loop> {
+        let mut loops = self.found.clone();
+        self.unpaid.iter().for_each(|(index, turn)| pay(&mut loops[*index], *turn, session));
+        let live = self.recent.iter().filter(|seen| seen.turn + OVER_AFTER_TURNS > session.turns());
+        for index in live.filter_map(|seen| seen.found) {
+            loops[index].in_progress = session.facts.terminal_state.is_none();
+        }
+        loops
+    }
+}
+
+fn pay(found: &mut Loop, turn: u64, session: &Session) {
+    if let Some(turn) = session.recent_turn(turn).filter(|turn| turn.own.cost.is_some()) {
+        *found.cost_usd.get_or_insert_default() += turn.dollars();
+    }
+}

@@ -1,0 +1,100 @@
+//! Cases worked out on paper, at $0.50 a million tokens read and $6.25 written.
+
+use serde_json::{Value, json};
+
+use crate::support::claude_log::{image, text_of};
+use crate::support::{Log, assert_has, json_of};
+
+fn policy(log: &Log, name: &str, flags: &[&str]) -> Value {
+    let report = json_of(log, &[&["simulate"], flags].concat());
+    report["policies"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|policy| policy["name"] == name)
+        .unwrap()
+        .clone()
+}
+
+/// A startup of 10,000, then four turns that each add a call of 100 and a result of `size`.
+fn steady(size: u64) -> Log {
+    let mut log = Log::default();
+    for turn in 0..4 {
+        log.bash(10_000 + turn * (size + 100), &format!("step {turn}"), text_of(size));
+    }
+    log.reply(10_000 + 4 * (size + 100));
+    log
+}
+
+#[test]
+fn rolling_masking_costs_more_than_it_saves() {
+    // Turns 4 and 5 each mask a result of 1,020 down to 20, and so save 1,000 and 2,000 tokens.
+    // Turn 4 reads 10,100 for 12,240, and writes 2,260 for 1,120.
+    // Turn 5 reads 10,220 for 13,360, and writes 2,260 for 1,120.
+    let net = (2140.0 * 0.5 + 3140.0 * 0.5 - 2.0 * 1140.0 * 6.25) / 1e6;
+    let masked = policy(&steady(1020), "mask_every_turn", &["--mask-after", "2"]);
+    assert_has(&masked, json!({"saved_tokens": 3000, "net_saving_usd": net, "chosen": true}));
+    assert!(net < 0.0 && masked["naive_saving_usd"].as_f64() > Some(0.0));
+
+    let batch =
+        policy(&steady(1020), "mask_in_batches", &["--mask-after", "2", "--mask-batch", "2000"]);
+    assert_has(&batch, json!({"saved_tokens": 2000}));
+    assert_has(
+        &policy(&steady(1020), "mask_when_cold", &["--mask-after", "2"]),
+        json!({"saved_tokens": 0}),
+    );
+}
+
+#[test]
+fn cutting_results_as_they_arrive_leaves_the_cache_alone() {
+    // Each result loses 5,000 tokens: four are written once, and they are read 3 + 2 + 1 times.
+    let half = (text_of(10_000).len() / 2).to_string();
+    assert_has(
+        &policy(&steady(10_000), "max_result", &["--max-result", &half]),
+        json!({"saved_tokens": 50_000, "net_saving_usd": 0.14}),
+    );
+    assert_has(&policy(&steady(10_000), "references", &[]), json!({"saved_tokens": 99_800}));
+}
+
+#[test]
+fn windows_over_turns_and_tokens() {
+    assert_has(
+        &policy(&steady(900), "keep_turns", &["--keep-turns", "2"]),
+        json!({"saved_tokens": 3000, "input_tokens": 57_000}),
+    );
+    assert_has(
+        &policy(&steady(900), "token_budget", &["--token-budget", "13k"]),
+        json!({"saved_tokens": 1000}),
+    );
+}
+
+#[test]
+fn a_compaction_pays_for_its_request_and_summary() {
+    // Before turn 5: 70,000 are summarised, and 10,000 + 12,000 + 20,000 are left of 90,000.
+    let real = 70_000.0 * 0.5 + 20_000.0 * 6.25;
+    let simulated = 70_000.0 * 0.5 + 5500.0 * 25.0 + 10_000.0 * 0.5 + 32_000.0 * 6.25;
+    assert_has(
+        &policy(&steady(19_900), "compact_at", &["--compact-at", "80k"]),
+        json!({"saved_tokens": -22_000, "net_saving_usd": (real - simulated) / 1e6}),
+    );
+}
+
+#[test]
+fn phases_images_and_combinations() {
+    let mut log = Log::default();
+    log.prompt(json!([image(1000, 1000)]))
+        .reply(11_296)
+        .prompt(json!([image(1000, 1000)]))
+        .reply(12_692);
+    log.prompt(text_of(200)).reply(12_992);
+    assert_has(
+        &policy(&log, "keep_images", &["--keep-images", "1"]),
+        json!({"saved_tokens": 2592}),
+    );
+    assert_has(&policy(&log, "fresh_phases", &[]), json!({"saved_tokens": 2792}));
+    assert_has(&policy(&log, "last_phase_output", &[]), json!({"saved_tokens": 2692}));
+    assert_has(
+        &policy(&log, "combined", &["--keep-images", "1", "--phases", "fresh"]),
+        json!({"saved_tokens": 4088}),
+    );
+}
