@@ -30,7 +30,12 @@ def release_binary() -> Path:
 
 def environment(claude_dir: Path | None = None) -> dict[str, str]:
     home = SCRATCH.name
-    return {"HOME": home, "CODEX_HOME": home, "CLAUDE_CONFIG_DIR": str(claude_dir or home), "TZ": "UTC"}
+    return {
+        "HOME": home,
+        "CODEX_HOME": home,
+        "CLAUDE_CONFIG_DIR": str(claude_dir or home),
+        "TZ": "UTC",
+    }
 
 
 def output(command: Command, env: dict[str, str]) -> bytes:

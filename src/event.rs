@@ -44,6 +44,13 @@ pub enum Parent {
     Is(Id),
 }
 
+impl Parent {
+    /// From a parent field that may be absent, or there and null.
+    pub fn of(id: Option<Id>, has_field: bool) -> Self {
+        id.map_or(if has_field { Self::Root } else { Self::Unchained }, Self::Is)
+    }
+}
+
 /// Whose context a record belongs to.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Thread {
@@ -76,8 +83,11 @@ pub enum Fact {
         id: Id,
         shape: Id,
     },
-    /// The host's cumulative totals by model. They may cover calls that the log does not show.
-    Totals(Vec<Charge>),
+    /// The host's cumulative totals and window by model. They may cover calls that the log does
+    /// not show.
+    Totals(Vec<(Charge, Option<Tokens>)>),
+    /// The command behind the next result failed, though its text may not say so.
+    NextResultFails,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -85,6 +95,16 @@ pub enum Fact {
 pub enum TerminalState {
     Completed,
     Errored,
+}
+
+impl TerminalState {
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "completed" => Some(Self::Completed),
+            "errored" => Some(Self::Errored),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -109,6 +129,8 @@ pub struct Response {
     pub placeholder_output: bool,
     /// Replaces earlier lines of this response, even if they were fuller.
     pub supersedes: bool,
+    /// Billed, but no turn: it stands for calls that the original log did not show.
+    pub is_remainder: bool,
     /// It ended the agent's work, where another would have called a tool.
     pub is_last: bool,
     pub request: Option<Id>,
@@ -136,7 +158,30 @@ pub struct Modifiers {
 /// What only exports and `analyze` need to know of a call.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CallDetail {
+    /// Its id and number as the log gives them.
     pub id: Option<String>,
+    pub seq: Option<u64>,
+    pub duration_ms: Option<u64>,
+    pub error: Option<String>,
+    /// For an RLM run: `action` or `sub_query`.
+    pub call_type: Option<Name>,
+    pub iteration: Option<u64>,
+    /// The response that led to this call.
+    pub parent: Option<Id>,
+    pub prompt: Option<PromptDelta>,
+    /// Its text was not captured, or is no part of the agent's own train of thought.
+    pub is_unscored: bool,
+}
+
+/// A call's messages: the start of an earlier call's, and then more.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PromptDelta {
+    pub base: Option<Id>,
+    /// How many of the base's messages are kept whole.
+    pub keep: usize,
+    /// How many characters of the base's next message begin the first of `messages`.
+    pub keep_chars: usize,
+    pub messages: Vec<serde_json::Value>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -155,6 +200,13 @@ pub struct Piece {
     pub key: Option<Id>,
     pub text: Option<Box<str>>,
 }
+
+/// What reports and exports call billed calls that are not turns.
+pub const UNATTRIBUTED: &str = "unattributed";
+
+/// The kind of notice for text in the user's role that no person is known to have typed. If a
+/// prompt of the same size follows, the two are one.
+pub const USER_ROLE_TEXT: &str = "user_role_text";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Body {
@@ -231,6 +283,8 @@ pub struct Outcome {
     pub agent_runs_on: bool,
     pub duration_ms: Option<u64>,
     pub error: Option<Box<str>>,
+    /// The log's own estimate of a result that it did not capture.
+    pub estimate: Option<Tokens>,
 }
 
 /// The lines of text in a result.
@@ -303,6 +357,10 @@ pub struct Dialect {
     pub marks_compactions: bool,
     /// A file can hold several sessions.
     pub many_sessions: bool,
+    /// Later session ids in a file are its parents'.
+    pub keeps_first_id: bool,
+    /// Response ids are unique only within a session.
+    pub has_local_ids: bool,
     /// A response's usage is logged after its content, not before.
     pub usage_follows_content: bool,
     pub trigger: TriggerRule,
@@ -313,6 +371,8 @@ impl Dialect {
     pub const PLAIN: Self = Self {
         marks_compactions: false,
         many_sessions: false,
+        keeps_first_id: false,
+        has_local_ids: false,
         usage_follows_content: false,
         trigger: TriggerRule::None,
     };

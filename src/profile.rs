@@ -5,12 +5,14 @@ use serde::{Deserialize, Serialize};
 use crate::event::{Dialect, Event};
 use crate::metric::Step;
 use crate::metric::cache::Cache;
+use crate::metric::calls::Calls;
 use crate::metric::drift::Drift;
 use crate::metric::forecast::Steps;
 use crate::metric::growth::Growth;
 use crate::metric::loops::Loops;
 use crate::metric::noise::Departed;
 use crate::metric::timeline::Timeline;
+use crate::session::journal::Journal;
 use crate::session::{Change, Rules, Session};
 use crate::units::Name;
 
@@ -29,11 +31,15 @@ pub struct Profile {
     #[serde(skip)]
     keeps_history: bool,
     #[serde(skip)]
+    journal: Journal,
+    #[serde(skip)]
+    keeps_text: bool,
+    #[serde(skip)]
     changes: Vec<Change>,
 }
 
 impl Profile {
-    pub fn new(dialect: Dialect, keeps_history: bool) -> Self {
+    pub fn new(dialect: Dialect, keeps_history: bool, keeps_text: bool) -> Self {
         Self {
             session: Session::new(dialect),
             cache: Cache::default(),
@@ -44,6 +50,8 @@ impl Profile {
             departed: Departed::default(),
             timeline: Timeline::default(),
             keeps_history,
+            journal: Journal::default(),
+            keeps_text,
             changes: Vec::new(),
         }
     }
@@ -53,11 +61,23 @@ impl Profile {
         &self.timeline
     }
 
+    pub fn journal(&self) -> &Journal {
+        debug_assert!(self.keeps_text);
+        &self.journal
+    }
+
+    pub fn calls(&self) -> Calls<'_> {
+        Calls::of(&self.session, self.history(), self.journal())
+    }
+
     /// Folds an event from the session's own file, or from that of the subagent `agent`.
     pub fn apply(&mut self, event: &Event, agent: Option<&Name>, rules: &Rules) {
         match agent {
             None => self.session.apply(event, rules, &mut self.changes),
             Some(agent) => self.session.apply_from(agent, event, rules),
+        }
+        if self.keeps_text {
+            self.journal.observe(event, &self.changes, &self.session);
         }
         let piece = match event {
             Event::Piece(piece) => Some(&**piece),

@@ -20,3 +20,10 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)
 }
+
+/// Gives a finished draft its name, once its bytes are on disk.
+pub fn publish(draft: NamedTempFile, path: &Path, may_replace: bool) -> io::Result<()> {
+    draft.as_file().sync_all()?;
+    let persisted = if may_replace { draft.persist(path) } else { draft.persist_noclobber(path) };
+    persisted.map(drop).map_err(|error| error.error)
+}

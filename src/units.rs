@@ -173,13 +173,19 @@ impl Time {
         jiff::Timestamp::from_microsecond(self.0).unwrap_or_default()
     }
 
+    /// As Python's `isoformat` writes it.
+    pub fn python_style(self) -> String {
+        let pattern = if self.0 % 1_000_000 == 0 { "%FT%T+00:00" } else { "%FT%T%.6f+00:00" };
+        self.timestamp().strftime(pattern).to_string()
+    }
+
     /// Negative when `earlier` is in fact later.
     pub fn seconds_since(self, earlier: Time) -> f64 {
         (self.0 - earlier.0) as f64 / 1e6
     }
 
     pub fn plus_seconds(self, seconds: f64) -> Self {
-        Self(self.0.saturating_add((seconds * 1e6) as i64).clamp(0, Self::LAST_MICROSECOND))
+        Self(self.0.saturating_add((seconds * 1e6).round() as i64).clamp(0, Self::LAST_MICROSECOND))
     }
 }
 
@@ -212,6 +218,20 @@ impl JsonSchema for Time {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({ "type": "string", "format": "date-time" })
+    }
+}
+
+/// From `start`, up to but not including `end`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Period {
+    pub start: Option<Time>,
+    pub end: Option<Time>,
+}
+
+impl Period {
+    /// An unknown time is only in a period with no bounds.
+    pub fn contains(self, time: Option<Time>) -> bool {
+        time >= self.start && self.end.is_none_or(|end| time.is_some_and(|time| time < end))
     }
 }
 

@@ -10,6 +10,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+import formats
+
 Json = dict[str, Any]
 
 HERE = Path(__file__).parent
@@ -85,7 +87,9 @@ class ClaudeLog:
             "stop_reason": "tool_use" if block["type"] == "tool_use" else "end_turn",
             "usage": usage,
         }
-        thought = [{"type": "thinking", "thinking": "", "signature": "c2FtcGxl"}] if thinking else []
+        thought = (
+            [{"type": "thinking", "thinking": "", "signature": "c2FtcGxl"}] if thinking else []
+        )
         for part in [*thought, block]:
             self.record("assistant", message=message | {"content": [part]})
         self.cached, self.context = self.context, self.context + output
@@ -93,18 +97,31 @@ class ClaudeLog:
     def say(self, text: str) -> None:
         self.assistant({"type": "text", "text": text}, thinking=rng.randint(200, 900))
 
-    def tool(self, name: str, arguments: Json, result: str, failed: bool = False, **copy: str) -> None:
+    def tool(
+        self, name: str, arguments: Json, result: str, failed: bool = False, **copy: str
+    ) -> None:
         call = f"toolu_{rng.getrandbits(80):020x}"
         block = {"type": "tool_use", "id": call, "name": name, "input": arguments}
         self.assistant(block, thinking=rng.choice([0, 0, rng.randint(600, 5200)]))
-        content = {"type": "tool_result", "tool_use_id": call, "content": result, "is_error": failed}
+        content = {
+            "type": "tool_result",
+            "tool_use_id": call,
+            "content": result,
+            "is_error": failed,
+        }
         self.user([content], toolUseResult=copy or {"stdout": result[:400]})
 
     def read(self, path: str, lines: int) -> None:
-        self.tool("Read", {"file_path": path if path[0] == "/" else f"{PROJECT}/{path}"}, listing(lines))
+        self.tool(
+            "Read", {"file_path": path if path[0] == "/" else f"{PROJECT}/{path}"}, listing(lines)
+        )
 
     def edit(self, path: str) -> None:
-        change = {"file_path": f"{PROJECT}/{path}", "old_string": listing(4), "new_string": listing(7)}
+        change = {
+            "file_path": f"{PROJECT}/{path}",
+            "old_string": listing(4),
+            "new_string": listing(7),
+        }
         self.tool("Edit", change, f"The file {path} has been updated.")
 
     def pytest(self, tests: int, failing: int = 0) -> None:
@@ -171,3 +188,4 @@ def checkout() -> None:
 
 if __name__ == "__main__":
     checkout()
+    formats.write_all()

@@ -24,11 +24,8 @@ fn expectations() -> Vec<(String, Value)> {
             .map(|(file, expected)| (reference(&format!("{folder}/{file}")), expected))
             .collect::<Vec<_>>()
     };
-    let mut all = [of("corpus"), of("cases")].concat();
-    all.retain(|(_, expected)| {
-        expected.get("session.format").is_none_or(|format| format == "claude-code")
-    });
-    assert!(all.len() > 40);
+    let all = [of("corpus"), of("cases")].concat();
+    assert!(all.len() > 60);
     all
 }
 
@@ -89,4 +86,62 @@ fn items_add_up_to_the_context_and_costs_to_the_total() {
     for (path, _) in expectations() {
         support::assert_adds_up(&home, &path);
     }
+}
+
+fn files_in(folder: &str, suffix: &str) -> Vec<String> {
+    let paths = std::fs::read_dir(reference(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().path().display().to_string());
+    let files: Vec<_> = paths.filter(|path| path.ends_with(suffix)).collect();
+    assert!(!files.is_empty());
+    files
+}
+
+#[test]
+#[ignore = "needs REFERENCE_DATA"]
+fn exports_read_back_with_the_same_usage() {
+    let home = Home::new();
+    let others = ["corpus/stream-json", "corpus/dspy", "corpus/opentraces"]
+        .map(|folder| files_in(folder, ".jsonl"));
+    for path in expectations().into_iter().map(|(path, _)| path).chain(others.concat()) {
+        support::assert_exports_read_back(&home, &path);
+    }
+}
+
+#[test]
+#[ignore = "needs REFERENCE_DATA"]
+fn a_streams_totals_are_those_of_its_result() {
+    for path in files_in("corpus/stream-json", ".jsonl") {
+        let result: Value =
+            serde_json::from_str(std::fs::read_to_string(&path).unwrap().lines().last().unwrap())
+                .unwrap();
+        let models: Value = result["modelUsage"].as_object().unwrap().values().cloned().collect();
+        let total = |bucket| sum(&models, bucket) as u64;
+        assert_has(
+            &Home::new().json(&["stats", &path]),
+            serde_json::json!({
+                "usage.input_tokens": total("inputTokens"), "usage.output_tokens": total("outputTokens"),
+                "usage.cache_read_tokens": total("cacheReadInputTokens"), "usage.cache_write_tokens": total("cacheCreationInputTokens"),
+                "cost.total_usd": result["total_cost_usd"], "cost.lower_bound": false,
+            }),
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs REFERENCE_DATA"]
+fn the_cascade_is_explained() {
+    let report = Home::new().json(&["explain", &reference("cases/cascade.jsonl")]);
+    let span = |phase: &Value| {
+        [&phase["first_tokens"], &phase["last_tokens"]].map(|tokens| tokens.as_u64().unwrap())
+    };
+    let phases: Vec<_> = report["phases"].as_array().unwrap().iter().map(span).collect();
+    assert_eq!(
+        phases,
+        [[345, 71_545], [72_452, 74_266], [74_622, 74_622], [75_739, 89_945], [93_029, 93_301]]
+    );
+    assert_has(
+        &report["items"][0],
+        serde_json::json!({"line": 4, "label": "sql_search", "bytes": 221_143}),
+    );
 }

@@ -2,8 +2,11 @@
 
 mod app;
 mod check;
+mod destination;
 mod explain;
+mod export;
 mod output;
+mod period;
 mod schema;
 mod settings;
 mod simulate;
@@ -52,6 +55,8 @@ enum Command {
     Tail(tail::Command),
     /// Print one short segment for a status line or prompt
     Statusline(statusline::Command),
+    /// Write sessions in a portable format
+    Export(export::Command),
     /// Print the JSON Schema of a command's output
     Schema(schema::Command),
 }
@@ -97,6 +102,7 @@ fn run(matches: &ArgMatches) -> anyhow::Result<Outcome> {
         Command::Watch(command) => command.run(&app?),
         Command::Tail(command) => command.run(&app?),
         Command::Statusline(command) => Ok(command.run(app)),
+        Command::Export(command) => command.run(&app?),
         Command::Schema(command) => command.run(),
     }
 }

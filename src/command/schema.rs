@@ -20,6 +20,8 @@ enum Subject {
     Check,
     Tail,
     Statusline,
+    /// One line of ctxrot's own log format
+    Log,
 }
 
 impl Command {
@@ -30,6 +32,7 @@ impl Command {
             Subject::Explain => generator.into_root_schema_for::<report::explain::Explanation>(),
             Subject::Simulate => generator.into_root_schema_for::<report::simulation::Simulation>(),
             Subject::Check => generator.into_root_schema_for::<report::check::Check>(),
+            Subject::Log => crate::format::log::schema(),
             Subject::Tail => generator.into_root_schema_for::<report::turns::TurnRow>(),
             Subject::Statusline => generator.into_root_schema_for::<report::status::Status>(),
         };

@@ -1,16 +1,24 @@
 //! One module per transcript format: each detects its records and decodes them into events.
 //! Nothing here knows metrics or prices.
 
+mod chat;
 pub mod claude;
+mod codex;
+mod gemini;
 mod image;
+pub mod log;
+pub mod native;
+pub mod opentraces;
+mod pi;
 mod shell;
 mod sink;
 mod tokenizer;
 mod tools;
+mod windlass;
 
 use std::path::{Path, PathBuf};
 
-pub use self::sink::{Detail, Sink};
+pub use self::sink::{Detail, Oddity, Sink};
 pub use self::tokenizer::Tokenizer;
 use crate::env::Env;
 use crate::event::Dialect;
@@ -18,7 +26,17 @@ use crate::json::Json;
 use crate::units::Name;
 
 /// Every format. Detection takes the first that recognises a record.
-pub const FORMATS: &[&dyn Format] = &[&claude::ClaudeCode];
+pub const FORMATS: &[&dyn Format] = &[
+    &log::Log,
+    &native::Native,
+    &opentraces::OpenTraces,
+    &windlass::Windlass,
+    &codex::Codex,
+    &claude::ClaudeCode,
+    &claude::stream::Stream,
+    &pi::Pi,
+    &gemini::Gemini,
+];
 
 pub trait Format: Sync {
     /// Its name in `--input-format` and in reports.
@@ -42,13 +60,23 @@ pub trait Format: Sync {
         false
     }
 
+    /// The session's folder, where a file near `path` says and the log does not.
+    fn project_beside(&self, _path: &Path) -> Option<String> {
+        None
+    }
+
     /// Whether a file found in a search belongs to another file's session.
     fn is_companion(&self, _path: &Path) -> bool {
         false
     }
 
-    /// The files that may hold the subagents of the session in `path`, sorted by path.
+    /// The files that hold the subagents of the session in `path`.
     fn companions(&self, _path: &Path) -> Vec<Companion> {
+        Vec::new()
+    }
+
+    /// Subagents' files that lie among the sessions in `folder`. Their session ids tell whose.
+    fn shared_companions(&self, _folder: &Path) -> Vec<Companion> {
         Vec::new()
     }
 
@@ -58,11 +86,10 @@ pub trait Format: Sync {
     }
 }
 
+#[derive(Clone)]
 pub struct Companion {
     pub path: PathBuf,
     pub agent: Name,
-    /// It lies among other sessions' files, so only its session id tells whose it is.
-    pub is_shared: bool,
 }
 
 pub fn named(name: &str) -> Option<&'static dyn Format> {

@@ -38,6 +38,36 @@ pub fn describe(script: &str, call: &mut Call) {
     });
 }
 
+/// The file and lines that `script` prints, if it does nothing else.
+pub fn as_read(script: &str) -> Option<(&str, Action)> {
+    let (mut file, mut range, mut commands) = (None, None, 0);
+    for_each_command(script, |words| {
+        let lines =
+            |first: &str, last: &str| Some((first.parse::<u32>().ok()?, last.parse::<u32>().ok()?));
+        let (named, limited) = match *words {
+            ["cat" | "nl", path] | ["cat" | "nl", "-n" | "-ba", path] => (Some(path), Some(None)),
+            ["head", "-n", count, ref path @ ..] if path.len() < 2 => {
+                (path.first().copied(), lines("1", count).map(Some))
+            }
+            ["sed", "-n", program, ref path @ ..] if path.len() < 2 => {
+                let bounds = program.strip_suffix('p').and_then(|bounds| bounds.split_once(','));
+                (
+                    path.first().copied(),
+                    bounds.and_then(|(first, last)| lines(first, last)).map(Some),
+                )
+            }
+            _ => (None, None),
+        };
+        // Only a filter, which names no file, may follow the first command.
+        let fits = limited.is_some() && (commands == 0) == named.is_some();
+        (file, range) =
+            (if commands == 0 { named } else { file }.filter(|_| fits), limited.flatten());
+        commands += 1;
+    });
+    let limit = range.map(|(first, last)| last.saturating_sub(first).saturating_add(1));
+    Some((file?, Action::Read { first_line: range.map_or(1, |(first, _)| first), limit }))
+}
+
 fn is_prefix_word(word: &str) -> bool {
     let is_assignment = word.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '-']));
     is_assignment || matches!(word, "sudo" | "env" | "time" | "then" | "else" | "do" | "if" | "!")
@@ -94,7 +124,7 @@ fn looks_like_path(word: &str) -> bool {
 
 /// Calls `visit` with the words of each simple command. Quotes are removed, a redirection is a
 /// word of its own, and comments and here-documents are left out.
-pub fn for_each_command<'a>(script: &'a str, mut visit: impl FnMut(&[&'a str])) {
+fn for_each_command<'a>(script: &'a str, mut visit: impl FnMut(&[&'a str])) {
     let bytes = script.as_bytes();
     let (mut words, mut at) = (Vec::new(), 0);
     let mut here_document = None;
@@ -193,6 +223,18 @@ mod tests {
             paths_in("cat > a.py <<'END'\nopen('x') /inside/it\nEND\nls ~/b/c"),
             "a.py ~/b/c"
         );
+    }
+
+    #[test]
+    fn printing_one_file_is_a_read() {
+        let range = Action::Read { first_line: 20, limit: Some(11) };
+        assert_eq!(as_read("sed -n '20,30p' a.go"), Some(("a.go", range)));
+        assert_eq!(as_read("nl -ba a.go | sed -n '20,30p'"), Some(("a.go", range)));
+        assert_eq!(
+            as_read("cat a.go"),
+            Some(("a.go", Action::Read { first_line: 1, limit: None }))
+        );
+        assert_eq!([as_read("cat a; cat b"), as_read("cat a | wc"), as_read("cat > a")], [None; 3]);
     }
 
     #[test]

@@ -4,7 +4,8 @@ use super::{Tokenizer, image, tools};
 use crate::event::{
     Body, Call, Cut, Event, Fact, Lines, LogOnly, Outcome, Piece, Record, Response, Size,
 };
-use crate::json::Json;
+use crate::input::records::mend_strings;
+use crate::json::{Json, Parser};
 use crate::units::{Id, Tokens};
 
 /// A prompt shorter than this is too common to count as typed again.
@@ -22,12 +23,19 @@ pub enum Detail {
     Text,
 }
 
+/// Something in a whole record that had to be left out.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Oddity {
+    /// A token count that is not a possible number.
+    Count,
+    NewerVersion,
+}
+
 #[derive(Default)]
 pub struct Sink {
     pub events: Vec<Event>,
     pub unknown_records: u64,
-    /// Lines with a token count that is not a possible number.
-    pub odd_lines: Vec<u64>,
+    pub odd_lines: Vec<(u64, Oddity)>,
     pub detail: Detail,
     tokenizer: Option<Tokenizer>,
     line: u64,
@@ -35,6 +43,10 @@ pub struct Sink {
     /// Nearly every record repeats these two, and restating one changes nothing.
     session: String,
     cwd: String,
+    /// For JSON inside strings.
+    inner: Option<Box<Parser>>,
+    /// The text of a pretty-printed record, and how far into it `line` has been moved.
+    document: (Vec<u8>, usize),
 }
 
 impl Sink {
@@ -45,6 +57,60 @@ impl Sink {
     /// Says where the next record was found.
     pub fn locate(&mut self, line: u64, text: &[u8]) {
         (self.line, self.bytes) = (line, text.len() as u32);
+        self.document = (
+            if text.get(1).is_some_and(u8::is_ascii_whitespace) { text.into() } else { Vec::new() },
+            0,
+        );
+    }
+
+    /// In a pretty-printed record, moves on to the line that holds `text`.
+    pub(super) fn move_to(&mut self, text: &str) {
+        let (document, at) = &mut self.document;
+        let Some(distance) = memchr::memmem::find(&document[*at..], text.as_bytes()) else {
+            // Searching the whole again for each later text would be quadratic.
+            return *at = document.len();
+        };
+        self.line += memchr::memchr_iter(b'\r', &document[*at..*at + distance]).count() as u64;
+        *at += distance;
+    }
+
+    /// Reads `value` or, if it is a string that holds JSON, what it holds.
+    pub(super) fn unwrapped<T>(
+        &mut self,
+        value: Json<'_>,
+        mut read: impl FnMut(&mut Self, Json<'_>) -> T,
+    ) -> T {
+        let Some(text) = value.str() else { return read(self, value) };
+        let mut parser = self.inner.take().unwrap_or_default();
+        let mut parse = |text: &[u8]| parser.parse(text, |inner| read(self, inner));
+        let parsed = parse(text.as_bytes()).or_else(|_| parse(&mend_strings(text.as_bytes())));
+        self.inner = Some(parser);
+        parsed.unwrap_or_else(|_| read(self, value))
+    }
+
+    pub(super) fn odd(&mut self, oddity: Oddity) {
+        if self.odd_lines.last() != Some(&(self.line, oddity)) {
+            self.odd_lines.push((self.line, oddity));
+        }
+    }
+
+    /// Gives the pieces that `add` makes keys under `key`, so that later copies are ignored.
+    pub(super) fn keyed(&mut self, key: Id, add: impl FnOnce(&mut Self)) {
+        let first = self.events.len();
+        add(self);
+        for (number, event) in self.events[first..].iter_mut().enumerate() {
+            if let Event::Piece(piece) = event {
+                piece.key = Some(key.and_number(number as u64));
+            }
+        }
+    }
+
+    /// A piece of which only the size was logged.
+    pub(super) fn uncaptured(&mut self, body: Body, bytes: u64) {
+        if self.wants_content() {
+            let size = Size { bytes, tokens: None };
+            self.events.push(Event::Piece(Box::new(Piece { body, size, key: None, text: None })));
+        }
     }
 
     pub(super) fn wants_content(&self) -> bool {
@@ -106,8 +172,8 @@ impl Sink {
 
     /// A token count. One that is absent or null is zero; any other non-count is reported.
     pub(super) fn tokens(&mut self, count: Json<'_>) -> Tokens {
-        if count.is_some() && count.count().is_none() && self.odd_lines.last() != Some(&self.line) {
-            self.odd_lines.push(self.line);
+        if count.is_some() && count.count().is_none() {
+            self.odd(Oddity::Count);
         }
         Tokens(count.count().unwrap_or(0))
     }
@@ -172,21 +238,63 @@ impl Sink {
     pub(super) fn described_call(&mut self, id: Json<'_>, call: Call, input: Json<'_>) {
         let logged_id = id.nonempty().filter(|_| self.wants_text()).map(Into::into);
         let call = Call { id: id.id(), logged_id, ..call };
-        self.piece(Body::Call(call), self.size_of_json(input), || input.to_text().into_owned());
+        if input.is_some() {
+            self.piece(Body::Call(call), self.size_of_json(input), || input.to_text().into_owned());
+        } else {
+            // Nothing says that two such calls were about the same thing.
+            let unique = Id::of(&call.tool).and_number(call.id.unwrap_or_default().0);
+            self.uncaptured(
+                Body::Call(Call { input_hash: unique, target_hash: unique, ..call }),
+                0,
+            );
+        }
     }
 
-    /// Completes `outcome` from the result's text.
-    pub(super) fn result(&mut self, mut outcome: Outcome, texts: &[&str]) {
+    pub(super) fn result(&mut self, outcome: Outcome, texts: &[&str]) {
+        self.framed_result(outcome, texts, texts);
+    }
+
+    /// Completes `outcome` from `output`: the part of `texts` that the tool itself wrote, without
+    /// the timings and ids that a host puts around it.
+    pub(super) fn framed_result(&mut self, mut outcome: Outcome, texts: &[&str], output: &[&str]) {
         if !self.wants_content() {
             return;
         }
-        outcome.lines = lines_in(texts.first().copied().unwrap_or_default());
-        let error = outcome.failed.then(|| texts.join("\n"));
+        outcome.lines = lines_in(output.first().copied().unwrap_or_default());
+        let error = outcome.failed.then(|| output.join("\n"));
         if !error.as_deref().is_some_and(is_denial) {
-            outcome.hash = Some(texts.iter().fold(Id::default(), Id::and));
+            outcome.hash = Some(output.iter().fold(Id::default(), Id::and));
             outcome.error_hash = error.as_deref().and_then(error_hash);
         }
         self.text(Body::Result(outcome), texts);
+    }
+
+    /// A result as frameworks log it: its text or only its size, and any error apart from it.
+    pub(super) fn reported_result(
+        &mut self,
+        outcome: Outcome,
+        output: Json<'_>,
+        error: Json<'_>,
+        bytes: Option<u64>,
+    ) {
+        let message = Some(error.to_text()).filter(|message| !message.is_empty());
+        let outcome = Outcome {
+            failed: message.is_some(),
+            error: message.as_deref().map(Into::into),
+            ..outcome
+        };
+        let text = output.to_text();
+        match message.as_deref() {
+            _ if !output.is_some() => {
+                let error_hash = message.as_deref().and_then(error_hash);
+                self.uncaptured(
+                    Body::Result(Outcome { error_hash, ..outcome }),
+                    bytes.unwrap_or(0),
+                );
+            }
+            Some(message) if text.is_empty() => self.framed_result(outcome, &[""], &[message]),
+            _ => self.result(outcome, &[&text]),
+        }
     }
 }
 

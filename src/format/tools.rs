@@ -7,7 +7,14 @@ use crate::units::Id;
 
 const LABEL_BYTES: usize = 160;
 
+/// A shell command's script. An argument list ends with it, as in `["bash", "-lc", "ls"]`.
+pub fn script(command: Json<'_>) -> Option<&str> {
+    command.nonempty().or_else(|| command.elements().last()?.nonempty())
+}
+
 pub fn describe(tool: &str, input: Json<'_>) -> Call {
+    // The Python ctxrot puts a tool's arguments under `kwargs`.
+    let input = Some(input.get("kwargs")).filter(|kwargs| kwargs.is_object()).unwrap_or(input);
     let (mut path, mut command, mut subject) = (None, Json::default(), None);
     let (mut workdir, mut offset, mut limit, mut last_line) = (None, None, None, None);
     for (key, value) in input.members() {
@@ -16,7 +23,7 @@ pub fn describe(tool: &str, input: Json<'_>) -> Call {
                 path = value.nonempty().or(path);
             }
             "command" | "cmd" => command = value,
-            "workdir" | "cwd" | "directory" => workdir = value.nonempty(),
+            "workdir" | "cwd" | "directory" | "working_directory" => workdir = value.nonempty(),
             "offset" | "start_line" => offset = value.count(),
             "limit" => limit = value.count(),
             "end_line" => last_line = value.count(),
@@ -42,8 +49,7 @@ pub fn describe(tool: &str, input: Json<'_>) -> Call {
         if input.is_object() { fingerprint_of_members(essential) } else { input.fingerprint() };
     let mut call = Call { tool: tool.into(), action, input_hash, ..Call::default() };
 
-    // An argument list ends with the script, as in `["bash", "-lc", "ls"]`.
-    let script = command.nonempty().or_else(|| command.elements().last()?.nonempty());
+    let script = script(command);
     let subject = subject.map(|(_, subject)| subject);
     if let Some(script) = script.filter(|_| is_shell(tool)) {
         shell::describe(script, &mut call);
@@ -54,7 +60,9 @@ pub fn describe(tool: &str, input: Json<'_>) -> Call {
     let on_file = matches!(action, Action::Read { .. } | Action::Write | Action::Edit);
     let target = if on_file { path } else { script.or(subject).or(path) };
     call.target_hash = target.map_or(input_hash, Id::of);
-    call.target = shorten(target.unwrap_or_default());
+    let any_text =
+        || input.members().filter_map(|(key, value)| Some((key, value.nonempty()?))).min();
+    call.target = shorten(target.or_else(|| Some(any_text()?.1)).unwrap_or_default());
     call
 }
 
@@ -81,6 +89,7 @@ fn is_shell(tool: &str) -> bool {
             | "PowerShell"
             | "bash"
             | "shell"
+            | "local_shell"
             | "shell_command"
             | "exec_command"
             | "run_shell_command"

@@ -4,6 +4,12 @@ use std::io::{self, Read};
 
 /// Whether a stream that starts with `head` is laid out in some other way than a record a line.
 pub fn is_needed(head: &[u8]) -> bool {
+    // A banner, such as a shell's greeting, may stand above the JSON.
+    let is_banner =
+        |line: &&[u8]| !line.contains(&b'{') && line.trim_ascii() != b"[" && line.ends_with(b"\n");
+    let banner: usize =
+        head.split_inclusive(|&byte| byte == b'\n').take_while(is_banner).map(<[u8]>::len).sum();
+    let head = &head[banner..];
     let Some((opener, rest)) = head.trim_ascii_start().split_first() else { return false };
     let blank = rest.len() - rest.trim_ascii_start().len();
     let next = rest.get(blank);

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::event::UNATTRIBUTED;
 use crate::session::Session;
 use crate::session::bill::{Bill, Tally};
 use crate::session::subagents::{self, SideTurn};
@@ -41,7 +42,8 @@ pub struct CostReport {
     pub by_bucket: Cost,
     /// Costliest first.
     pub by_model: Vec<ModelCost>,
-    /// The main thread, as `main`, and then each subagent, costliest first.
+    /// The main thread, as `main`; each subagent, costliest first; and `unattributed` for calls
+    /// that were billed and are not turns.
     pub by_agent: Vec<AgentCost>,
     pub unpriced_models: Vec<Name>,
     pub lower_bound: bool,
@@ -93,10 +95,17 @@ pub enum ShortfallReason {
     UnreadableCounts,
 }
 
+impl CostReport {
+    pub fn subagents(&self) -> impl Iterator<Item = &AgentCost> {
+        self.by_agent.iter().skip(1).filter(|agent| agent.usage.turns > 0)
+    }
+}
+
 /// The main thread's bill and its subagents' together.
 pub fn whole_bill(session: &Session, side_turns: &[&SideTurn]) -> Bill {
     let mut bill = session.bill.clone();
     side_turns.iter().for_each(|side| bill.add(&side.turn));
+    session.unattributed().for_each(|call| bill.add_call(&call.own));
     bill
 }
 
@@ -109,24 +118,9 @@ pub fn report(
 ) -> CostReport {
     let total = bill.total();
     let total_usd = total.dollars();
-    let models =
-        bill.by_model.iter().filter(|(_, tally)| tally.priced_calls + tally.unpriced_calls > 0);
-    let models = models.map(|(index, tally)| (&session.models[*index].name, tally));
-    let mut by_model: Vec<_> = models
-        .clone()
-        .map(|(name, tally)| ModelCost {
-            model: name.clone(),
-            usage: tally.into(),
-            cost_usd: tally.dollars(),
-        })
-        .collect();
-    by_model.sort_by(|a, b| {
-        (b.cost_usd, b.usage.turns, &a.model).cmp(&(a.cost_usd, a.usage.turns, &b.model))
-    });
-    let mut unpriced_models: Vec<_> = models
-        .filter(|(_, tally)| tally.unpriced_calls > 0)
-        .map(|(name, _)| name.clone())
-        .collect();
+    let unpriced = bill.by_model.iter().filter(|(_, tally)| tally.unpriced_calls > 0);
+    let mut unpriced_models: Vec<_> =
+        unpriced.map(|(index, _)| session.models[*index].name.clone()).collect();
     unpriced_models.sort();
 
     let (missing_subagents, logged_compactions) = audit_subagents(session, side_turns);
@@ -141,6 +135,7 @@ pub fn report(
         (ShortfallReason::UnreadableCounts, odd_counts),
     ]
     .into_iter()
+    .filter(|_| session.reconciled_at != Some(session.turns()))
     .filter_map(|(reason, count)| (count > 0).then_some(Shortfall { reason, count }))
     .collect();
 
@@ -155,7 +150,7 @@ pub fn report(
         per_turn_usd: per(total.turns as f64),
         per_hour_usd: hours.and_then(per),
         by_bucket: total.cost,
-        by_model,
+        by_model: by_model(session, bill),
         by_agent: by_agent(session, side_turns),
         unpriced_models,
         lower_bound: !lower_bound_reasons.is_empty(),
@@ -164,6 +159,22 @@ pub fn report(
         host_reported_stale: facts.host_total.is_some() && facts.host_total_turns < session.turns(),
         alert_usd: Some(alert).filter(|alert| !alert.is_zero() && total.cost.total() >= *alert),
     }
+}
+
+/// Costliest first.
+pub fn by_model(session: &Session, bill: &Bill) -> Vec<ModelCost> {
+    let used =
+        bill.by_model.iter().filter(|(_, tally)| tally.priced_calls + tally.unpriced_calls > 0);
+    let row = |(index, tally): (_, &Tally)| ModelCost {
+        model: session.models[index].name.clone(),
+        usage: tally.into(),
+        cost_usd: tally.dollars(),
+    };
+    let mut rows: Vec<_> = used.map(|(index, tally)| row((*index, tally))).collect();
+    rows.sort_by(|a, b| {
+        (b.cost_usd, b.usage.turns, &a.model).cmp(&(a.cost_usd, a.usage.turns, &b.model))
+    });
+    rows
 }
 
 /// How many subagents ran without leaving a transcript, and how many were compaction requests.
@@ -208,5 +219,10 @@ fn by_agent(session: &Session, side_turns: &[&SideTurn]) -> Vec<AgentCost> {
         rows.push(row(&turns[0].agent, tally, turns.last().map(|side| &side.turn)));
     }
     rows[1..].sort_by_key(|row| std::cmp::Reverse(row.cost_usd));
+    if session.unattributed().next().is_some() {
+        let mut tally = Tally::default();
+        session.unattributed().for_each(|call| tally.add_call(&call.own));
+        rows.push(row(UNATTRIBUTED, tally, None));
+    }
     rows
 }

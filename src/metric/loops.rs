@@ -85,10 +85,12 @@ impl Loops {
         if !outcome.failed {
             let is_edit = matches!(action, Action::Edit | Action::Write);
             self.recent.retain(|seen| !(is_edit && seen.kind == LoopKind::SameResult));
-            // The call that kept failing now works, which ends a loop without undoing it.
-            self.recent.retain(|seen| {
-                !(seen.found.is_some() && seen.kind == LoopKind::SameError && seen.call == identity)
-            });
+            // The call that kept failing now works, which ends its loop.
+            let is_mended =
+                |seen: &&Sighting| seen.kind == LoopKind::SameError && seen.call == identity;
+            if let Some(ended) = self.recent.iter().filter(is_mended).find_map(|seen| seen.found) {
+                self.recent.retain(|seen| seen.found != Some(ended));
+            }
         }
         let (kind, key) = match (outcome.error_hash, outcome.hash) {
             (Some(error), _) => (LoopKind::SameError, error.and(tool)),

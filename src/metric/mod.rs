@@ -4,6 +4,7 @@
 pub mod advice;
 pub mod cache;
 pub mod cadence;
+pub mod calls;
 pub mod composition;
 pub mod cost;
 pub mod drift;

@@ -1,6 +1,7 @@
 //! Draws reports as text. Nothing here computes a figure.
 
 pub mod check;
+pub mod csv;
 pub mod explain;
 pub mod findings;
 pub mod page;

@@ -212,16 +212,17 @@ fn cost(page: &mut Page, stats: &Stats) {
         .iter()
         .map(|row| (model_id::display(&row.model) + " ", row.cost_usd.unwrap_or_default()));
     split("", by_model.collect(), true);
-    let (main, subagents) = cost.by_agent.split_at(1);
-    let by_agent = [
-        ("main thread ".to_owned(), main),
-        (counted(subagents.len() as u64, "subagent") + " ", subagents),
-    ];
+    let main = cost.by_agent[0].cost_usd.unwrap_or_default();
+    let side: Usd = cost.subagents().filter_map(|agent| agent.cost_usd).sum();
+    let subagents = counted(cost.subagents().count() as u64, "subagent") + " ";
+    let rest = cost.total_usd.unwrap_or_default() - main - side;
     split(
         "",
-        by_agent
-            .map(|(name, rows)| (name, rows.iter().filter_map(|row| row.cost_usd).sum()))
-            .into(),
+        vec![
+            ("main thread ".to_owned(), main),
+            (subagents, side),
+            ("unattributed ".to_owned(), rest),
+        ],
         false,
     );
     split(

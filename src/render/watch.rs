@@ -79,8 +79,8 @@ fn figures_of(page: &mut Page, report: &Stats, now: Option<Time>, view: &View, w
         .iter()
         .for_each(|warning| page.field("", Tone::Warn, warning));
     let running = live::running_subagents(report, now);
-    if report.cost.by_agent.len() > 1 {
-        let all = counted(report.cost.by_agent.len() as u64 - 1, "subagent");
+    if report.cost.subagents().next().is_some() {
+        let all = counted(report.cost.subagents().count() as u64, "subagent");
         page.field("Agents", Tone::Plain, &format!("{} running, of {all}", running.len()));
     }
     for agent in running.iter().take(AGENTS_SHOWN) {

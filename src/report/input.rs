@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::format::Oddity;
 use crate::transcript::{Cursor, Reader};
 
 const LINES_NAMED: usize = 10;
@@ -50,10 +51,15 @@ fn warnings(cursor: &Cursor) -> impl Iterator<Item = String> {
         )
     });
     let odd = (cursor.odd_lines > 0).then(|| {
-        let lines = cursor.first_odd.iter().map(|line| format!("line {line}"));
+        let line = |(line, oddity): &(u64, Oddity)| match oddity {
+            Oddity::Count => format!("line {line} (a token count that is not a possible number)"),
+            Oddity::NewerVersion => {
+                format!("line {line} (a format version that needs a newer ctxrot)")
+            }
+        };
         format!(
-            "left out token counts that are not possible numbers: {}",
-            list(lines, cursor.odd_lines)
+            "left out what could not be used: {}",
+            list(cursor.first_odd.iter().map(line), cursor.odd_lines)
         )
     });
     let failure = cursor.failure.as_ref().map(|failure| format!("not read to its end: {failure}"));

@@ -135,9 +135,7 @@ pub fn running_subagents(stats: &Stats, now: Option<Time>) -> Vec<&crate::metric
     };
     stats
         .cost
-        .by_agent
-        .iter()
-        .skip(1)
+        .subagents()
         .filter(|agent| !agent.finished && is_recent(agent.last_turn_at))
         .collect()
 }

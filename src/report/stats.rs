@@ -22,6 +22,7 @@ use crate::metric::rounded;
 use crate::metric::window::{self, LimitSource};
 use crate::profile::Profile;
 use crate::session::Session;
+use crate::session::bill::Bill;
 use crate::session::context::Context;
 use crate::session::method::Method;
 use crate::session::subagents::SideTurn;
@@ -115,7 +116,12 @@ pub struct EpochReport {
 }
 
 impl SessionInfo {
-    pub fn of(reader: &Reader, session: &Session, model: Option<Name>) -> Self {
+    pub fn of(reader: &Reader, session: &Session) -> Self {
+        Self::with_bill(reader, session, &cost::whole_bill(session, &session.side_turns()))
+    }
+
+    fn with_bill(reader: &Reader, session: &Session, bill: &Bill) -> Self {
+        let model = cost::by_model(session, bill).into_iter().next().map(|row| row.model);
         let facts = &session.facts;
         let stem = || reader.path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Self {
@@ -190,11 +196,7 @@ impl Stats {
         Self {
             schema_version: SchemaVersion::default(),
             method: rules.method,
-            session: SessionInfo::of(
-                reader,
-                session,
-                cost.by_model.first().map(|row| row.model.clone()),
-            ),
+            session: SessionInfo::with_bill(reader, session, &bill),
             usage: (&bill.total()).into(),
             compactions: compactions(session, context.tokens),
             epochs: epochs(profile, &side_turns, cost.total_usd.is_some()),
@@ -254,9 +256,13 @@ fn compactions(session: &Session, context: Option<Tokens>) -> Vec<CompactionRepo
 fn epochs(profile: &Profile, side_turns: &[&SideTurn], is_priced: bool) -> Vec<EpochReport> {
     let epochs = &profile.session.epochs;
     let mut totals: Vec<_> = epochs.iter().map(|epoch| (epoch.turns, epoch.cost)).collect();
-    for side in side_turns {
-        let index = epochs[1..].partition_point(|epoch| epoch.started < side.turn.time);
-        totals[index] = (totals[index].0 + 1, totals[index].1 + side.turn.dollars());
+    let others = side_turns
+        .iter()
+        .map(|side| (1, &side.turn))
+        .chain(profile.session.unattributed().map(|call| (0, call)));
+    for (turns, turn) in others {
+        let index = epochs[1..].partition_point(|epoch| epoch.started < turn.time);
+        totals[index] = (totals[index].0 + turns, totals[index].1 + turn.dollars());
     }
     let report = |(index, (turns, cost)): (usize, (u64, Usd))| EpochReport {
         turns,

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::event::UNATTRIBUTED;
 use crate::metric::cache::Miss;
 use crate::metric::rounded;
 use crate::profile::Profile;
@@ -101,4 +102,9 @@ pub fn rows(profile: &Profile) -> Vec<TurnRow> {
     }
     rows.extend(side);
     rows
+}
+
+/// Calls that were billed and are not turns, as rows of the agent `unattributed` with turn 0.
+pub fn unattributed(profile: &Profile) -> impl Iterator<Item = TurnRow> {
+    profile.session.unattributed().map(|call| TurnRow::new(profile, UNATTRIBUTED, 0, call, None))
 }

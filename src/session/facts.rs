@@ -61,7 +61,7 @@ impl Facts {
             }
             Fact::Request { id, shape } => remember(&mut self.requests, (*id, *shape)),
             Fact::Phase(phase) => self.phase = Some(phase.clone()),
-            Fact::Forked | Fact::Totals(_) => {}
+            Fact::Forked | Fact::Totals(_) | Fact::NextResultFails => {}
         }
     }
 

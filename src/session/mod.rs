@@ -10,9 +10,11 @@ pub mod context;
 mod cuts;
 pub mod facts;
 pub mod item;
+pub mod journal;
 pub mod method;
 pub mod model;
 mod pieces;
+mod remainder;
 mod responses;
 pub mod subagents;
 pub mod turn;
@@ -84,6 +86,13 @@ pub struct Session {
     pub marked_compactions: u64,
     pub falls: Vec<Fall>,
     pub subagents: Subagents,
+    /// Billed calls that are not turns: those with a cost and no token counts.
+    unmeasured: Vec<Turn>,
+    /// What the host's totals hold beyond the log's turns, by model.
+    remainder: Vec<Turn>,
+    /// The main thread had this many turns when the host last accounted for everything.
+    pub reconciled_at: Option<u64>,
+    next_result_fails: bool,
     /// Bytes for each of [`LogOnly::ALL`].
     pub log_only: [u64; LogOnly::ALL.len()],
     pub log_only_records: [u64; LogOnly::ALL.len()],
@@ -120,6 +129,7 @@ struct Current {
     has_prompt: bool,
     /// How many responses without an id it has held.
     unnamed_responses: u64,
+    response: Option<Id>,
 }
 
 impl Session {
@@ -139,6 +149,10 @@ impl Session {
             falls: Vec::new(),
             cleared_to: 0,
             subagents: Subagents::default(),
+            unmeasured: Vec::new(),
+            remainder: Vec::new(),
+            reconciled_at: None,
+            next_result_fails: false,
             log_only: Default::default(),
             log_only_records: Default::default(),
             messages: 0,
@@ -158,14 +172,17 @@ impl Session {
     pub fn apply(&mut self, event: &Event, rules: &Rules, changes: &mut Vec<Change>) {
         let on_main = self.current.record.thread == Thread::Main;
         match event {
+            Event::Session(_) if self.dialect.keeps_first_id && self.facts.id.is_some() => {}
             Event::Session(id) => self.facts.id = Some(id.clone()),
             Event::Record(record) => self.open_record(record),
-            Event::Fact(fact) => {
-                if **fact == Fact::Forked && self.responses.is_empty() {
-                    self.inherited_until = self.current.record.time;
+            Event::Fact(fact) => match &**fact {
+                Fact::Forked if self.responses.is_empty() => {
+                    self.inherited_until = self.current.record.time
                 }
-                self.facts.note(fact, self.turns());
-            }
+                Fact::Totals(totals) => self.reconcile(totals, rules),
+                Fact::NextResultFails => self.next_result_fails = true,
+                fact => self.facts.note(fact, self.turns()),
+            },
             Event::Response(response) => self.respond(response, rules, changes),
             Event::Piece(piece) if on_main => self.add_piece(piece, changes),
             Event::Piece(piece) => self.label_subagent(piece),
@@ -234,6 +251,20 @@ impl Session {
     /// The record being folded, with its thread resolved.
     pub fn record(&self) -> &Record {
         &self.current.record
+    }
+
+    /// A response's id among all sessions' responses.
+    pub fn global_id(&self, id: Id) -> Id {
+        if self.dialect.has_local_ids {
+            id.and(self.facts.id.as_deref().unwrap_or_default())
+        } else {
+            id
+        }
+    }
+
+    /// Calls that were billed and are not turns.
+    pub fn unattributed(&self) -> impl Iterator<Item = &Turn> + Clone {
+        self.unmeasured.iter().chain(&self.remainder)
     }
 
     /// The main thread's turns so far.

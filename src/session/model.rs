@@ -87,8 +87,8 @@ impl Sizer {
         let (bytes_per_token, per_block) = match self {
             Self::OlderClaude => (3.03, 31),
             Self::NewerClaude => (2.22, 12),
-            Self::OpenAi => (3.9, 10),
-            Self::Gemini => (3.0, 10),
+            Self::OpenAi => (3.65, 16),
+            Self::Gemini => (2.2, 0),
             Self::Flat => return size.tokens.unwrap_or(Tokens(size.bytes / 4)),
         };
         size.tokens.unwrap_or(Tokens(size.bytes).times(1.0 / bytes_per_token)) + Tokens(per_block)

@@ -3,7 +3,7 @@
 use super::context::Pending;
 use super::item::{Exit, Item, OpenCall, Source, ToolUse};
 use super::{Change, Session};
-use crate::event::{Action, Body, Call, Lines, Outcome, Parent, Piece, Thread};
+use crate::event::{Action, Body, Call, Lines, Outcome, Parent, Piece, Thread, USER_ROLE_TEXT};
 use crate::paths;
 use crate::units::Id;
 
@@ -26,7 +26,14 @@ impl Session {
         };
         let (mut pixels, mut answered) = (None, None);
         match &piece.body {
-            Body::Prompt { opening, .. } => self.note_prompt(opening),
+            Body::Prompt { opening, .. } => {
+                let is_twin = |pending: &Pending| {
+                    pending.item.name == USER_ROLE_TEXT && pending.size.bytes == piece.size.bytes
+                };
+                let recent = self.context.pending.len().saturating_sub(8);
+                self.context.pending.extract_if(recent.., |pending| is_twin(pending)).next();
+                self.note_prompt(opening);
+            }
             Body::Call(call) => self.open_call(call, &mut item),
             Body::Result(outcome) => answered = self.close_call(outcome, &mut item),
             Body::Image { pixels: size, call } => {
@@ -119,13 +126,14 @@ impl Session {
     }
 
     fn close_call(&mut self, outcome: &Outcome, item: &mut Item) -> Option<OpenCall> {
+        let failed = std::mem::take(&mut self.next_result_fails) || outcome.failed;
         let Some(call) = outcome.call.and_then(|id| self.open_calls.remove(&id)) else {
             // Where a format logs no calls, a result names its own tool and lacks nothing.
             item.name = outcome.tool.clone().unwrap_or_default();
             item.missing = item.missing.or(outcome.call.filter(|_| outcome.tool.is_none()));
             self.early_results.extend(outcome.call.filter(|_| outcome.tool.is_none()));
             let call = outcome.call.unwrap_or(Id(self.context.next_serial()));
-            item.tool = Some(ToolUse { call, failed: outcome.failed, ..ToolUse::default() });
+            item.tool = Some(ToolUse { call, failed, ..ToolUse::default() });
             return None;
         };
         let lines = match (call.usage.action, outcome.lines) {
@@ -136,18 +144,14 @@ impl Session {
             _ => None,
         };
         item.name.clone_from(&call.tool);
-        item.tool = Some(ToolUse {
-            failed: outcome.failed,
-            lines: lines.filter(|_| !outcome.failed),
-            ..call.usage
-        });
+        item.tool = Some(ToolUse { failed, lines: lines.filter(|_| !failed), ..call.usage });
         match &outcome.agent {
             _ if call.usage.action != Action::Spawn => {}
             Some(agent) => {
                 self.subagents.spawned.insert(agent.clone(), call.target.clone());
                 self.subagents.reported.extend((!outcome.agent_runs_on).then(|| agent.clone()));
             }
-            None => self.subagents.unnamed_spawns += u64::from(!outcome.failed),
+            None => self.subagents.unnamed_spawns += u64::from(!failed),
         }
         Some(call)
     }

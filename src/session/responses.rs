@@ -1,7 +1,7 @@
 //! Turns responses into turns: each counted once, with its fullest usage.
 
 use super::context::Measurement;
-use super::item::Source;
+use super::item::{Exit, Source};
 use super::model::Sizer;
 use super::subagents::SideTurn;
 use super::turn::Turn;
@@ -34,10 +34,15 @@ impl Session {
         if self.current.record.thread == Thread::Main {
             self.count_message();
         }
-        if response.charge.usage.total().is_zero() && response.extras.is_empty() {
+        self.current.response = Some(id);
+        let is_measured = !response.charge.usage.total().is_zero() || !response.extras.is_empty();
+        if !is_measured && response.charge.logged_cost.is_none_or(Usd::is_zero) {
             return;
         }
         let turn = Turn::new(id, response, &self.current.record, &mut self.models, &rules.prices);
+        if !is_measured || response.is_remainder {
+            return self.unmeasured.extend(self.responses.insert(id).then_some(turn));
+        }
         match &self.current.record.thread {
             Thread::Main if self.responses.insert(id) => {
                 self.begin_turn(turn, response, rules, changes)
@@ -75,11 +80,18 @@ impl Session {
         if burst_end.is_some() && turn.time <= burst_end {
             self.inherited_until =
                 turn.time.max(burst_end.map(|end| end.plus_seconds(-BURST_SECONDS)));
+            self.serial_at_last_turn = self.context.next_serial();
             return;
         }
         turn.number = self.turns() + 1;
         let changed_shape = response.request.and_then(|request| self.facts.use_shape_of(request));
         turn.miss_reason = turn.miss_reason.or(changed_shape.map(Into::into));
+        // Gemini bills its thoughts as output, and is not sent them again.
+        if self.last_turn().is_some_and(|last| self.models[last.own.model].sizer == Sizer::Gemini) {
+            self.context.mark(self.serial_at_last_turn, Exit::Cleared, |item| {
+                item.source == Source::Thinking
+            });
+        }
         self.apply_new_root();
         self.notice_fall(&turn, rules, changes);
 

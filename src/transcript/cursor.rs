@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::decode::Decoded;
 use crate::event::Event;
+use crate::format::Oddity;
 use crate::input::records::Damage;
 use crate::units::Id;
 
@@ -50,7 +51,7 @@ pub struct Cursor {
     pub damaged_lines: u64,
     pub first_damaged: Vec<(u64, Damage)>,
     pub odd_lines: u64,
-    pub first_odd: Vec<u64>,
+    pub first_odd: Vec<(u64, Oddity)>,
     /// Why the file could not be read to its end.
     pub failure: Option<String>,
     /// The file as it was when the last read began.
@@ -85,7 +86,7 @@ impl Cursor {
         let damaged = decoded.damaged.iter().map(|(line, damage)| (line + before, *damage));
         self.first_damaged.extend(damaged.take(LINES_KEPT - self.first_damaged.len()));
         self.odd_lines += decoded.sink.odd_lines.len() as u64;
-        let odd = decoded.sink.odd_lines.iter().map(|line| line + before);
+        let odd = decoded.sink.odd_lines.iter().map(|(line, oddity)| (line + before, *oddity));
         self.first_odd.extend(odd.take(LINES_KEPT - self.first_odd.len()));
     }
 

@@ -32,10 +32,14 @@ pub fn head(path: &Path, reach: Reach) -> Result<Head, Cause> {
     let (format, blocks) =
         decode::detect(source::from_file(File::open(path)?, 0, strategy)?.blocks, false)?;
     let decoder = Decoder { format, detail: Detail::Billing, tokenizer: None, holds_back: false };
-    let (mut head, mut parser) = (Head { format, ids: Vec::new(), cwd: None }, Parser::default());
+    let (mut head, mut parser) = (
+        Head { format, ids: Vec::new(), cwd: format.project_beside(path).map(Into::into) },
+        Parser::default(),
+    );
     for (number, block) in blocks.enumerate() {
         for event in decoder.decode(&mut parser, &block?).sink.events {
             match event {
+                Event::Session(_) if format.dialect().keeps_first_id && !head.ids.is_empty() => {}
                 Event::Session(id) if head.ids.last() != Some(&id) => head.ids.push(id),
                 Event::Fact(fact) if head.cwd.is_none() => {
                     if let Fact::Cwd(cwd) = *fact {
@@ -45,7 +49,8 @@ pub fn head(path: &Path, reach: Reach) -> Result<Head, Cause> {
                 _ => {}
             }
         }
-        let is_known = !head.ids.is_empty() && head.cwd.is_some();
+        let is_known =
+            !head.ids.is_empty() && (head.cwd.is_some() || format.dialect().many_sessions);
         if reach == Reach::Start && (is_known || number >= MAX_BLOCKS) {
             break;
         }

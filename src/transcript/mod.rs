@@ -4,11 +4,12 @@ pub mod checkpoint;
 mod cursor;
 mod decode;
 pub mod head;
+mod neighbours;
 mod profiles;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -20,16 +21,17 @@ use serde::{Deserialize, Serialize};
 use self::cursor::Freshness;
 pub use self::cursor::{Cursor, Stamp};
 use self::decode::Decoder;
-use self::head::Reach;
+use self::neighbours::{Neighbours, Owners};
 use self::profiles::Profiles;
 use crate::error::{Cause, Error};
+use crate::event::{Event, Fact};
 use crate::format::{self, Companion, Detail, Format, Tokenizer};
 use crate::input::blocks::{Block, Blocks};
 use crate::input::ordered;
 use crate::input::source::{self, Strategy, Stream};
 use crate::profile::Profile;
 use crate::session::Rules;
-use crate::units::Name;
+use crate::units::{Id, Name};
 
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
@@ -52,11 +54,18 @@ pub struct Options {
     /// Which of a file's sessions to report on.
     pub session: Option<String>,
     pub progress: Option<Progress>,
+    /// Shared by the readers of one run over many sessions.
+    pub neighbours: Option<Arc<Neighbours>>,
 }
 
 impl Options {
     pub fn with_history(self) -> Self {
         Self { keeps_history: true, ..self }
+    }
+
+    /// The history, and a journal of every call with its text.
+    pub fn with_text(self) -> Self {
+        Self { detail: Detail::Text, ..self.with_history() }
     }
 }
 
@@ -75,8 +84,7 @@ pub struct State {
     profiles: Profiles,
     pub main: Cursor,
     pub companions: BTreeMap<PathBuf, Cursor>,
-    /// Files beside the session that belong to other sessions.
-    strangers: BTreeSet<PathBuf>,
+    owners: Owners,
 }
 
 impl Reader {
@@ -129,6 +137,10 @@ impl Reader {
             .map_err(|cause| self.error(cause))
     }
 
+    pub fn profiles(&self) -> &[Profile] {
+        &self.state.profiles.list
+    }
+
     fn error(&self, cause: Cause) -> Error {
         let path =
             if self.path == Path::new(STDIN) { Path::new("standard input") } else { &self.path };
@@ -162,7 +174,7 @@ impl Reader {
         let Some(format) = self.format().filter(|_| freshness != Freshness::Rewritten) else {
             return Ok(freshness);
         };
-        let companions = format.companions(&self.path);
+        let companions = self.companions(format);
         let is_listed =
             |path: &PathBuf| companions.binary_search_by(|known| known.path.cmp(path)).is_ok();
         if !self.state.companions.keys().all(is_listed) {
@@ -194,6 +206,16 @@ impl Reader {
         };
         self.state.format = Some(format.name().into());
         let State { main, profiles, .. } = &mut self.state;
+        if let Some(project) =
+            (main.offset == 0).then(|| format.project_beside(&self.path)).flatten()
+        {
+            profiles.apply(
+                &[Event::Fact(Box::new(Fact::Cwd(project.into())))],
+                None,
+                format.dialect(),
+                &self.options,
+            );
+        }
         let pass = Pass { options: &self.options, format, agent: None, expected, deadline };
         let outcome = pass.run(blocks, main, profiles);
         match (outcome, main.first_damaged.first()) {
@@ -217,9 +239,6 @@ impl Reader {
         deadline: Option<Instant>,
     ) -> Freshness {
         let path = &companion.path;
-        if !self.state.companions.contains_key(path) && companion.is_shared && !self.owns(path) {
-            return Freshness::Unchanged;
-        }
         let State { companions, profiles, .. } = &mut self.state;
         let cursor = companions.entry(path.clone()).or_default();
         let failure_before = cursor.failure.clone();
@@ -262,20 +281,28 @@ impl Reader {
         })
     }
 
-    fn owns(&mut self, path: &Path) -> bool {
-        if self.state.strangers.contains(path) {
-            return false;
+    /// The files of the session's subagents, sorted by path.
+    fn companions(&mut self, format: &dyn Format) -> Vec<Companion> {
+        let mut found = format.companions(&self.path);
+        if !format.is_companion(&self.path) {
+            let folder = self
+                .path
+                .parent()
+                .filter(|folder| !folder.as_os_str().is_empty())
+                .unwrap_or(Path::new("."));
+            let shared = match &self.options.neighbours {
+                Some(neighbours) => neighbours.list(folder, format),
+                None => self.state.owners.list(folder, format).into(),
+            };
+            let logged =
+                self.profiles().first().and_then(|profile| profile.session.facts.id.as_deref());
+            let ids =
+                logged.into_iter().chain(self.path.file_stem().and_then(|stem| stem.to_str()));
+            found.extend(ids.filter_map(|id| shared.get(&Id::of(id))).flatten().cloned());
         }
-        let own_id =
-            self.state.profiles.list.first().and_then(|profile| profile.session.facts.id.as_ref());
-        let owner =
-            head::head(path, Reach::Start).ok().and_then(|head| head.ids.into_iter().next());
-        let (Some(own_id), Some(owner)) = (own_id, owner) else { return false };
-        let is_own = *own_id == owner || self.path.file_stem().is_some_and(|stem| *stem == *owner);
-        if !is_own {
-            self.state.strangers.insert(path.to_owned());
-        }
-        is_own
+        found.sort_by(|a, b| a.path.cmp(&b.path));
+        found.dedup_by(|a, b| a.path == b.path);
+        found
     }
 
     pub fn bytes_read(&self) -> u64 {

@@ -28,7 +28,7 @@ fn the_three_options_are_priced_from_their_definitions() {
         json_of(&grown(500_000), &["stats", "--now", "2026-03-02T11:00:00Z", "--horizon", "10"]);
     assert_has(
         &cold["advice"],
-        json!({"options.0.total_usd": 5.625, "options.1.once_usd": 2.8875, "break_even_turns": 0}),
+        json!({"options.0.total_usd": 5.625, "options.1.once_usd": 2.8875, "options.1.break_even_turns": 0}),
     );
 }
 

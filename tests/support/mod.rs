@@ -202,3 +202,32 @@ pub fn assert_adds_up(home: &Home, path: &str) {
         "{path}"
     );
 }
+
+/// Both session formats read back with the usage of the original.
+pub fn assert_exports_read_back(home: &Home, path: &str) {
+    let original = home.json(&["stats", path]);
+    for format in ["opentraces", "ctxrot"] {
+        for flags in [&[][..], &["--no-content"]] {
+            let export = home.write(
+                "export.jsonl",
+                home.text(&[&["export", path, "-f", format], flags].concat()),
+            );
+            let copy = home.json(&["stats", &export]);
+            assert_eq!(copy["usage"], original["usage"], "{path} as {format}");
+            assert_has(
+                &copy,
+                serde_json::json!({"cost.total_usd": original["cost"]["total_usd"], "session.terminal_state": original["session"]["terminal_state"]}),
+            );
+        }
+    }
+    let rows: Value = home
+        .text(&["export", path, "-f", "turns"])
+        .lines()
+        .map(|row| serde_json::from_str::<Value>(row).unwrap())
+        .collect();
+    assert_eq!(
+        Some(sum(&rows, "output_tokens")),
+        original["usage"]["output_tokens"].as_f64(),
+        "{path}"
+    );
+}

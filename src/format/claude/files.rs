@@ -35,21 +35,19 @@ pub fn is_companion(path: &Path) -> bool {
 }
 
 pub fn companions(path: &Path) -> Vec<Companion> {
-    let Some(stem) = stem_of(path).filter(|_| agent_of(path).is_none()) else { return Vec::new() };
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let own = WalkDir::new(folder.join(stem).join("subagents")).into_iter().flatten();
-    let own = own.map(|entry| (entry.into_path(), false));
-    let beside = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let beside = beside.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"agent-"));
-    let mut found: Vec<_> = own
-        .chain(beside.map(|entry| (entry.path(), true)))
-        .filter_map(|(path, is_shared)| {
-            Some(Companion { agent: agent_of(&path)?.into(), path, is_shared })
-        })
-        .collect();
-    found.sort_by(|a, b| a.path.cmp(&b.path));
-    found
+    let Some(stem) = stem_of(path) else { return Vec::new() };
+    let files = WalkDir::new(path.with_file_name(stem).join("subagents")).into_iter().flatten();
+    files.filter_map(|entry| companion(entry.into_path())).collect()
+}
+
+pub fn shared_companions(folder: &Path) -> Vec<Companion> {
+    let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let agents = files.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"agent-"));
+    agents.filter_map(|entry| companion(entry.path())).collect()
+}
+
+fn companion(path: PathBuf) -> Option<Companion> {
+    Some(Companion { agent: agent_of(&path)?.into(), path })
 }
 
 pub fn label(path: &Path) -> Option<String> {

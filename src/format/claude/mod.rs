@@ -2,8 +2,9 @@
 
 mod attachment;
 mod files;
-pub mod message;
+mod message;
 mod request;
+pub mod stream;
 
 use std::path::{Path, PathBuf};
 
@@ -82,11 +83,7 @@ impl<'a> Envelope<'a> {
     }
 
     fn header(&self) -> Record {
-        let parent = match self.parent.id() {
-            Some(parent) => Parent::Is(parent),
-            None if self.parent.exists() => Parent::Root,
-            None => Parent::Unchained,
-        };
+        let parent = Parent::of(self.parent.id(), self.parent.exists());
         let thread =
             if self.is_sidechain { Thread::Agent(self.agent.into()) } else { Thread::Main };
         Record {
@@ -188,6 +185,10 @@ impl Format for ClaudeCode {
 
     fn companions(&self, path: &Path) -> Vec<Companion> {
         files::companions(path)
+    }
+
+    fn shared_companions(&self, folder: &Path) -> Vec<Companion> {
+        files::shared_companions(folder)
     }
 
     fn companion_label(&self, path: &Path) -> Option<String> {

@@ -173,7 +173,7 @@ pub fn groups(
         };
         amounts.entry(name).or_default().add(row.tokens, row.cost_usd);
     }
-    for agent in stats.cost.by_agent.iter().skip(1).filter(|_| by == Grouping::Agent) {
+    for agent in stats.cost.subagents().filter(|_| by == Grouping::Agent) {
         let name = agent
             .label
             .as_ref()

@@ -1,0 +1,85 @@
+//! Chat messages in OpenAI's shape, as frameworks that log whole prompts hold them.
+
+use super::Sink;
+use crate::event::{Body, Cut, Fact, PromptDelta, Shape};
+use crate::json::Json;
+use crate::units::Id;
+
+/// The texts of a string or a list of parts.
+pub fn texts(content: Json<'_>) -> Vec<&str> {
+    let parts = content.elements().filter_map(|part| part.get("text").or(part).str());
+    content.str().into_iter().chain(parts).collect()
+}
+
+pub fn images(content: Json<'_>, call: Option<Id>, sink: &mut Sink) {
+    for part in content.elements() {
+        let [url, data, inline] = part.pick(["image_url", "data", "inlineData"]);
+        if let Some(data) = url.get("url").or(url).or(data).or(inline.get("data")).str() {
+            sink.image(data, call);
+        }
+    }
+}
+
+/// Replaces the context by `messages`. Their system prompt stays a part of `startup`.
+pub fn restart(messages: Json<'_>, sink: &mut Sink) {
+    if !sink.wants_content() {
+        return;
+    }
+    sink.cut(Cut::All);
+    let is_system =
+        |message: &Json<'_>| matches!(message.get("role").text(), "system" | "developer");
+    let system: Vec<_> = messages
+        .elements()
+        .filter(is_system)
+        .flat_map(|message| texts(message.get("content")))
+        .collect();
+    if !system.is_empty() {
+        let shape = Shape { system: sink.size_of(&system), ..Shape::default() };
+        sink.fact(Fact::Shape(Id::default(), shape));
+    }
+    messages
+        .elements()
+        .filter(|message| !is_system(message))
+        .for_each(|message| add(message, sink));
+}
+
+pub fn add(message: Json<'_>, sink: &mut Sink) {
+    let [role, content] = message.pick(["role", "content"]);
+    match (role.text(), texts(content)) {
+        (_, texts) if texts.is_empty() => {}
+        ("user", texts) => sink.prompt(&texts.join("\n")),
+        (role, texts) => sink.text(Body::Notice(format!("{role}_message").into()), &texts),
+    }
+    images(content, None, sink);
+}
+
+pub fn values(messages: Json<'_>) -> Vec<serde_json::Value> {
+    messages.elements().filter_map(|message| serde_json::to_value(message).ok()).collect()
+}
+
+/// Follows the prompts of a format that logs each in full, within one record.
+#[derive(Default)]
+pub struct Conversation {
+    opening: Option<Id>,
+}
+
+impl Conversation {
+    /// A prompt that opens as the one before did is taken to extend it, by the reply and the tool
+    /// results between them. Any other starts afresh.
+    pub fn next(
+        &mut self,
+        messages: Json<'_>,
+        on_main_thread: bool,
+        sink: &mut Sink,
+    ) -> Option<PromptDelta> {
+        let opening = messages.elements().next().map(Json::fingerprint);
+        if on_main_thread
+            && opening.is_some()
+            && std::mem::replace(&mut self.opening, opening) != opening
+        {
+            restart(messages, sink);
+        }
+        (sink.wants_text() && messages.is_array())
+            .then(|| PromptDelta { messages: values(messages), ..PromptDelta::default() })
+    }
+}
