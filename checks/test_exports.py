@@ -16,6 +16,7 @@ import pytest
 from opentraces_schema import TraceRecord
 
 ROOT = Path(__file__).parent.parent
+BINARY = Path(os.environ["CTXROT_BIN"]).resolve()
 FOLDERS = [ROOT / "testdata"]
 if "REFERENCE_DATA" in os.environ:
     FOLDERS += [Path(os.environ["REFERENCE_DATA"], name).resolve() for name in ("corpus", "cases")]
@@ -25,7 +26,7 @@ if "REFERENCE_DATA" in os.environ:
 def ctxrot(tmp_path):
     def run(*arguments):
         env = dict.fromkeys(["HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"], str(tmp_path))
-        command = [Path(os.environ["CTXROT_BIN"]).resolve(), *arguments]
+        command = [BINARY, *arguments]
         return subprocess.run(
             command, env=env, cwd=tmp_path, capture_output=True, check=True
         ).stdout
@@ -76,7 +77,7 @@ def test_the_documented_writer_makes_a_valid_log(ctxrot, tmp_path):
     assert json.loads(ctxrot("stats", "--json"))["context"]["tokens"] == 3600
 
 
-@pytest.mark.parametrize("command", ["stats", "explain", "simulate"])
+@pytest.mark.parametrize("command", ["stats", "explain", "simulate", "analyze"])
 def test_reports_follow_their_schemas(ctxrot, command):
     for path in [ROOT / "testdata/checkout.jsonl", *ROOT.glob("testdata/formats/*")]:
         schema(command).validate(json.loads(ctxrot(command, path, "--json")))

@@ -7,6 +7,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::overlap::Wording;
 use crate::units::{Id, Name, Time, Tokens, Usd};
 use crate::usage::Usage;
 
@@ -215,7 +216,8 @@ pub enum Body {
         hash: Option<Id>,
         opening: Box<str>,
     },
-    Reply,
+    /// With its wording, in formats whose loops show in the text and not in tool calls.
+    Reply(Option<Wording>),
     Thinking,
     Call(Call),
     Result(Outcome),

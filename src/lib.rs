@@ -35,6 +35,7 @@ mod format;
 mod input;
 mod json;
 mod metric;
+mod overlap;
 mod paths;
 mod pricing;
 mod profile;
@@ -54,4 +55,15 @@ pub use crate::error::Error;
 #[doc(hidden)]
 pub fn run_command_line() -> std::process::ExitCode {
     command::main()
+}
+
+#[cfg(test)]
+fn quick_and_seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config {
+        cases: 24,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

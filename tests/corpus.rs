@@ -145,3 +145,17 @@ fn the_cascade_is_explained() {
         serde_json::json!({"line": 4, "label": "sql_search", "bytes": 221_143}),
     );
 }
+
+#[test]
+#[ignore = "needs REFERENCE_DATA"]
+fn analyze_equals_the_python_ctxrot() {
+    for answer in files_in("corpus/dspy", ".analyze.json") {
+        let report =
+            Home::new().json(&["analyze", &answer.replace(".analyze.json", ".native.jsonl")]);
+        let expected: Map<_, _> =
+            serde_json::from_str(&std::fs::read_to_string(&answer).unwrap()).unwrap();
+        for (key, value) in expected {
+            assert_eq!(report[&key], value, "{key} in {answer}");
+        }
+    }
+}

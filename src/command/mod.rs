@@ -1,5 +1,6 @@
 //! The command line: one file per command, arguments in and a report out.
 
+mod analyze;
 mod app;
 mod check;
 mod destination;
@@ -7,6 +8,7 @@ mod explain;
 mod export;
 mod output;
 mod period;
+mod reset;
 mod schema;
 mod settings;
 mod simulate;
@@ -47,6 +49,8 @@ enum Command {
     Explain(explain::Command),
     /// What would another context policy have cost?
     Simulate(simulate::Command),
+    /// Is the agent repeating itself?
+    Analyze(analyze::Command),
     /// Are these sessions within my limits? For CI and hooks
     Check(check::Command),
     /// Keep a live panel on a running session
@@ -57,6 +61,8 @@ enum Command {
     Statusline(statusline::Command),
     /// Write sessions in a portable format
     Export(export::Command),
+    /// Delete the recorder's logs, or clear the cache
+    Reset(reset::Command),
     /// Print the JSON Schema of a command's output
     Schema(schema::Command),
 }
@@ -103,6 +109,8 @@ fn run(matches: &ArgMatches) -> anyhow::Result<Outcome> {
         Command::Tail(command) => command.run(&app?),
         Command::Statusline(command) => Ok(command.run(app)),
         Command::Export(command) => command.run(&app?),
+        Command::Analyze(command) => command.run(&app?),
+        Command::Reset(command) => command.run(&app?),
         Command::Schema(command) => command.run(),
     }
 }

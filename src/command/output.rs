@@ -40,6 +40,19 @@ pub fn print_raw(text: &str) -> io::Result<()> {
     out.flush()
 }
 
+/// Asks a question whose default answer is no. It is an error if there is nobody to answer.
+pub fn confirm(question: &str) -> anyhow::Result<bool> {
+    write!(io::stderr(), "{} [y/N] ", text::plain(question))?;
+    let mut answer = String::new();
+    if io::stdin().read_line(&mut answer)? == 0 {
+        writeln!(io::stderr())?;
+        anyhow::bail!(
+            "there was no answer, so nothing was done. Pass --yes to go ahead without one"
+        );
+    }
+    Ok(matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
+}
+
 pub fn note(message: &str) {
     say(Tone::Faint, "note", message);
 }

@@ -17,6 +17,7 @@ enum Subject {
     Stats,
     Explain,
     Simulate,
+    Analyze,
     Check,
     Tail,
     Statusline,
@@ -33,6 +34,7 @@ impl Command {
             Subject::Simulate => generator.into_root_schema_for::<report::simulation::Simulation>(),
             Subject::Check => generator.into_root_schema_for::<report::check::Check>(),
             Subject::Log => crate::format::log::schema(),
+            Subject::Analyze => generator.into_root_schema_for::<report::analysis::Analysis>(),
             Subject::Tail => generator.into_root_schema_for::<report::turns::TurnRow>(),
             Subject::Statusline => generator.into_root_schema_for::<report::status::Status>(),
         };

@@ -40,6 +40,13 @@ pub fn percentage(text: &str) -> Result<f64, String> {
     percent.ok_or("expected a number from 0 to 100".into())
 }
 
+pub fn fraction(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|fraction| (0.0..=1.0).contains(fraction))
+        .ok_or("expected a number from 0 to 1".into())
+}
+
 pub fn zone(text: &str) -> Result<TimeZone, String> {
     let parsed = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(text);
     parsed.map_err(|_| "expected a time zone, such as UTC, Europe/Berlin or +05:30".into())

@@ -117,7 +117,7 @@ fn message(message: Json<'_>, sink: &mut Sink) {
                 sink.keyed(key.and("thinking"), |sink| sink.text(Body::Thinking, &thoughts));
             }
             if texts.iter().any(|text| !text.is_empty()) {
-                sink.keyed(key, |sink| sink.text(Body::Reply, &texts));
+                sink.keyed(key, |sink| sink.text(Body::Reply(None), &texts));
             }
             calls.elements().for_each(|call| tool_call(call, key, sink));
         }

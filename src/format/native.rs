@@ -44,6 +44,11 @@ impl Format for Native {
         sink.cwd(session.get("cwd"));
         sink.title(session.get("title"));
         session
+            .get("model")
+            .nonempty()
+            .into_iter()
+            .for_each(|model| sink.fact(Fact::Model(model.into())));
+        session
             .get("mode")
             .nonempty()
             .into_iter()
@@ -135,7 +140,8 @@ fn model_call(call: Json<'_>, seq: u64, ids: Id, conversation: &mut Conversation
         ..Response::default()
     });
     call.get("reasoning").str().into_iter().for_each(|text| sink.text(Body::Thinking, &[text]));
-    completion.str().into_iter().for_each(|text| sink.text(Body::Reply, &[text]));
+    let is_dspys = messages.is_some() && !call.get("messages_are_new").is_true();
+    completion.str().into_iter().for_each(|text| sink.worded_reply(text, is_dspys, str::to_owned));
 }
 
 fn tool_call(tool: Json<'_>, thread: Thread, sink: &mut Sink) {

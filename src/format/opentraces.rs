@@ -46,6 +46,11 @@ impl Format for OpenTraces {
             ids: Id::of(session.text()),
             model: agent.get("model").text(),
             is_ctxrots: metadata.get("ctxrot_version").is_some(),
+            loops_in_text: metadata.get("framework").text() == "dspy"
+                || record
+                    .get("steps")
+                    .elements()
+                    .all(|step| step.get("tool_calls").elements().next().is_none()),
             costs: metadata.get("step_costs_usd").elements().map(Json::dollars).collect(),
             conversation: Conversation::default(),
             latest: Map::default(),
@@ -75,6 +80,8 @@ struct Trace<'a> {
     model: &'a str,
     /// Either ctxrot counts cached tokens as input too, and writes one step for each response.
     is_ctxrots: bool,
+    /// It is from DSPy, or has no tool calls.
+    loops_in_text: bool,
     costs: Vec<Option<Usd>>,
     conversation: Conversation,
     /// Each agent's last response, whose usage the opentraces parser repeats on its next steps.
@@ -166,6 +173,9 @@ impl Trace<'_> {
             .str()
             .into_iter()
             .for_each(|text| sink.text(Body::Thinking, &[text]));
-        content.str().into_iter().for_each(|text| sink.text(Body::Reply, &[text]));
+        content
+            .str()
+            .into_iter()
+            .for_each(|text| sink.worded_reply(text, self.loops_in_text, str::to_owned));
     }
 }

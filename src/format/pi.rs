@@ -120,7 +120,7 @@ fn reply(message: Json<'_>, record: Json<'_>, sink: &mut Sink) {
     });
     for block in message.get("content").elements() {
         match block.get("type").text() {
-            "text" => sink.text(Body::Reply, &[block.get("text").text()]),
+            "text" => sink.text(Body::Reply(None), &[block.get("text").text()]),
             "thinking" => sink.text(Body::Thinking, &[block.get("thinking").text()]),
             "toolCall" => {
                 sink.call(block.get("id"), block.get("name").text(), block.get("arguments"))

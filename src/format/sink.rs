@@ -6,6 +6,7 @@ use crate::event::{
 };
 use crate::input::records::mend_strings;
 use crate::json::{Json, Parser};
+use crate::overlap::{self, Wording};
 use crate::units::{Id, Tokens};
 
 /// A prompt shorter than this is too common to count as typed again.
@@ -205,6 +206,18 @@ impl Sink {
         if self.wants_content() {
             self.piece(body, self.size_of(texts), || texts.join("\n"));
         }
+    }
+
+    /// A reply that is compared with the one before, if `is_scored`.
+    pub(super) fn worded_reply(
+        &mut self,
+        text: &str,
+        is_scored: bool,
+        scored_text: impl FnOnce(&str) -> String,
+    ) {
+        let wording = (is_scored && self.wants_content())
+            .then(|| Wording::of(&overlap::clean(&scored_text(text))));
+        self.text(Body::Reply(wording), &[text]);
     }
 
     pub(super) fn notice(&mut self, kind: &str, texts: &[&str]) {

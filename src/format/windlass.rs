@@ -87,7 +87,7 @@ fn reply(row: Json<'_>, sink: &mut Sink) {
         ..Charge::default()
     };
     sink.response(Response { id: id.id(), charge, ..Response::default() });
-    read(row, "content", sink, |sink, content| sink.text(Body::Reply, &[&text_of(content)]));
+    read(row, "content", sink, |sink, content| sink.text(Body::Reply(None), &[&text_of(content)]));
     read(row, "tool_calls", sink, |sink, calls| {
         for call in calls.elements() {
             let function = call.get("function").or(call);

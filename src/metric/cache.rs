@@ -86,7 +86,7 @@ impl Cache {
                 (self.last_activity, self.longest_pause) = (turn.time, None);
             }
             (Change::Added { call }, Some(body))
-                if !matches!(body, Body::Reply | Body::Thinking | Body::Call(_)) =>
+                if !matches!(body, Body::Reply(_) | Body::Thinking | Body::Call(_)) =>
             {
                 let Some((now, before)) = session.record().time.zip(self.last_activity) else {
                     return;

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Step;
 use crate::event::{Action, Body, Outcome};
+use crate::overlap::{self, Wording};
 use crate::session::item::OpenCall;
 use crate::session::{Change, Session};
-use crate::units::{Id, Name, Usd};
+use crate::units::{Id, Name, Set, Usd};
 
 const REPEATS: usize = 3;
 const WITHIN_TURNS: u64 = 10;
@@ -39,6 +40,7 @@ pub struct Loop {
 pub enum LoopKind {
     SameError,
     SameResult,
+    SameText,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -58,6 +60,18 @@ pub struct Loops {
     found: Vec<Loop>,
     /// Loops and their turns whose cost is not final yet.
     unpaid: Vec<(usize, u64)>,
+    /// The first and last turn of each loop.
+    spans: Vec<(u64, u64)>,
+    last_reply: Option<Reply>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Reply {
+    wording: Wording,
+    /// The same for each of a run of similar replies.
+    key: Id,
+    turn: u64,
+    line: u64,
 }
 
 impl Loops {
@@ -66,6 +80,9 @@ impl Loops {
             (Change::Added { .. }, Some(Body::Prompt { .. })) => self.recent.clear(),
             (Change::Added { call }, Some(Body::Result(outcome))) => {
                 self.add_result(call.as_ref(), outcome, step.session)
+            }
+            (Change::Added { .. }, Some(Body::Reply(Some(wording)))) => {
+                self.add_reply(wording, step.session)
             }
             (Change::Turn { .. }, _) => {
                 for (index, turn) in
@@ -107,6 +124,25 @@ impl Loops {
         self.sight(sighting, Some(tool), call.map_or("", |call| &call.target));
     }
 
+    fn add_reply(&mut self, wording: &Wording, session: &Session) {
+        let (turn, line) = (session.turns(), session.record().line);
+        let similar = self
+            .last_reply
+            .take()
+            .filter(|last| overlap::round(last.wording.jaccard(wording), 3) > overlap::THRESHOLD);
+        let key = similar.as_ref().map_or(Id(turn), |last| last.key);
+        for (turn, line) in
+            similar.into_iter().flat_map(|last| [(last.turn, last.line), (turn, line)])
+        {
+            self.sight(
+                Sighting { key, kind: LoopKind::SameText, turn, line, call: key, found: None },
+                None,
+                "",
+            );
+        }
+        self.last_reply = Some(Reply { wording: wording.clone(), key, turn, line });
+    }
+
     fn sight(&mut self, sighting: Sighting, tool: Option<&Name>, target: &str) {
         let (key, kind, turn, line) = (sighting.key, sighting.kind, sighting.turn, sighting.line);
         self.recent.retain(|seen| seen.turn + WITHIN_TURNS > turn);
@@ -120,7 +156,8 @@ impl Loops {
         let mut same: Vec<_> = self.recent.iter_mut().filter(|seen| seen.key == key).collect();
         let index = match same[0].found {
             Some(index) => index,
-            None if same.len() >= REPEATS => {
+            None if same.len() >= if kind == LoopKind::SameText { 2 } else { REPEATS } => {
+                self.spans.push((same[0].turn, turn));
                 let (tool, target) = (tool.cloned(), target.to_owned());
                 self.found.push(Loop {
                     line: same[0].line,
@@ -139,7 +176,7 @@ impl Loops {
         for seen in same.iter_mut().filter(|seen| seen.found.is_none()) {
             seen.found = Some(index);
             self.found[index].repeats += 1;
-            self.found[index].last_line = line;
+            (self.found[index].last_line, self.spans[index].1) = (line, turn);
             self.unpaid.push((index, seen.turn));
         }
     }
@@ -151,7 +188,24 @@ impl Loops {
         for index in live.filter_map(|seen| seen.found) {
             loops[index].in_progress = session.facts.terminal_state.is_none();
         }
+        // A loop in the tools that goes with one in the text is the same loop, and says more.
+        let tool_spans = self
+            .spans
+            .iter()
+            .zip(&self.found)
+            .filter(|(_, found)| found.kind != LoopKind::SameText);
+        let in_tool_loop: Set<u64> =
+            tool_spans.flat_map(|((first, last), _)| *first..=*last).collect();
+        let is_own = |found: &Loop, (first, last): (u64, u64)| {
+            found.kind != LoopKind::SameText
+                || !(first..=last).any(|turn| in_tool_loop.contains(&turn))
+        };
         loops
+            .into_iter()
+            .zip(&self.spans)
+            .filter(|(found, span)| is_own(found, **span))
+            .map(|(found, _)| found)
+            .collect()
     }
 }
 

@@ -15,6 +15,7 @@ pub mod ledger;
 pub mod loops;
 pub mod noise;
 pub mod phases;
+pub mod repetition;
 mod scope;
 pub mod simulation;
 pub mod timeline;

@@ -1,5 +1,6 @@
 //! Draws reports as text. Nothing here computes a figure.
 
+pub mod analysis;
 pub mod check;
 pub mod csv;
 pub mod explain;

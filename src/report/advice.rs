@@ -45,6 +45,7 @@ pub fn what_repeated(found: &Loop) -> String {
     let what = match found.kind {
         LoopKind::SameError => "gave the same error",
         LoopKind::SameResult => "gave the same result",
+        LoopKind::SameText => "wrote much the same",
     };
     format!("{} {what} {} times", found.tool.as_deref().unwrap_or("the model"), found.repeats)
 }

@@ -1,6 +1,7 @@
 //! The results that commands print. Every name here is part of the JSON interface.
 
 pub mod advice;
+pub mod analysis;
 pub mod check;
 pub mod explain;
 pub mod input;

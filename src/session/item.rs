@@ -42,7 +42,7 @@ impl Source {
     pub fn of(body: &Body) -> Self {
         match body {
             Body::Prompt { .. } => Self::Prompt,
-            Body::Reply => Self::Reply,
+            Body::Reply(_) => Self::Reply,
             Body::Thinking => Self::Thinking,
             Body::Call(_) => Self::ToolCall,
             Body::Result(_) => Self::ToolResult,

@@ -148,7 +148,7 @@ impl Journal {
                 Some(speaker.filter(is_open).unwrap_or_else(|| self.open(agent.clone(), session)));
         }
         match (&piece.body, speaker) {
-            (Body::Reply, Some(index)) => extend(&mut self.entries[index].reply, text),
+            (Body::Reply(_), Some(index)) => extend(&mut self.entries[index].reply, text),
             (Body::Thinking, Some(index)) => {
                 extend(&mut self.entries[index].thinking, text.filter(|text| !text.is_empty()))
             }
@@ -191,7 +191,7 @@ impl Journal {
                     }),
                 }
             }
-            (Body::Reply | Body::Thinking | Body::Call(_), None) | (Body::Image { .. }, _) => {}
+            (Body::Reply(_) | Body::Thinking | Body::Call(_), None) | (Body::Image { .. }, _) => {}
             (Body::Prompt { .. } | Body::Notice(_) | Body::Summary, _) => {
                 let unheard = self.unheard.entry(agent).or_default();
                 // Some formats log a prompt first as text of unknown origin.

@@ -46,7 +46,7 @@ impl Session {
                 }
             }
             Body::Notice(kind) => item.name.clone_from(kind),
-            Body::Reply | Body::Thinking | Body::Summary => {}
+            Body::Reply(_) | Body::Thinking | Body::Summary => {}
         }
         if item.source != Source::Notice {
             self.count_message();

@@ -5,7 +5,6 @@ use std::io::Write;
 use std::time::{Duration, SystemTime};
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
 use super::*;
@@ -38,17 +37,8 @@ fn files(seed: u64, folder: &Path) -> [(PathBuf, Vec<u8>); 2] {
     ]
 }
 
-fn config() -> Config {
-    Config {
-        cases: 24,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    }
-}
-
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(crate::quick_and_seeded())]
 
     #[test]
     fn the_reading_strategy_changes_nothing(seed: u64, block_size in 1..40_000usize, threads in 1..6usize, mmap: bool) {

@@ -1,6 +1,7 @@
 //! The binary, run as a user would run it.
 
 mod advice;
+mod analyze;
 mod bad_input;
 mod check;
 mod composition;

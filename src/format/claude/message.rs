@@ -105,11 +105,11 @@ pub fn reply_content(message: Json<'_>, sink: &mut Sink) {
     }
     let content = message.get("content");
     if let Some(text) = content.str() {
-        sink.text(Body::Reply, &[text]);
+        sink.text(Body::Reply(None), &[text]);
     }
     for block in content.elements() {
         match block.get("type").text() {
-            "text" => sink.text(Body::Reply, &[block.get("text").text()]),
+            "text" => sink.text(Body::Reply(None), &[block.get("text").text()]),
             "thinking" | "redacted_thinking" => {
                 sink.text(Body::Thinking, &[block.get("thinking").text()])
             }

@@ -159,7 +159,7 @@ fn event(payload: Json<'_>, record: Json<'_>, sink: &mut Sink) {
 fn item(payload: Json<'_>, record: Json<'_>, sink: &mut Sink) {
     let [kind, role, content] = payload.pick(["type", "role", "content"]);
     match (kind.text(), role.text()) {
-        ("message", "assistant") => sink.text(Body::Reply, &chat::texts(content)),
+        ("message", "assistant") => sink.text(Body::Reply(None), &chat::texts(content)),
         ("message", "user") => {
             chat::texts(content).into_iter().for_each(|text| sink.notice(USER_ROLE_TEXT, &[text]));
             chat::images(content, None, sink);

@@ -13,6 +13,7 @@ use crate::event::{
     TerminalState, Thread,
 };
 use crate::json::Json;
+use crate::overlap;
 use crate::units::{Id, Tokens};
 use crate::usage::Usage;
 
@@ -167,5 +168,8 @@ fn model_call(call: Json<'_>, session: Id, sink: &mut Sink) {
         ..Response::default()
     });
     call.get("reasoning").str().into_iter().for_each(|text| sink.text(Body::Thinking, &[text]));
-    completion.str().into_iter().for_each(|text| sink.text(Body::Reply, &[text]));
+    completion
+        .str()
+        .into_iter()
+        .for_each(|text| sink.worded_reply(text, was_sent, overlap::without_tags));
 }
