@@ -15,6 +15,7 @@ pub struct Catalog {
     pub roots: Vec<PathBuf>,
     /// Newest first, without subagents' files.
     pub files: Vec<Found>,
+    pub companions: Vec<Found>,
     /// Folders that could not be searched.
     pub problems: Vec<String>,
 }
@@ -34,11 +35,25 @@ impl Catalog {
         }
         let homes = || FORMATS.iter().flat_map(|format| format.homes(env)).collect();
         let roots: Vec<PathBuf> = if dirs.is_empty() { homes() } else { dirs.to_vec() };
-        let is_session =
-            |path: &Path| is_log(path) && !FORMATS.iter().any(|format| format.is_companion(path));
-        let (mut files, problems) = walk::walk(&roots, is_session);
+        let (mut files, problems) = walk::walk(&roots, is_log);
         files.sort_by(|a, b| (b.modified, &b.path).cmp(&(a.modified, &a.path)));
-        Ok(Self { roots, files, problems })
+        let (companions, files) = files
+            .into_iter()
+            .partition(|file| FORMATS.iter().any(|format| format.is_companion(&file.path)));
+        let mut catalog = Self { roots, files, companions, problems };
+        catalog.files.retain(|file| !FORMATS.iter().any(|format| format.is_clutter(&file.path)));
+        Ok(catalog)
+    }
+
+    /// Adds a file that may lie outside the searched folders.
+    pub fn include(&mut self, path: &Path) {
+        let is_same = |file: &Found| {
+            file.path.file_name() == path.file_name()
+                && file.path.canonicalize().ok() == path.canonicalize().ok()
+        };
+        if !self.files.iter().any(is_same) {
+            self.files.extend(walk::walk(&[path.to_owned()], is_log).0);
+        }
     }
 
     /// For a message that says where sessions were looked for.

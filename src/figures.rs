@@ -84,6 +84,12 @@ pub fn gauge(ratio: f64, width: usize) -> String {
     "█".repeat(filled) + &"░".repeat(width - filled)
 }
 
+/// A bar of up to `width` cells, in eighths.
+pub fn bar(ratio: f64, width: usize) -> String {
+    let eighths = (ratio.clamp(0.0, 1.0) * 8.0 * width as f64).ceil() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
 /// Such as `+1.2k` and `-40k`.
 pub fn change(tokens_added: i64) -> String {
     format!(

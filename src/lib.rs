@@ -23,6 +23,7 @@ mod catalog;
 #[cfg(test)]
 #[path = "../tests/support/claude_log.rs"]
 mod claude_log;
+mod clean;
 mod command;
 mod env;
 mod error;

@@ -68,6 +68,13 @@ pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     (rest.is_empty() || rest.starts_with('/')).then_some(rest)
 }
 
+/// The project of a session that began in `directory`, which may be a worktree inside it.
+pub fn project_of(directory: &str) -> &str {
+    let start =
+        ["/.claude/worktrees/", "/.worktrees/"].iter().find_map(|folder| directory.find(folder));
+    &directory[..start.unwrap_or(directory.len())]
+}
+
 pub fn last_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(path)
 }

@@ -159,3 +159,21 @@ fn analyze_equals_the_python_ctxrot() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs REFERENCE_DATA"]
+fn every_claude_session_cleans_safely_and_its_copy_costs_nothing() {
+    let home = Home::new();
+    home.write("copies/.keep", "");
+    let folders = ["corpus/claude", "corpus/current/claude"].map(reference);
+    for (number, (path, _)) in expectations().iter().enumerate() {
+        if folders.iter().any(|folder| path.starts_with(folder)) {
+            support::assert_cleans_safely(&home, path, &format!("copies/{number}.jsonl"));
+        }
+    }
+    let originals = ["usage", "-d", &folders[0], "-d", &folders[1]];
+    assert_eq!(
+        home.json(&[&originals[..], &["-d", "copies"]].concat())["rows"],
+        home.json(&originals)["rows"]
+    );
+}

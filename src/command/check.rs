@@ -7,6 +7,7 @@ use clap::Args;
 
 use super::app::{App, SessionArgs};
 use super::{Outcome, output, values};
+use crate::metric::budget::Risk;
 use crate::metric::noise::Grade;
 use crate::render;
 use crate::report::check::{Check, Limits, Verdict};
@@ -52,6 +53,14 @@ pub struct Command {
     #[arg(long)]
     no_loops: bool,
 
+    /// Fail if more than the weekly-budget setting has been spent this week
+    #[arg(long)]
+    within_budget: bool,
+
+    /// Fail if the budget's risk level is over this
+    #[arg(long, value_name = "LEVEL")]
+    max_risk: Option<Risk>,
+
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -60,10 +69,31 @@ pub struct Command {
 impl Command {
     pub fn run(self, app: &App) -> anyhow::Result<Outcome> {
         let Self {
-            max_cost, max_context, max_phase_tokens, min_grade, max_entropy, no_loops, ..
+            max_cost,
+            max_context,
+            max_phase_tokens,
+            min_grade,
+            max_entropy,
+            no_loops,
+            within_budget,
+            max_risk,
+            ..
         } = self;
-        let limits =
-            Limits { max_cost, max_context, max_phase_tokens, min_grade, max_entropy, no_loops };
+        let limits = Limits {
+            max_cost,
+            max_context,
+            max_phase_tokens,
+            min_grade,
+            max_entropy,
+            no_loops,
+            within_budget,
+            max_risk,
+        };
+        let needs_budget = within_budget || max_risk.is_some();
+        ensure!(
+            !needs_budget || app.budget_week().is_some(),
+            "there is no budget to check. Set --weekly-budget"
+        );
         ensure!(
             limits != Limits::default(),
             "no limit to check. Give one, such as --max-cost 5; see `ctxrot check --help`"
@@ -73,11 +103,14 @@ impl Command {
         for session in SessionArgs::each(&self.names, &self.session) {
             let verdict = app.locate(&session).and_then(|target| {
                 let reader = app.read(&target, options.clone())?;
-                Ok(Verdict::of(
-                    reader.profile()?,
-                    &Stats::of(&reader, &app.circumstances())?,
-                    &limits,
-                ))
+                let (profile, mut stats) =
+                    (reader.profile()?, Stats::of(&reader, &app.circumstances())?);
+                if let Some(account) =
+                    needs_budget.then(|| app.week_account(reader.path())).transpose()?.flatten()
+                {
+                    stats.budget = Some(app.budget(&account, Some((profile, &stats)))?);
+                }
+                Ok(Verdict::of(profile, &stats, &limits))
             });
             match verdict {
                 Ok(verdict) => check.sessions.push(verdict),

@@ -4,14 +4,13 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use tempfile::NamedTempFile;
 
-use crate::store;
+use crate::store::Draft;
 use crate::transcript::head::{Reach, head};
 
 pub enum Destination {
     Stdout(BufWriter<io::Stdout>),
-    File { draft: BufWriter<NamedTempFile>, path: PathBuf, force: bool },
+    File { draft: BufWriter<Draft>, path: PathBuf, force: bool },
 }
 
 impl Destination {
@@ -38,7 +37,7 @@ impl Destination {
             );
             ensure!(force, "{shown}: already exists. Name another file, or pass --force");
         }
-        let draft = store::draft(path).with_context(|| cannot_write(path))?;
+        let draft = Draft::new(path).with_context(|| cannot_write(path))?;
         Ok(Self::File { draft: BufWriter::new(draft), path: path.to_owned(), force })
     }
 
@@ -57,7 +56,7 @@ impl Destination {
             Self::File { draft, path, force } => {
                 let draft = draft.into_inner().map_err(io::IntoInnerError::into_error);
                 draft
-                    .and_then(|draft| store::publish(draft, &path, force))
+                    .and_then(|draft| draft.file.sync_all().and_then(|()| draft.publish(force)))
                     .with_context(|| cannot_write(&path))
             }
         }

@@ -3,19 +3,25 @@
 mod analyze;
 mod app;
 mod check;
+mod clean;
+mod continuity;
 mod destination;
 mod explain;
 mod export;
 mod output;
 mod period;
 mod reset;
+mod savings;
 mod schema;
+mod sessions;
 mod settings;
 mod simulate;
 mod stats;
 mod statusline;
+mod survey;
 mod tail;
 mod terminal;
+mod usage;
 mod values;
 mod watch;
 
@@ -59,6 +65,16 @@ enum Command {
     Tail(tail::Command),
     /// Print one short segment for a status line or prompt
     Statusline(statusline::Command),
+    /// Which session is burning money, or rotting?
+    Sessions(sessions::Command),
+    /// What did all sessions cost, by day, project or model?
+    Usage(usage::Command),
+    /// What does this project have to be told again in every session?
+    Continuity(continuity::Command),
+    /// Make a slimmer, resumable copy of a Claude Code session
+    Clean(clean::Command),
+    /// Total what cleans were projected to save
+    Savings(savings::Command),
     /// Write sessions in a portable format
     Export(export::Command),
     /// Delete the recorder's logs, or clear the cache
@@ -108,6 +124,11 @@ fn run(matches: &ArgMatches) -> anyhow::Result<Outcome> {
         Command::Watch(command) => command.run(&app?),
         Command::Tail(command) => command.run(&app?),
         Command::Statusline(command) => Ok(command.run(app)),
+        Command::Sessions(command) => command.run(&app?),
+        Command::Usage(command) => command.run(&app?),
+        Command::Continuity(command) => command.run(&app?),
+        Command::Clean(command) => command.run(&app?),
+        Command::Savings(command) => command.run(&app?),
         Command::Export(command) => command.run(&app?),
         Command::Analyze(command) => command.run(&app?),
         Command::Reset(command) => command.run(&app?),

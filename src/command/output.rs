@@ -53,6 +53,12 @@ pub fn confirm(question: &str) -> anyhow::Result<bool> {
     Ok(matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
 }
 
+/// The terminal's width, or 80 on a pipe.
+pub fn width() -> usize {
+    let size = io::stdout().is_terminal().then(crossterm::terminal::size).and_then(Result::ok);
+    size.map_or(0, |(columns, _)| usize::from(columns)).max(crate::render::page::WIDTH)
+}
+
 pub fn note(message: &str) {
     say(Tone::Faint, "note", message);
 }

@@ -19,6 +19,11 @@ enum Subject {
     Simulate,
     Analyze,
     Check,
+    Sessions,
+    Usage,
+    Continuity,
+    Clean,
+    Savings,
     Tail,
     Statusline,
     /// One line of ctxrot's own log format
@@ -33,6 +38,13 @@ impl Command {
             Subject::Explain => generator.into_root_schema_for::<report::explain::Explanation>(),
             Subject::Simulate => generator.into_root_schema_for::<report::simulation::Simulation>(),
             Subject::Check => generator.into_root_schema_for::<report::check::Check>(),
+            Subject::Sessions => generator.into_root_schema_for::<report::sessions::SessionList>(),
+            Subject::Usage => generator.into_root_schema_for::<report::usage::UsageReport>(),
+            Subject::Continuity => {
+                generator.into_root_schema_for::<report::continuity::Continuity>()
+            }
+            Subject::Clean => generator.into_root_schema_for::<crate::clean::plan::Plan>(),
+            Subject::Savings => generator.into_root_schema_for::<crate::clean::ledger::Savings>(),
             Subject::Log => crate::format::log::schema(),
             Subject::Analyze => generator.into_root_schema_for::<report::analysis::Analysis>(),
             Subject::Tail => generator.into_root_schema_for::<report::turns::TurnRow>(),

@@ -54,6 +54,14 @@ pub struct Settings {
     #[arg(long, global = true, value_name = "USD", value_parser = values::dollars)]
     pub cost_alert: Option<Usd>,
 
+    /// Dollars to spend in a week, over all sessions; 0 is off
+    #[arg(long, global = true, value_name = "USD", value_parser = values::dollars)]
+    pub weekly_budget: Option<Usd>,
+
+    /// The day on which a week begins [default: monday]
+    #[arg(long, global = true, value_name = "DAY", value_parser = values::weekday)]
+    pub week_start: Option<jiff::civil::Weekday>,
+
     /// Price the advice over this many turns [default: 50]
     #[arg(long, global = true, value_name = "TURNS", value_parser = clap::value_parser!(u64).range(1..=100_000))]
     pub horizon: Option<u64>,

@@ -25,7 +25,10 @@ pub struct Command {
 impl Command {
     pub fn run(self, app: &App) -> anyhow::Result<Outcome> {
         let reader = app.read(&app.locate(&self.session)?, app.options()?)?;
-        let stats = Stats::of(&reader, &app.circumstances())?;
+        let mut stats = Stats::of(&reader, &app.circumstances())?;
+        if let Some(account) = app.week_account(reader.path())? {
+            stats.budget = Some(app.budget(&account, Some((reader.profile()?, &stats)))?);
+        }
         if self.json {
             if let Some(alert) = stats.cost.alert_usd {
                 output::warn(&format!("cost alert: the total has reached {}", figures::usd(alert)));

@@ -1,5 +1,6 @@
 //! Parsers for the values of flags and settings.
 
+use jiff::civil::Weekday;
 use jiff::tz::TimeZone;
 
 use crate::units::{Time, Tokens, Usd};
@@ -45,6 +46,17 @@ pub fn fraction(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|fraction| (0.0..=1.0).contains(fraction))
         .ok_or("expected a number from 0 to 1".into())
+}
+
+pub fn weekday(text: &str) -> Result<Weekday, String> {
+    let is_named = |day: &Weekday| {
+        text.len() >= 3 && format!("{day:?}").to_lowercase().starts_with(&text.to_lowercase())
+    };
+    Weekday::Monday
+        .cycle_forward()
+        .take(7)
+        .find(is_named)
+        .ok_or("expected a day, such as monday".into())
 }
 
 pub fn zone(text: &str) -> Result<TimeZone, String> {

@@ -70,6 +70,11 @@ pub trait Format: Sync {
         false
     }
 
+    /// Whether a file found in a search is the agent's own, and no transcript.
+    fn is_clutter(&self, _path: &Path) -> bool {
+        false
+    }
+
     /// The files that hold the subagents of the session in `path`.
     fn companions(&self, _path: &Path) -> Vec<Companion> {
         Vec::new()

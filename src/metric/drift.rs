@@ -97,7 +97,7 @@ impl Drift {
             return;
         }
         if self.roots.is_empty() {
-            self.roots.push(scope::project_of(&paths::resolve(first_cwd, ".")).to_owned());
+            self.roots.push(paths::project_of(&paths::resolve(first_cwd, ".")).to_owned());
             self.roots.extend(step.rules.scope.iter().map(|root| paths::resolve(first_cwd, root)));
         }
         let directory = session.directory_of(call);

@@ -24,6 +24,9 @@ pub struct Loop {
     /// The first of the repeated calls, and the last.
     pub line: u64,
     pub last_line: u64,
+    /// The turn of the first, and of the last.
+    pub turn: u64,
+    pub last_turn: u64,
     pub kind: LoopKind,
     /// Null for a loop in the model's own text.
     pub tool: Option<Name>,
@@ -60,8 +63,6 @@ pub struct Loops {
     found: Vec<Loop>,
     /// Loops and their turns whose cost is not final yet.
     unpaid: Vec<(usize, u64)>,
-    /// The first and last turn of each loop.
-    spans: Vec<(u64, u64)>,
     last_reply: Option<Reply>,
 }
 
@@ -157,11 +158,12 @@ impl Loops {
         let index = match same[0].found {
             Some(index) => index,
             None if same.len() >= if kind == LoopKind::SameText { 2 } else { REPEATS } => {
-                self.spans.push((same[0].turn, turn));
                 let (tool, target) = (tool.cloned(), target.to_owned());
                 self.found.push(Loop {
                     line: same[0].line,
                     last_line: line,
+                    turn: same[0].turn,
+                    last_turn: turn,
                     kind,
                     tool,
                     target,
@@ -176,7 +178,7 @@ impl Loops {
         for seen in same.iter_mut().filter(|seen| seen.found.is_none()) {
             seen.found = Some(index);
             self.found[index].repeats += 1;
-            (self.found[index].last_line, self.spans[index].1) = (line, turn);
+            (self.found[index].last_line, self.found[index].last_turn) = (line, turn);
             self.unpaid.push((index, seen.turn));
         }
     }
@@ -189,23 +191,14 @@ impl Loops {
             loops[index].in_progress = session.facts.terminal_state.is_none();
         }
         // A loop in the tools that goes with one in the text is the same loop, and says more.
-        let tool_spans = self
-            .spans
-            .iter()
-            .zip(&self.found)
-            .filter(|(_, found)| found.kind != LoopKind::SameText);
+        let turns = |found: &Loop| found.turn..=found.last_turn;
         let in_tool_loop: Set<u64> =
-            tool_spans.flat_map(|((first, last), _)| *first..=*last).collect();
-        let is_own = |found: &Loop, (first, last): (u64, u64)| {
+            loops.iter().filter(|found| found.kind != LoopKind::SameText).flat_map(turns).collect();
+        loops.retain(|found| {
             found.kind != LoopKind::SameText
-                || !(first..=last).any(|turn| in_tool_loop.contains(&turn))
-        };
+                || !turns(found).any(|turn| in_tool_loop.contains(&turn))
+        });
         loops
-            .into_iter()
-            .zip(&self.spans)
-            .filter(|(found, span)| is_own(found, **span))
-            .map(|(found, _)| found)
-            .collect()
     }
 }
 

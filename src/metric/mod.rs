@@ -2,6 +2,7 @@
 //! session. Nothing here knows files or terminals. `docs/methodology.md` has the formulas.
 
 pub mod advice;
+pub mod budget;
 pub mod cache;
 pub mod cadence;
 pub mod calls;
@@ -19,6 +20,7 @@ pub mod repetition;
 mod scope;
 pub mod simulation;
 pub mod timeline;
+pub mod waste;
 pub mod window;
 
 use crate::event::Piece;

@@ -110,6 +110,11 @@ impl Departed {
 
 /// The noise kind of each of `items`, which are oldest first, after `turns` turns.
 pub fn classify(items: &[&Item], turns: u64, drift: &Drift) -> Vec<Option<NoiseKind>> {
+    classify_since(items, turns, drift).into_iter().map(|noise| Some(noise?.0)).collect()
+}
+
+/// [`classify`], with the turn after which each item was noise.
+pub fn classify_since(items: &[&Item], turns: u64, drift: &Drift) -> Vec<Option<(NoiseKind, u64)>> {
     let failed: Set<Id> = items
         .iter()
         .filter_map(|item| item.tool)
@@ -117,35 +122,41 @@ pub fn classify(items: &[&Item], turns: u64, drift: &Drift) -> Vec<Option<NoiseK
         .map(|tool| tool.call)
         .collect();
     let retried = retried_calls(items, &failed);
-    let mut later_reads = Map::<Id, Vec<(u32, u32)>>::default();
-    let mut rewritten = Set::<Id>::default();
+    let mut later_reads = Map::<Id, Vec<((u32, u32), u64)>>::default();
+    let mut rewritten = Map::<Id, u64>::default();
     let mut kinds = vec![None; items.len()];
     for (item, kind) in items.iter().zip(&mut kinds).rev() {
         let tool = item.tool.unwrap_or_default();
-        let is_old = turns.saturating_sub(item.turn) > RECENT_TURNS;
-        let mut is_stale = false;
+        let old = Some(item.turn + RECENT_TURNS).filter(|since| turns > *since);
+        let mut stale = None;
         if let (Source::ToolResult, Some(lines)) = (item.source, tool.lines) {
             let later = later_reads.entry(tool.target).or_default();
-            is_stale = rewritten.contains(&tool.target)
-                || later.iter().rev().take(LATER_READS).any(|again| covers_half(*again, lines));
-            later.push(lines);
+            let again =
+                later.iter().rev().take(LATER_READS).find(|(again, _)| covers_half(*again, lines));
+            stale = again
+                .map(|(_, turn)| turn)
+                .into_iter()
+                .chain(rewritten.get(&tool.target))
+                .min()
+                .copied();
+            later.push((lines, item.turn));
         } else if tool.action == Action::Write
             && item.source == Source::ToolCall
             && !failed.contains(&tool.call)
         {
-            rewritten.insert(tool.target);
+            rewritten.insert(tool.target, item.turn);
         }
         let is_wanted_whole = matches!(tool.action, Action::Read { .. } | Action::Spawn);
         let is_large =
             item.source == Source::ToolResult && item.bytes >= LARGE_BYTES && !is_wanted_whole;
         let rules = [
-            (is_stale, NoiseKind::StaleReads),
-            (item.tool.is_some() && retried.contains(&tool.call), NoiseKind::FailedRetries),
-            (is_large && is_old, NoiseKind::LargeOutputs),
-            (item.source == Source::Image && is_old, NoiseKind::Images),
-            (drift.is_on_tangent(item), NoiseKind::Tangents),
+            (NoiseKind::StaleReads, stale),
+            (NoiseKind::FailedRetries, item.tool.and_then(|tool| retried.get(&tool.call).copied())),
+            (NoiseKind::LargeOutputs, old.filter(|_| is_large)),
+            (NoiseKind::Images, old.filter(|_| item.source == Source::Image)),
+            (NoiseKind::Tangents, drift.is_on_tangent(item).then_some(item.turn)),
         ];
-        *kind = rules.into_iter().find_map(|(applies, kind)| applies.then_some(kind));
+        *kind = rules.into_iter().find_map(|(kind, since)| Some((kind, since?)));
     }
     kinds
 }
@@ -155,14 +166,15 @@ fn covers_half(later: (u32, u32), earlier: (u32, u32)) -> bool {
     2 * length(later.0.max(earlier.0), later.1.min(earlier.1)) >= length(earlier.0, earlier.1)
 }
 
-fn retried_calls(items: &[&Item], failed: &Set<Id>) -> Set<Id> {
+/// Each failed call that was tried again, and the turn of that try.
+fn retried_calls(items: &[&Item], failed: &Set<Id>) -> Map<Id, u64> {
     let mut next_try = Map::default();
     let calls = items.iter().rev().filter(|item| item.source == Source::ToolCall);
     let retried = calls.filter_map(|item| {
         let tool = item.tool?;
         let next: u64 = next_try.insert((&item.name, tool.target), item.turn)?;
         (failed.contains(&tool.call) && next.saturating_sub(item.turn) <= RECENT_TURNS)
-            .then_some(tool.call)
+            .then_some((tool.call, next))
     });
     retried.collect()
 }

@@ -33,7 +33,6 @@ const SYSTEM: [&str; 25] = [
 /// Besides these, every hidden folder in a home folder is some tool's own.
 const IN_HOME: [&str; 4] = ["/Library", "/appdata", "/go/pkg", "/go/bin"];
 const DEPENDENCIES: [&str; 5] = ["node_modules", "site-packages", "dist-packages", ".venv", "venv"];
-const WORKTREE_FOLDERS: [&str; 2] = ["/.claude/worktrees/", "/.worktrees/"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Place {
@@ -41,12 +40,6 @@ pub enum Place {
     Outside,
     /// Counts neither way.
     Neutral,
-}
-
-/// The project of a session that began in `directory`, which may itself be a worktree.
-pub fn project_of(directory: &str) -> &str {
-    let start = WORKTREE_FOLDERS.iter().find_map(|folder| directory.find(folder));
-    &directory[..start.unwrap_or(directory.len())]
 }
 
 /// `path` and `roots` are resolved. The first root is the project.

@@ -7,7 +7,7 @@ use crate::session::context::Context;
 use crate::session::item::{Departure, Item};
 use crate::session::turn::Turn;
 use crate::session::{Change, Session};
-use crate::units::{Map, Name, Time};
+use crate::units::{Id, Map, Name, Time};
 
 #[derive(Debug, Default)]
 pub struct Timeline {
@@ -45,6 +45,8 @@ pub struct Label {
     pub text: Box<str>,
     /// The file that was read or changed, resolved.
     pub file: Option<Box<str>>,
+    /// Set for a long prompt.
+    pub prompt_hash: Option<Id>,
 }
 
 impl Timeline {
@@ -69,8 +71,8 @@ impl Timeline {
                     return;
                 };
                 let label = match &piece.body {
-                    Body::Prompt { opening, .. } => {
-                        Some(Label { text: opening.clone(), file: None })
+                    Body::Prompt { opening, hash } => {
+                        Some(Label { text: opening.clone(), file: None, prompt_hash: *hash })
                     }
                     Body::Call(call) => Some(self.add_call(call, session)),
                     _ => call.as_ref().and_then(|call| self.labels.get(&call.serial)).cloned(),
@@ -98,7 +100,11 @@ impl Timeline {
             Some(_) => paths::resolve(&session.directory_of(call), file).into(),
             None => file.into(),
         };
-        Label { text: call.target.clone(), file: file.map(|file| resolved(file)) }
+        Label {
+            text: call.target.clone(),
+            file: file.map(|file| resolved(file)),
+            prompt_hash: None,
+        }
     }
 
     /// Opens a phase where the log names a new one or, in a log that names none, at a prompt.

@@ -2,15 +2,18 @@
 
 pub mod analysis;
 pub mod check;
+pub mod clean;
 pub mod csv;
 pub mod explain;
 pub mod findings;
 pub mod page;
 pub mod segment;
+pub mod sessions;
 pub mod simulation;
 pub mod stats;
 pub mod tail;
 pub mod text;
+pub mod usage;
 pub mod watch;
 pub mod words;
 

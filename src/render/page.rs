@@ -8,7 +8,6 @@ use super::text;
 
 pub const WIDTH: usize = 80;
 const LABEL_WIDTH: usize = 9;
-const GAP: usize = 2;
 
 /// Emphasis. It never carries meaning alone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +37,8 @@ impl Tone {
 pub struct Page {
     text: String,
     width: usize,
+    /// The space between a table's columns.
+    gap: usize,
 }
 
 impl Default for Page {
@@ -48,7 +49,12 @@ impl Default for Page {
 
 impl Page {
     pub fn of_width(width: usize) -> Self {
-        Self { text: String::new(), width: width.clamp(2 * LABEL_WIDTH, WIDTH) }
+        Self { text: String::new(), width: width.clamp(2 * LABEL_WIDTH, WIDTH), gap: 2 }
+    }
+
+    /// For a table of many columns, which uses all of a wide terminal.
+    pub fn wide(width: usize) -> Self {
+        Self { text: String::new(), width: width.max(WIDTH), gap: if width < 100 { 1 } else { 2 } }
     }
 
     pub fn finish(self) -> String {
@@ -93,7 +99,7 @@ impl Page {
         let fixed = (0..columns.len()).filter(|&column| !columns[column].starts_with('*'));
         let room = self
             .width
-            .saturating_sub(fixed.map(|column| width_of(column).unwrap_or(0) + GAP).sum())
+            .saturating_sub(fixed.map(|column| width_of(column).unwrap_or(0) + self.gap).sum())
             .max(8);
         let mut table = Table::new();
         table.load_style(presets::NOTHING);
@@ -104,7 +110,7 @@ impl Page {
             table.add_row(row.iter().zip(columns).map(cell));
         }
         for (column, title) in table.column_iter_mut().zip(columns) {
-            column.set_padding((0, GAP as u16));
+            column.set_padding((0, self.gap as u16));
             if title.starts_with('>') {
                 column.set_cell_alignment(CellAlignment::Right);
             }

@@ -39,6 +39,10 @@ pub fn screen(stats: &Stats, view: &View) -> String {
         page.blank();
         findings::options(&mut page, &stats.advice);
     }
+    if let Some(budget) = &stats.budget {
+        page.blank();
+        super::usage::budget(&mut page, budget, &view.zone);
+    }
     page.blank();
     footer(&mut page, stats);
     if stats.context.tokens.is_some() {
@@ -122,7 +126,9 @@ fn context(page: &mut Page, stats: &Stats) {
         tokens(peak)
     );
     page.field("Context", Tone::Plain, &format!("{}  {growth}", fullness(stats)));
-    page.field("", Tone::Plain, &turns_left(stats));
+    if stats.session.terminal_state.is_none() {
+        page.field("", Tone::Plain, &turns_left(stats));
+    }
     let fall = |line: u64, before: Option<Tokens>, after: Option<Tokens>, mark: &str| {
         let [before, after] = [before, after].map(|size| size.map_or(UNKNOWN.to_owned(), tokens));
         format!("line {line}, {before} to {mark}{after}")

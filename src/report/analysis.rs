@@ -92,10 +92,13 @@ pub struct Echo {
 pub fn scored_text(call: &Call<'_>, format: &str) -> Option<String> {
     let entry = call.entry;
     let reply = entry.reply.as_deref().unwrap_or_default();
+    // DSPy's text ReAct writes its call into its reply, where it is already counted.
+    let says_its_calls = format == "ctxrot"
+        && ["next_tool_args", "## tool_calls ##", "<tool_calls>"]
+            .iter()
+            .any(|field| reply.contains(field));
     let with_tools = |reply: &str| {
-        // Where a model writes its call in its reply, the call is already counted.
-        let unsaid =
-            entry.tools.iter().filter(|tool| format != "ctxrot" || !reply.contains(&*tool.name));
+        let unsaid = entry.tools.iter().filter(|_| !says_its_calls);
         std::iter::once(reply)
             .chain(unsaid.filter_map(|tool| tool.input.as_deref()))
             .collect::<Vec<_>>()

@@ -7,6 +7,7 @@ use super::SchemaVersion;
 use super::advice::what_repeated;
 use super::stats::Stats;
 use crate::figures::{self, grouped};
+use crate::metric::budget::Risk;
 use crate::metric::ledger::Ledger;
 use crate::metric::noise::Grade;
 use crate::metric::phases;
@@ -21,6 +22,8 @@ pub struct Limits {
     pub min_grade: Option<Grade>,
     pub max_entropy: Option<f64>,
     pub no_loops: bool,
+    pub within_budget: bool,
+    pub max_risk: Option<Risk>,
 }
 
 /// The output of `ctxrot check --json`.
@@ -97,6 +100,33 @@ impl Verdict {
             stats.entropy.score,
             None,
             |score, limit| (score > limit).then(|| format!("entropy {score:.1} is over {limit}")),
+        );
+        let budget = stats.budget.as_ref();
+        let weekly = budget.map(|budget| budget.weekly_usd).filter(|_| limits.within_budget);
+        verdict.compare(
+            "within-budget",
+            weekly,
+            budget.map(|budget| budget.spent_usd),
+            None,
+            |spent, weekly| {
+                (spent > weekly).then(|| {
+                    format!(
+                        "{} spent this week is over {}",
+                        figures::usd(spent),
+                        figures::usd(weekly)
+                    )
+                })
+            },
+        );
+        verdict.compare(
+            "max-risk",
+            limits.max_risk,
+            budget.map(|budget| budget.risk),
+            None,
+            |risk, limit| {
+                (risk > limit)
+                    .then(|| format!("budget risk {risk:?} is over {limit:?}").to_lowercase())
+            },
         );
         if let Some(limit) = limits.max_phase_tokens {
             let ledger = Ledger::new(profile.history(), &profile.session.context);

@@ -3,13 +3,16 @@
 pub mod advice;
 pub mod analysis;
 pub mod check;
+pub mod continuity;
 pub mod explain;
 pub mod input;
 pub mod live;
+pub mod sessions;
 pub mod simulation;
 pub mod stats;
 pub mod status;
 pub mod turns;
+pub mod usage;
 
 use schemars::JsonSchema;
 use serde::Serialize;

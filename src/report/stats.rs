@@ -9,6 +9,7 @@ use super::{Circumstances, SchemaVersion};
 use crate::error::Error;
 use crate::event::TerminalState;
 use crate::metric::advice::{DEFAULT_HORIZON, Situation};
+use crate::metric::budget::{Budget, Outlook};
 use crate::metric::cache::CacheReport;
 use crate::metric::cadence::{self, Cadence};
 use crate::metric::composition::{self, SourceShare};
@@ -48,6 +49,8 @@ pub struct Stats {
     pub cache: CacheReport,
     pub loops: Vec<Loop>,
     pub advice: Advice,
+    /// With the `weekly-budget` setting.
+    pub budget: Option<Budget>,
     pub input: Input,
 }
 
@@ -126,7 +129,7 @@ impl SessionInfo {
         let stem = || reader.path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Self {
             id: facts.id.as_deref().map_or_else(stem, str::to_owned),
-            format: reader.format().map_or("", |format| format.name()),
+            format: reader.format_name(),
             path: reader.path().display().to_string(),
             cwd: facts.first_cwd.as_deref().map(str::to_owned),
             title: facts.title.as_deref().or(facts.first_prompt.as_deref()).map(str::to_owned),
@@ -141,6 +144,23 @@ impl SessionInfo {
 impl Stats {
     pub fn of(reader: &Reader, circumstances: &Circumstances) -> Result<Self, Error> {
         Ok(Self::of_profile(reader, reader.profile()?, circumstances))
+    }
+
+    pub fn outlook(&self, profile: &Profile) -> Outlook {
+        let (session, noise) = (&profile.session, self.signal.noise_tokens.unwrap_or_default());
+        let restart = self.advice.options.last().map(|restart| restart.saving_usd.max(Usd::ZERO));
+        Outlook {
+            turns_left: self.forecast.turns_left,
+            noise,
+            noise_ratio: noise.share_of(self.context.tokens.unwrap_or_default()),
+            carry_rate: session
+                .last_turn()
+                .and_then(|turn| turn.rates(&session.models))
+                .map(|rates| profile.cache.carry_rate(&rates)),
+            per_turn: self.cost.per_turn_usd,
+            tangents: self.drift.tangents.iter().filter_map(|tangent| tangent.cost_usd).sum(),
+            restart: self.method.policy().prices_restart.then_some(restart),
+        }
     }
 
     pub fn of_profile(reader: &Reader, profile: &Profile, circumstances: &Circumstances) -> Self {
@@ -210,6 +230,7 @@ impl Stats {
             cache,
             loops,
             advice,
+            budget: None,
             input: Input::of(reader),
         }
     }

@@ -35,6 +35,10 @@ pub struct Facts {
 }
 
 impl Facts {
+    pub fn project(&self) -> Option<&str> {
+        self.first_cwd.as_deref().map(crate::paths::project_of)
+    }
+
     pub fn note_time(&mut self, time: Option<Time>) {
         self.started = self.started.into_iter().chain(time).min();
         self.ended = self.ended.max(time);

@@ -29,6 +29,8 @@ pub struct Policy {
     /// A window and a trigger for every model.
     pub fixed_limits: Option<(Tokens, Tokens)>,
     pub growth: GrowthRule,
+    /// Take a restart's saving from the advice, and not from a rule of thumb.
+    pub prices_restart: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +49,7 @@ impl Method {
                 trusts_markers: true,
                 fixed_limits: None,
                 growth: GrowthRule::ClampedSteps,
+                prices_restart: true,
             },
             Self::Classic => Policy {
                 flat_sizes: true,
@@ -55,6 +58,7 @@ impl Method {
                 trusts_markers: false,
                 fixed_limits: Some((Tokens(200_000), Tokens(165_000))),
                 growth: GrowthRule::SinceCompaction,
+                prices_restart: false,
             },
         }
     }

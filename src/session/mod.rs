@@ -92,6 +92,8 @@ pub struct Session {
     remainder: Vec<Turn>,
     /// The main thread had this many turns when the host last accounted for everything.
     pub reconciled_at: Option<u64>,
+    /// Items before this serial number were copied from the session that this one forked.
+    pub inherited_items: u64,
     next_result_fails: bool,
     /// Bytes for each of [`LogOnly::ALL`].
     pub log_only: [u64; LogOnly::ALL.len()],
@@ -152,6 +154,7 @@ impl Session {
             unmeasured: Vec::new(),
             remainder: Vec::new(),
             reconciled_at: None,
+            inherited_items: 0,
             next_result_fails: false,
             log_only: Default::default(),
             log_only_records: Default::default(),

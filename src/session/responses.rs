@@ -80,7 +80,8 @@ impl Session {
         if burst_end.is_some() && turn.time <= burst_end {
             self.inherited_until =
                 turn.time.max(burst_end.map(|end| end.plus_seconds(-BURST_SECONDS)));
-            self.serial_at_last_turn = self.context.next_serial();
+            self.inherited_items = self.context.next_serial();
+            self.serial_at_last_turn = self.inherited_items;
             return;
         }
         turn.number = self.turns() + 1;

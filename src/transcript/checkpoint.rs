@@ -73,10 +73,10 @@ impl Checkpoint {
         let folder = self.path.with_file_name("");
         store::create_private_folder(&folder)?;
         let body = postcard::to_stdvec(&reader.state).map_err(io::Error::other)?;
-        let mut draft = store::draft(&self.path)?;
+        let mut draft = store::Draft::new(&self.path)?;
         draft.write_all(&[*MAGIC, self.build.and(&body).0.to_le_bytes()].concat())?;
         draft.write_all(&body)?;
-        draft.persist(&self.path)?;
+        draft.publish(true)?;
         prune(&folder)
     }
 }

@@ -130,6 +130,10 @@ impl Reader {
         self.state.format.as_deref().and_then(format::named)
     }
 
+    pub fn format_name(&self) -> &'static str {
+        self.format().map_or("", |format| format.name())
+    }
+
     pub fn profile(&self) -> Result<&Profile, Error> {
         self.state
             .profiles
@@ -285,11 +289,7 @@ impl Reader {
     fn companions(&mut self, format: &dyn Format) -> Vec<Companion> {
         let mut found = format.companions(&self.path);
         if !format.is_companion(&self.path) {
-            let folder = self
-                .path
-                .parent()
-                .filter(|folder| !folder.as_os_str().is_empty())
-                .unwrap_or(Path::new("."));
+            let folder = crate::store::folder_of(&self.path);
             let shared = match &self.options.neighbours {
                 Some(neighbours) => neighbours.list(folder, format),
                 None => self.state.owners.list(folder, format).into(),

@@ -1,9 +1,11 @@
 //! The binary, run as a user would run it.
 
+mod across;
 mod advice;
 mod analyze;
 mod bad_input;
 mod check;
+mod clean;
 mod composition;
 mod cost;
 mod docs;

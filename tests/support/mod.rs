@@ -231,3 +231,45 @@ pub fn assert_exports_read_back(home: &Home, path: &str) {
         "{path}"
     );
 }
+
+/// Cleans `path` into `copy`, and checks it with nothing of ctxrot's. Returns the plan.
+pub fn assert_cleans_safely(home: &Home, path: &str, copy: &str) -> Value {
+    let before = std::fs::read(path).unwrap();
+    let plan = home.json(&["clean", path, "--write", "-o", copy]);
+    assert_eq!(std::fs::read(path).unwrap(), before);
+    let essence = |bytes: &[u8]| {
+        let lines = bytes.split(|&byte| byte == b'\n');
+        let records: Vec<Value> = lines
+            .flat_map(|line| {
+                serde_json::Deserializer::from_slice(line).into_iter().map_while(Result::ok)
+            })
+            .collect();
+        let ids: std::collections::HashSet<_> =
+            records.iter().map(|record| &record["uuid"]).collect();
+        let lost = records
+            .iter()
+            .map(|record| &record["parentUuid"])
+            .filter(|parent| !parent.is_null() && !ids.contains(parent));
+        let contents = records
+            .iter()
+            .filter(|record| record["type"] == "user" || record["type"] == "assistant")
+            .map(|record| &record["message"]["content"]);
+        let blocks = contents
+            .flat_map(|content| content.as_array().cloned().unwrap_or(vec![content.clone()]));
+        let is_image = |block: &Value| {
+            block["type"] == "image"
+                || block["text"].as_str().is_some_and(|text| text.starts_with("[image removed"))
+        };
+        let kept = blocks
+            .filter(|block| !is_image(block))
+            .map(|block| block.get("tool_use_id").cloned().unwrap_or(block));
+        (
+            kept.collect::<Vec<_>>(),
+            lost.map(Value::to_string).collect::<std::collections::BTreeSet<_>>(),
+        )
+    };
+    let ((kept, lost), (original, lost_before)) =
+        (essence(&std::fs::read(home.path(copy)).unwrap()), essence(&before));
+    assert!(kept == original && lost.is_subset(&lost_before), "{path}");
+    plan
+}

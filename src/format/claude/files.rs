@@ -31,7 +31,7 @@ pub fn is_filed_under(path: &Path, project: &str) -> bool {
 }
 
 pub fn is_companion(path: &Path) -> bool {
-    agent_of(path).is_some() || path.ancestors().take(5).any(|folder| folder.ends_with("subagents"))
+    agent_of(path).is_some()
 }
 
 pub fn companions(path: &Path) -> Vec<Companion> {

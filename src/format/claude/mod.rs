@@ -183,6 +183,10 @@ impl Format for ClaudeCode {
         files::is_companion(path)
     }
 
+    fn is_clutter(&self, path: &Path) -> bool {
+        path.ancestors().take(5).any(|folder| folder.ends_with("subagents"))
+    }
+
     fn companions(&self, path: &Path) -> Vec<Companion> {
         files::companions(path)
     }

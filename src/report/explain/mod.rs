@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::compactions::CompactionStory;
-pub use self::items::{Group, Grouping, ItemRow, Order};
+pub use self::items::{Group, Grouping, ItemRow, Order, relative};
 use super::SchemaVersion;
 use super::stats::{SessionInfo, Stats};
 use crate::metric::composition::{self, Part};

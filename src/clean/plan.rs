@@ -1,0 +1,155 @@
+//! Which items a clean replaces, and what that is projected to save.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::rewrite::placeholder;
+use super::{Edits, Kind, Removed};
+use crate::event::Size;
+use crate::metric::noise::{self, NoiseKind};
+use crate::profile::Profile;
+use crate::report::SchemaVersion;
+use crate::report::stats::{SessionInfo, Stats};
+use crate::session::Rules;
+use crate::session::item::Source;
+use crate::session::model::Sizer;
+use crate::units::{Tokens, Usd};
+
+/// A shorter result is hardly longer than its placeholder.
+const WORTH_REPLACING_BYTES: u32 = 200;
+
+/// The output of `ctxrot clean --json`. Savings are projections.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Plan {
+    pub schema_version: SchemaVersion,
+    pub session: SessionInfo,
+    pub kinds: Vec<KindRow>,
+    #[serde(flatten)]
+    pub projection: Projection,
+    pub turns_left: Option<u64>,
+    pub turns_gained: Option<u64>,
+    /// Null if nothing leaves the context.
+    pub break_even_turns: Option<u64>,
+    /// With `--write`.
+    pub copy: Option<Copy>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct KindRow {
+    pub kind: Kind,
+    pub count: u64,
+    /// What leaves the context, and what leaves the disk.
+    pub tokens: Tokens,
+    pub bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, serde::Deserialize, JsonSchema)]
+pub struct Projection {
+    pub tokens_removed: Tokens,
+    pub bytes_removed: u64,
+    /// The removed tokens, times the turns left until the host compacts.
+    pub avoided_tokens: Option<Tokens>,
+    pub avoided_cost_usd: Option<Usd>,
+    /// Paid once, for the context after the first change. Nothing if the cache is cold anyway.
+    pub rewrite_cost_usd: Option<Usd>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Copy {
+    pub id: String,
+    pub path: String,
+    pub resume_command: String,
+}
+
+/// The edits, with what they take out of the context.
+pub struct Selection {
+    pub edits: Edits,
+    tokens: BTreeMap<Kind, Tokens>,
+    /// The context from the first change on.
+    disturbed: Tokens,
+}
+
+impl Selection {
+    pub fn of(profile: &Profile, rules: &Rules, kinds: Vec<Kind>, session_id: String) -> Self {
+        let (session, context) = (&profile.session, profile.session.context_now(rules));
+        let sizer =
+            session.last_turn().map_or(Sizer::Flat, |turn| session.models[turn.own.model].sizer);
+        let edits = Edits { session_id, kinds, ..Edits::default() };
+        let mut selection = Self { edits, tokens: BTreeMap::new(), disturbed: Tokens::ZERO };
+        let items: Vec<_> = context.all().collect();
+        for (item, noise) in
+            items.iter().zip(noise::classify(&items, session.turns(), &profile.drift))
+        {
+            let kind = match (item.source, noise) {
+                (Source::Image, Some(_)) => Some(Kind::Images),
+                (Source::ToolResult, _) if item.bytes < WORTH_REPLACING_BYTES => None,
+                (Source::ToolResult, Some(NoiseKind::StaleReads)) => Some(Kind::StaleReads),
+                (Source::ToolResult, Some(NoiseKind::FailedRetries)) => Some(Kind::FailedRetries),
+                (Source::ToolResult, Some(NoiseKind::LargeOutputs)) => Some(Kind::LargeOutputs),
+                (Source::ToolResult, Some(NoiseKind::Tangents)) => Some(Kind::Tangents),
+                _ => None,
+            };
+            // The model has yet to see an item that no turn has measured.
+            if let Some(kind) =
+                kind.filter(|kind| selection.edits.kinds.contains(kind) && !item.tokens.is_zero())
+            {
+                match item.tool.filter(|_| kind != Kind::Images) {
+                    Some(tool) => selection.edits.results.extend([(tool.call, kind)]),
+                    None => selection.edits.images.extend(item.record),
+                }
+                let left = sizer.text(Size { bytes: placeholder(kind).len() as u64, tokens: None });
+                *selection.tokens.entry(kind).or_default() += item.tokens - left;
+            }
+            if !selection.tokens.is_empty() && item.source != Source::Startup {
+                selection.disturbed += item.tokens;
+            }
+        }
+        selection
+    }
+
+    pub fn plan(&self, removed: &Removed, profile: &Profile, stats: &Stats, is_cold: bool) -> Plan {
+        let row = |(kind, (count, bytes)): (&Kind, &(u64, u64))| {
+            let tokens = match kind {
+                _ if !stats.method.policy().flat_sizes => {
+                    self.tokens.get(kind).copied().unwrap_or_default()
+                }
+                Kind::Images => Sizer::Flat.image(None, *bytes),
+                _ => Sizer::Flat.text(Size { bytes: *bytes, tokens: None }),
+            };
+            KindRow { kind: *kind, count: *count, tokens, bytes: *bytes }
+        };
+        let kinds: Vec<_> = removed.iter().map(row).collect();
+        let tokens: Tokens = kinds.iter().map(|row| row.tokens).sum();
+        let (session, cache) = (&profile.session, &profile.cache);
+        let rates = session.last_turn().and_then(|turn| turn.rates(&session.models));
+        let per_turn = rates.map(|rates| Usd::of(tokens, cache.carry_rate(&rates)));
+        let rewritten = if is_cold { Tokens::ZERO } else { self.disturbed - tokens };
+        let rewrite = rates
+            .map(|rates| Usd::of(rewritten, cache.write_rate(&rates) - cache.carry_rate(&rates)));
+        let (turns_left, growth) = (stats.forecast.turns_left, stats.forecast.growth_per_turn);
+        Plan {
+            schema_version: SchemaVersion::default(),
+            session: stats.session.clone(),
+            projection: Projection {
+                tokens_removed: tokens,
+                bytes_removed: kinds.iter().map(|row| row.bytes).sum(),
+                avoided_tokens: turns_left.map(|turns| tokens.times(turns as f64)),
+                avoided_cost_usd: per_turn
+                    .zip(turns_left)
+                    .map(|(cost, turns)| cost.times(turns as f64)),
+                rewrite_cost_usd: rewrite,
+            },
+            kinds,
+            turns_left,
+            turns_gained: growth
+                .filter(|growth| *growth > 0.0)
+                .map(|growth| (tokens.0 as f64 / growth) as u64),
+            break_even_turns: rewrite
+                .zip(per_turn.filter(|cost| !cost.is_zero()))
+                .map(|(once, each)| once.share_of(each).ceil() as u64),
+            copy: None,
+        }
+    }
+}
