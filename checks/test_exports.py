@@ -1,6 +1,6 @@
 """Holds ctxrot's output to outside authorities: the opentraces models, DuckDB and JSON Schema.
 
-CTXROT_BIN names the binary. With REFERENCE_DATA set, its real transcripts are checked too.
+With REFERENCE_DATA set, its real transcripts are checked too.
 """
 
 import json
@@ -16,22 +16,9 @@ import pytest
 from opentraces_schema import TraceRecord
 
 ROOT = Path(__file__).parent.parent
-BINARY = Path(os.environ["CTXROT_BIN"]).resolve()
 FOLDERS = [ROOT / "testdata"]
 if "REFERENCE_DATA" in os.environ:
     FOLDERS += [Path(os.environ["REFERENCE_DATA"], name).resolve() for name in ("corpus", "cases")]
-
-
-@pytest.fixture
-def ctxrot(tmp_path):
-    def run(*arguments):
-        env = dict.fromkeys(["HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"], str(tmp_path))
-        command = [BINARY, *arguments]
-        return subprocess.run(
-            command, env=env, cwd=tmp_path, capture_output=True, check=True
-        ).stdout
-
-    return run
 
 
 def schema(name):

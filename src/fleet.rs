@@ -1,7 +1,7 @@
 //! Reads many sessions in parallel. One that cannot be read is a warning, and never ends the run.
 
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::Error;
@@ -16,10 +16,11 @@ const LARGE_FILE: u64 = 32 << 20;
 
 /// What was made of each session in a file, and what went wrong in it.
 pub struct Reading<T> {
+    pub path: PathBuf,
     pub sessions: Vec<T>,
     pub warnings: Vec<String>,
     /// Its subagents' files.
-    pub companions: Vec<std::path::PathBuf>,
+    pub companions: Vec<PathBuf>,
 }
 
 /// Applies `summarise` to each session of `files`, and hands each file's results to `collect`.
@@ -52,6 +53,7 @@ fn read<T>(
 ) -> Reading<T> {
     match Reader::open(path, options.clone()) {
         Ok(reader) => Reading {
+            path: path.to_owned(),
             sessions: reader.profiles().iter().map(|profile| summarise(&reader, profile)).collect(),
             warnings: Input::of(&reader).warnings,
             companions: reader.state.companions.into_keys().collect(),
@@ -63,7 +65,12 @@ fn read<T>(
                 .iter()
                 .map(Error::to_string)
                 .collect();
-            Reading { sessions: Vec::new(), warnings, companions: Vec::new() }
+            Reading {
+                path: path.to_owned(),
+                sessions: Vec::new(),
+                warnings,
+                companions: Vec::new(),
+            }
         }
     }
 }

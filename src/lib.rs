@@ -25,6 +25,7 @@ mod catalog;
 mod claude_log;
 mod clean;
 mod command;
+mod dashboard;
 mod env;
 mod error;
 mod event;

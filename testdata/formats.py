@@ -409,6 +409,27 @@ def log() -> None:
     write("ctxrot.jsonl", [{"ctxrot": 1, "session": "log-story"} | line for line in lines])
 
 
+def rlm() -> None:
+    """Not the story: an RLM run, with two actions, their sub-queries and a closing call."""
+    calls = [
+        ("action", 1, None, 1400, "Split the ledger by month, and ask about each part."),
+        ("sub_query", 1, "c1", 5200, "January balances."),
+        ("sub_query", 1, "c1", 4900, "February is one cent short."),
+        ("action", 2, None, 1750, "Ask which February invoice is off."),
+        ("sub_query", 2, "c4", 2100, "Invoice 2207."),
+        (None, None, None, 1900, "Invoice 2207 is one cent short."),
+    ]
+    lines: list[Json] = [{"type": "session_start", "time": START, "name": "RLM"}]
+    for number, (call_type, iteration, parent, tokens, completion) in enumerate(calls, 1):
+        place = {"call_type": call_type, "iteration": iteration, "parent": parent}
+        usage = {"input_tokens": tokens, "output_tokens": len(completion)}
+        call = {"type": "model_call", "time": Turn(number).time, "id": f"c{number}", "usage": usage}
+        model = "gpt-5.4-mini" if parent else "gpt-5.4"
+        lines.append(call | place | {"model": model, "completion": completion})
+    lines.append({"type": "session_end", "state": "completed"})
+    write("../rlm.jsonl", [{"ctxrot": 1, "session": "ledger-audit"} | line for line in lines])
+
+
 def write_all() -> None:
-    for writer in (codex, gemini, pi, stream, windlass, opentraces, native, log):
+    for writer in (codex, gemini, pi, stream, windlass, opentraces, native, log, rlm):
         writer()

@@ -51,6 +51,7 @@ impl SessionArgs {
     }
 }
 
+#[derive(Clone)]
 pub struct App {
     pub settings: Settings,
     pub env: Env,

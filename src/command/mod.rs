@@ -5,11 +5,13 @@ mod app;
 mod check;
 mod clean;
 mod continuity;
+mod dashboard;
 mod destination;
 mod explain;
 mod export;
 mod output;
 mod period;
+mod report;
 mod reset;
 mod savings;
 mod schema;
@@ -25,7 +27,7 @@ mod usage;
 mod values;
 mod watch;
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -40,7 +42,7 @@ use crate::env::Env;
 #[command(name = "ctxrot", version, max_term_width = 80)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 
     #[command(flatten)]
     settings: Settings,
@@ -71,6 +73,10 @@ enum Command {
     Usage(usage::Command),
     /// What does this project have to be told again in every session?
     Continuity(continuity::Command),
+    /// Browse all sessions in the terminal (also plain `ctxrot`)
+    Dashboard(dashboard::Command),
+    /// Write a session as one HTML page to share
+    Report(report::Command),
     /// Make a slimmer, resumable copy of a Claude Code session
     Clean(clean::Command),
     /// Total what cleans were projected to save
@@ -116,7 +122,15 @@ fn run(matches: &ArgMatches) -> anyhow::Result<Outcome> {
         Some(ColorChoice::Never) => anstream::ColorChoice::Never.write_global(),
         Some(ColorChoice::Auto) | None => {}
     }
-    match Command::from_arg_matches(matches)? {
+    let command = match matches.subcommand() {
+        Some(_) => Command::from_arg_matches(matches)?,
+        None if io::stdout().is_terminal() => Command::Dashboard(dashboard::Command::default()),
+        None => {
+            output::print(&Cli::command().render_help().ansi().to_string())?;
+            return Ok(Outcome::Done);
+        }
+    };
+    match command {
         Command::Stats(command) => command.run(&app?),
         Command::Explain(command) => command.run(&app?),
         Command::Simulate(command) => command.run(&app?),
@@ -129,6 +143,8 @@ fn run(matches: &ArgMatches) -> anyhow::Result<Outcome> {
         Command::Continuity(command) => command.run(&app?),
         Command::Clean(command) => command.run(&app?),
         Command::Savings(command) => command.run(&app?),
+        Command::Dashboard(command) => command.run(&app?),
+        Command::Report(command) => command.run(&app?),
         Command::Export(command) => command.run(&app?),
         Command::Analyze(command) => command.run(&app?),
         Command::Reset(command) => command.run(&app?),

@@ -14,6 +14,8 @@ impl Takeover {
         std::panic::set_hook(Box::new(move |panic| {
             restore();
             report(panic);
+            // Another thread would otherwise go on drawing over the message.
+            std::process::exit(101);
         }));
         terminal::enable_raw_mode()?;
         let takeover = Self(());

@@ -19,6 +19,7 @@ pub mod phases;
 pub mod repetition;
 mod scope;
 pub mod simulation;
+pub mod strata;
 pub mod timeline;
 pub mod waste;
 pub mod window;

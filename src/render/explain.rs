@@ -3,6 +3,7 @@
 use super::page::{Page, Tone};
 use super::{View, stats, text, words};
 use crate::figures::{self, counted, estimated_cost, grouped, percent, tokens, usd};
+use crate::metric::phases::PhaseRow;
 use crate::report::explain::{Explanation, ItemRow, Order};
 use crate::session::item::Source;
 use crate::units::Tokens;
@@ -158,28 +159,26 @@ fn items(page: &mut Page, report: &Explanation) {
     );
 }
 
+pub const PHASE_COLUMNS: [&str; 8] =
+    ["*Phase", ">first", ">last", ">growth", ">turns", ">cost", ">share", ">inherited"];
+
+pub fn phase_cells(phase: &PhaseRow, name: String) -> Vec<String> {
+    vec![
+        name,
+        grouped(phase.first_tokens.0),
+        grouped(phase.last_tokens.0),
+        figures::change(phase.growth_tokens),
+        phase.turns.to_string(),
+        figures::cost(phase.cost_usd),
+        phase.share.map(percent).unwrap_or_default(),
+        about(phase.inherited_tokens),
+    ]
+}
+
 fn phases(page: &mut Page, report: &Explanation, most: usize) {
-    let mut phases: Vec<_> = report.phases.iter().enumerate().collect();
-    phases.sort_by_key(|(_, phase)| std::cmp::Reverse(phase.cost_usd));
-    phases.truncate(most);
-    phases.sort_by_key(|(index, _)| *index);
-    let row = |(_, phase): &(usize, &crate::metric::phases::PhaseRow)| {
-        vec![
-            phase.name.clone(),
-            grouped(phase.first_tokens.0),
-            grouped(phase.last_tokens.0),
-            figures::change(phase.growth_tokens),
-            phase.turns.to_string(),
-            figures::cost(phase.cost_usd),
-            phase.share.map(percent).unwrap_or_default(),
-            about(phase.inherited_tokens),
-        ]
-    };
+    let phases = super::costliest(&report.phases, most, |phase| phase.cost_usd);
     page.blank();
-    page.table(
-        &["*Phase", ">first", ">last", ">growth", ">turns", ">cost", ">share", ">inherited"],
-        phases.iter().map(row),
-    );
+    page.table(&PHASE_COLUMNS, phases.iter().map(|phase| phase_cells(phase, phase.name.clone())));
     omitted(page, report.phases.len(), most, "cheaper phase");
 }
 

@@ -23,9 +23,24 @@ pub fn advice_line(action: Action, reason: &str) -> (Tone, String) {
 }
 
 pub fn options(page: &mut Page, advice: &Advice) {
-    if advice.options.is_empty() || advice.basis == Basis::Ended {
-        return;
+    if let Some(assumptions) = assumptions(advice) {
+        page.table(&option_columns(advice).each_ref().map(String::as_str), option_rows(advice));
+        page.paragraph(Tone::Faint, &assumptions);
     }
+}
+
+/// `None` where there are no options to choose between.
+pub fn assumptions(advice: &Advice) -> Option<String> {
+    (!advice.options.is_empty() && advice.basis != Basis::Ended)
+        .then(|| format!("Assumes {}.", advice.assumptions.join(", ")))
+}
+
+pub fn option_columns(advice: &Advice) -> [String; 6] {
+    let total = format!(">in {}", counted(advice.horizon_turns, "turn"));
+    ["Options", ">context", ">once", ">each turn", &total, ">pays back"].map(Into::into)
+}
+
+pub fn option_rows(advice: &Advice) -> Vec<Vec<String>> {
     let row = |choice: &crate::metric::advice::Choice| {
         let payback = match choice.break_even_turns {
             _ if choice.action == Action::Continue => String::new(),
@@ -46,12 +61,7 @@ pub fn options(page: &mut Page, advice: &Advice) {
             .chain([payback])
             .collect()
     };
-    let total = format!(">in {}", counted(advice.horizon_turns, "turn"));
-    page.table(
-        &["Options", ">context", ">once", ">each turn", &total, ">pays back"],
-        advice.options.iter().map(row),
-    );
-    page.paragraph(Tone::Faint, &format!("Assumes {}.", advice.assumptions.join(", ")));
+    advice.options.iter().filter(|_| advice.basis != Basis::Ended).map(row).collect()
 }
 
 /// Such as `expired: a Bash call was pending for 1h09`.

@@ -6,6 +6,7 @@ pub mod clean;
 pub mod csv;
 pub mod explain;
 pub mod findings;
+pub mod html;
 pub mod page;
 pub mod segment;
 pub mod sessions;
@@ -25,4 +26,13 @@ pub struct View {
     pub zone: TimeZone,
     /// How to name this session in a suggested command.
     pub handle: String,
+}
+
+/// The `most` costliest of `rows`, in their own order.
+fn costliest<T, K: Ord>(rows: &[T], most: usize, cost: impl Fn(&T) -> K) -> Vec<&T> {
+    let mut ranked: Vec<_> = rows.iter().enumerate().collect();
+    ranked.sort_by_key(|(_, row)| std::cmp::Reverse(cost(row)));
+    ranked.truncate(most);
+    ranked.sort_by_key(|(index, _)| *index);
+    ranked.into_iter().map(|(_, row)| row).collect()
 }

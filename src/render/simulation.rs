@@ -6,31 +6,14 @@ use crate::figures::{self, estimated_cost, tokens, usd};
 use crate::report::simulation::{PolicyRow, Simulation};
 use crate::units::Usd;
 
+pub const COLUMNS: [&str; 5] = ["*Policy", ">input", ">cost", ">naive", ">net saving"];
+
 pub fn screen(report: &Simulation, turns: u64, view: &View) -> String {
     let mut page = Page::default();
     page.paragraph(Tone::Strong, &stats::headline(&report.session, turns, view));
     page.paragraph(Tone::Plain, &verdict(report));
     page.blank();
-    let row = |policy: &PolicyRow| {
-        let name = if policy.name == "combined" {
-            "all that you chose, combined"
-        } else {
-            &policy.description
-        };
-        let (cost, savings) = match policy.name {
-            "none" => (figures::total(policy.cost_usd, report.lower_bound), Default::default()),
-            _ => (
-                estimated_cost(policy.cost_usd),
-                [policy.naive_saving_usd, policy.net_saving_usd].map(figures::cost),
-            ),
-        };
-        let name = format!("{}{name}", if policy.chosen { "> " } else { "" });
-        [name, tokens(policy.input_tokens), cost].into_iter().chain(savings).collect()
-    };
-    page.table(
-        &["*Policy", ">input", ">cost", ">naive", ">net saving"],
-        report.policies.iter().map(row),
-    );
+    page.table(&COLUMNS, report.policies.iter().map(|policy| cells(policy, report)));
     page.blank();
     for policy in &report.policies {
         if let Some(net) = policy.net_saving_usd.filter(|net| net.dollars() <= -0.005) {
@@ -67,4 +50,21 @@ pub fn verdict(report: &Simulation) -> String {
         Some(best) => format!("The model has no price. Fewest tokens: {}.", best.description),
         None => "No policy would have saved anything.".to_owned(),
     }
+}
+
+pub fn cells(policy: &PolicyRow, report: &Simulation) -> Vec<String> {
+    let name = if policy.name == "combined" {
+        "all that you chose, combined"
+    } else {
+        &policy.description
+    };
+    let (cost, savings) = match policy.name {
+        "none" => (figures::total(policy.cost_usd, report.lower_bound), Default::default()),
+        _ => (
+            estimated_cost(policy.cost_usd),
+            [policy.naive_saving_usd, policy.net_saving_usd].map(figures::cost),
+        ),
+    };
+    let name = format!("{}{name}", if policy.chosen { "> " } else { "" });
+    [name, tokens(policy.input_tokens), cost].into_iter().chain(savings).collect()
 }

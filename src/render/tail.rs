@@ -8,6 +8,7 @@ use crate::figures;
 use crate::metric::loops::Loop;
 use crate::pricing::model_id;
 use crate::report::turns::TurnRow;
+use crate::units::Name;
 
 pub fn header() -> String {
     Tone::Strong.paint(&columns(["time", "model", "context", "growth", "cached", "cost", "tools"]))
@@ -15,7 +16,7 @@ pub fn header() -> String {
 }
 
 pub fn line(row: &TurnRow, zone: &TimeZone) -> String {
-    let tools = if row.is_main() { tools(row) } else { format!("(subagent {})", row.agent) };
+    let tools = if row.is_main() { tools(&row.tools) } else { format!("(subagent {})", row.agent) };
     let line = columns([
         &row.time.map_or("-".to_owned(), |time| figures::clock(time, zone, "%H:%M:%S")),
         &text::clip(&model_id::display(&row.model), 13),
@@ -43,12 +44,12 @@ fn remark(text: &str) -> String {
 }
 
 /// Such as `Read ×3, Bash`.
-pub fn tools(row: &TurnRow) -> String {
-    let run = |same: &[crate::units::Name]| match same.len() {
+pub fn tools(tools: &[Name]) -> String {
+    let run = |same: &[Name]| match same.len() {
         1 => same[0].to_string(),
         count => format!("{} ×{count}", same[0]),
     };
-    row.tools.chunk_by(|a, b| a == b).map(run).collect::<Vec<_>>().join(", ")
+    tools.chunk_by(|a, b| a == b).map(run).collect::<Vec<_>>().join(", ")
 }
 
 fn columns([time, model, context, growth, cached, cost, tools]: [&str; 7]) -> String {

@@ -59,6 +59,24 @@ pub fn wrap(text: &str, width: usize) -> Vec<String> {
     lines.iter().map(|line| clip(line.trim_end(), width)).collect()
 }
 
+/// Cuts one line of any text into rows of at most `width` columns.
+pub fn rows(line: &str, width: usize) -> impl Iterator<Item = &str> {
+    let mut rest = Some(line);
+    std::iter::from_fn(move || {
+        let (text, mut used) = (rest.take()?, 0);
+        let overflows = |(at, letter): &(usize, char)| {
+            used += letter.width().unwrap_or(1);
+            used > width && *at > 0
+        };
+        let Some((end, _)) = text.char_indices().find(overflows) else { return Some(text) };
+        let (row, after) = text.split_at(
+            text[..end].rfind(' ').filter(|space| 2 * space > end).map_or(end, |space| space + 1),
+        );
+        rest = Some(after);
+        Some(row)
+    })
+}
+
 /// `word` as a shell reads it back.
 pub fn quoted(word: &str) -> String {
     let is_bare = !word.is_empty()

@@ -49,7 +49,6 @@ pub struct Entry {
 pub struct ToolCall {
     pub id: Option<Box<str>>,
     pub name: Name,
-    pub target: Box<str>,
     pub is_spawn: bool,
     pub input: Option<Box<str>>,
     pub time: Option<Time>,
@@ -155,12 +154,10 @@ impl Journal {
             (Body::Call(call), Some(index)) => {
                 let tools = &mut self.entries[index].tools;
                 self.by_tool_call.extend(call.id.map(|id| (id, (index, tools.len()))));
-                let (id, name, target) =
-                    (call.logged_id.clone(), call.tool.clone(), call.target.clone());
+                let (id, name) = (call.logged_id.clone(), call.tool.clone());
                 tools.push(ToolCall {
                     id,
                     name,
-                    target,
                     is_spawn: call.action == Action::Spawn,
                     input: text,
                     time,

@@ -63,6 +63,10 @@ impl Options {
         Self { keeps_history: true, ..self }
     }
 
+    pub fn keeps_text(&self) -> bool {
+        self.detail == Detail::Text
+    }
+
     /// The history, and a journal of every call with its text.
     pub fn with_text(self) -> Self {
         Self { detail: Detail::Text, ..self.with_history() }
@@ -345,7 +349,7 @@ impl Pass<'_> {
     ) -> std::io::Result<()> {
         let Options { strategy, tokenizer, follows, .. } = *self.options;
         // Of a subagent, only the bill is kept, unless its text is wanted.
-        let is_billed_only = self.agent.is_some() && self.options.detail < Detail::Text;
+        let is_billed_only = self.agent.is_some() && !self.options.keeps_text();
         let detail = if is_billed_only { Detail::Billing } else { self.options.detail };
         let decoder = Decoder { format: self.format, detail, tokenizer, holds_back: follows };
         let threads =

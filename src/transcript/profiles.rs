@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::Options;
 use crate::error::Cause;
 use crate::event::{Dialect, Event};
-use crate::format::Detail;
 use crate::profile::Profile;
 use crate::units::{Map, Name};
 
@@ -32,11 +31,7 @@ impl Profiles {
                 self.current = *self.by_id.entry(id.clone()).or_insert(next);
             }
             if self.current == self.list.len() {
-                self.list.push(Profile::new(
-                    dialect,
-                    options.keeps_history,
-                    options.detail == Detail::Text,
-                ));
+                self.list.push(Profile::new(dialect, options.keeps_history, options.keeps_text()));
             }
             self.list[self.current].apply(event, agent, &options.rules);
         }

@@ -15,6 +15,7 @@ mod finding;
 mod formats;
 mod health;
 mod live;
+mod report;
 mod screens;
 mod settings;
 mod simulate;

@@ -1,0 +1,104 @@
+"""The live screens and the status-line snippets, in real tmux, bash, zsh, fish and starship."""
+
+import re
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+SAMPLE = (Path(__file__).parent.parent / "testdata/checkout.jsonl").read_text().splitlines(True)
+SEGMENT = r"B 15% ~560 turns ≥\$5\.\d\d"
+
+
+class Tmux:
+    def __init__(self, socket, env, cwd):
+        self.command, self.env, self.cwd = ["tmux", "-u", "-S", socket], env, cwd
+
+    def __call__(self, *arguments):
+        command = [*self.command, *arguments]
+        return subprocess.check_output(command, env=self.env, cwd=self.cwd, text=True)
+
+    def start(self, program="bash --noprofile"):
+        self("new-session", "-d", "-x", "80", "-y", "24", program)
+
+    def expect(self, pattern):
+        for _ in range(300):
+            screen = self("capture-pane", "-p")
+            if re.search(pattern, screen):
+                return screen
+            time.sleep(0.1)
+        pytest.fail(f"no {pattern} in\n{screen}")
+
+
+@pytest.fixture
+def tmux(tmp_path, env):
+    tmux = Tmux(tmp_path / "outer", env, tmp_path)
+    yield tmux
+    for socket in ("outer", "inner"):
+        subprocess.run(["tmux", "-S", tmp_path / socket, "kill-server"], capture_output=True)
+
+
+@pytest.fixture
+def log(tmp_path):
+    """The sample, as the session of the folder that the test runs in."""
+    path = tmp_path / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(tmp_path)) / "s.jsonl"
+    path.parent.mkdir(parents=True)
+    path.write_text("".join(SAMPLE))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("command", "key"), [("ctxrot watch", "q"), ("ctxrot watch", "C-c"), ("ctxrot", "q")]
+)
+def test_a_live_screen_follows_the_log_and_restores_the_terminal(tmux, log, command, key):
+    log.write_text("".join(SAMPLE[:10]))
+    tmux.start()
+    tmux("send-keys", f"a=$(stty -g); {command}; echo status $? $([ $a = $(stty -g) ] && echo same)", "Enter")
+    tmux.expect(r"\b4\b.* (turns|40k|\d+k)")
+    with log.open("a") as file:
+        file.write("".join(SAMPLE[10:]))
+    tmux.expect("152k")
+    tmux("send-keys", key)
+    assert "stty" in tmux.expect("status 0 same")
+
+
+def test_the_dashboard_from_feed_to_content_through_a_resize_and_a_deletion(tmux, log):
+    tmux.start("ctxrot dashboard")
+    tmux.expect("Fix the one")
+    tmux("send-keys", "Enter")
+    tmux.expect("C compaction")
+    tmux("resize-window", "-x", "120", "-y", "40")
+    tmux.expect(r"turn 1 {100,}58")
+    tmux("send-keys", "2")
+    tmux.expect("Grep")
+    tmux("send-keys", "Enter")
+    tmux.expect("The checkout total is a cent off")
+    log.unlink()
+    tmux.expect("Check the path")
+    tmux("send-keys", "Escape")
+    tmux.expect("No sessions found in")
+
+
+@pytest.mark.parametrize(
+    ("shell", "settings"), [("bash", ".bashrc"), ("zsh", ".zshrc"), ("fish", ".config/fish/config.fish")]
+)
+def test_a_shells_snippet(tmux, log, ctxrot, tmp_path, shell, settings):
+    (tmp_path / settings).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / settings).write_bytes(ctxrot("statusline", "--init", shell))
+    tmux("new-session", "-d", "-x", "160", "-y", "24", shell)
+    tmux.expect(SEGMENT)
+
+
+def test_the_tmux_snippet(tmux, log, ctxrot, tmp_path):
+    (tmp_path / "inner.conf").write_bytes(ctxrot("statusline", "--init", "tmux"))
+    tmux.start(f"env -u TMUX tmux -u -S {tmp_path}/inner -f inner.conf new-session sh")
+    tmux.expect(SEGMENT)
+
+
+@pytest.mark.skipif(not shutil.which("starship"), reason="needs starship")
+def test_the_starship_snippet(log, ctxrot, tmp_path, env):
+    (tmp_path / "starship.toml").write_bytes(ctxrot("statusline", "--init", "starship"))
+    env |= {"STARSHIP_CONFIG": str(tmp_path / "starship.toml")}
+    assert re.search(SEGMENT, subprocess.check_output(["starship", "prompt"], env=env, cwd=tmp_path, text=True))
