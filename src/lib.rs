@@ -26,6 +26,8 @@ mod claude_log;
 mod clean;
 mod command;
 mod dashboard;
+#[cfg(feature = "deep-analyze")]
+mod deep;
 mod env;
 mod error;
 mod event;

@@ -6,6 +6,8 @@ mod check;
 mod clean;
 mod continuity;
 mod dashboard;
+#[cfg(feature = "deep-analyze")]
+mod deep_analyze;
 mod destination;
 mod explain;
 mod export;
@@ -59,6 +61,9 @@ enum Command {
     Simulate(simulate::Command),
     /// Is the agent repeating itself?
     Analyze(analyze::Command),
+    /// Have a model explore a session and write a report on its rot
+    #[cfg(feature = "deep-analyze")]
+    DeepAnalyze(deep_analyze::Command),
     /// Are these sessions within my limits? For CI and hooks
     Check(check::Command),
     /// Keep a live panel on a running session
@@ -147,6 +152,8 @@ fn run(matches: &ArgMatches) -> anyhow::Result<Outcome> {
         Command::Report(command) => command.run(&app?),
         Command::Export(command) => command.run(&app?),
         Command::Analyze(command) => command.run(&app?),
+        #[cfg(feature = "deep-analyze")]
+        Command::DeepAnalyze(command) => command.run(&app?),
         Command::Reset(command) => command.run(&app?),
         Command::Schema(command) => command.run(),
     }

@@ -18,6 +18,8 @@ enum Subject {
     Explain,
     Simulate,
     Analyze,
+    #[cfg(feature = "deep-analyze")]
+    DeepAnalyze,
     Check,
     Sessions,
     Usage,
@@ -47,6 +49,8 @@ impl Command {
             Subject::Savings => generator.into_root_schema_for::<crate::clean::ledger::Savings>(),
             Subject::Log => crate::format::log::schema(),
             Subject::Analyze => generator.into_root_schema_for::<report::analysis::Analysis>(),
+            #[cfg(feature = "deep-analyze")]
+            Subject::DeepAnalyze => generator.into_root_schema_for::<crate::deep::DeepAnalysis>(),
             Subject::Tail => generator.into_root_schema_for::<report::turns::TurnRow>(),
             Subject::Statusline => generator.into_root_schema_for::<report::status::Status>(),
         };
