@@ -8,6 +8,8 @@ mod check;
 mod clean;
 mod composition;
 mod cost;
+#[cfg(feature = "deep-analyze")]
+mod deep_analyze;
 mod docs;
 mod explain;
 mod export;

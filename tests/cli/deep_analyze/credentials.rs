@@ -1,0 +1,109 @@
+use super::*;
+
+/// Goes ahead only once the question has been seen to name a loopback host.
+fn run_with(env_file: &str, variables: &[(&str, &str)], flags: &[&str]) -> Ran {
+    let home = home();
+    home.write(".env", env_file);
+    let answering = |answer: &str| {
+        let mut command = home.command(&[&["deep-analyze", "log.jsonl"], flags].concat());
+        command.envs(variables.iter().copied());
+        run(command, answer)
+    };
+    assert_says(&answering("n\n").err, "Send it to 127.0.0.1:");
+    answering("y\n")
+}
+
+fn keys_sent(server: &Server) -> Vec<String> {
+    server.requests().into_iter().map(|it| it.authorization.unwrap_or("none".into())).collect()
+}
+
+#[test]
+fn flags_come_first_then_variables_then_the_env_file() {
+    let [flag, openai, plain, file] = [(); 4].map(|()| Server::start(&[report()]));
+    let env_file =
+        format!("# Local\nexport API_KEY='file'\nOPENAI_API_BASE=\"{}/\"\n", file.base());
+    let variables = [
+        ("OPENAI_API_KEY", "openai"),
+        ("OPENAI_API_BASE", &*openai.base()),
+        ("API_KEY", "plain"),
+        ("API_BASE", &*plain.base()),
+    ];
+    run_with(&env_file, &variables, &["--api-key", "flag", "--api-base", &flag.base()]);
+    run_with(&env_file, &variables, &[]);
+    run_with(&env_file, &variables[2..], &[]);
+    run_with(&env_file, &[], &[]);
+    assert_eq!(
+        [&flag, &openai, &plain, &file].map(keys_sent),
+        [["Bearer flag"], ["Bearer openai"], ["Bearer plain"], ["Bearer file"]]
+    );
+    assert_eq!(file.requests()[0].line, "POST /v1/chat/completions HTTP/1.1");
+}
+
+#[test]
+fn the_environments_key_never_goes_to_the_env_files_server() {
+    let server = Server::start(&[report()]);
+    let (base, variables) = (format!("API_BASE={}\n", server.base()), [("OPENAI_API_KEY", KEY)]);
+    let ran = run_with(&base, &variables, &[]);
+    assert_says(&ran.err, "the key in your environment is not sent");
+    run_with(&format!("{base}API_KEY=own"), &variables, &[]);
+    run_with(&format!("{base}API_KEY=${{OPENAI_API_KEY}}"), &variables, &[]);
+    run_with(&base, &variables, &["--api-base", &server.base()]);
+    assert_eq!(
+        keys_sent(&server),
+        ["none", "Bearer own", "Bearer ${OPENAI_API_KEY}", &format!("Bearer {KEY}")]
+    );
+}
+
+#[test]
+fn the_default_server_needs_a_key_and_is_named_before_anything_is_sent() {
+    let home = home();
+    let declined = run(home.command(&["deep-analyze", "log.jsonl", "--api-key", KEY]), "n\n");
+    assert_says(&declined.err, "Send it to api.openai.com? [y/N] note: nothing was sent");
+    assert_says(&home.run(&["deep-analyze", "log.jsonl"]).err, "there is no API key");
+    let missing = home.run(&["deep-analyze", "log.jsonl", "--env-file", "gone.env"]);
+    assert_says(&missing.err, "gone.env: cannot read this env file");
+}
+
+#[test]
+fn a_key_is_never_printed() {
+    let server = Server::start(&[
+        Answer::with_header(500, "Retry-After: 0", format!("bad key {KEY}, user hunter2")),
+        Answer::script(&format!("print('{KEY}')")),
+        Answer::text(&format!("Your key is {KEY}")),
+    ]);
+    let base = format!("http://ada:hunter2@{}/v1?code=in-the-query", server.host);
+    let env_file = format!("API_KEY={KEY}\nOTHER={KEY} with spaces\n");
+    let ran = run_with(&env_file, &[], &["--api-base", &base, "-v", "--json"]);
+    assert_says(&ran.err, "answered 500: bad key [KEY], user [KEY]");
+    assert_says(&ran.err, "skipped 1 line that cannot be read");
+    assert_says(&ran.out, "Your key is [KEY]");
+    assert_eq!(server.requests()[0].line, "POST /v1/chat/completions?code=in-the-query HTTP/1.1");
+
+    let invalid =
+        home().run(&["deep-analyze", "log.jsonl", "--api-base", "http://ada:hunter2/x@127.0.0.1"]);
+    assert_says(&invalid.err, "the base URL is not valid");
+    let printed = [ran.out, ran.err, invalid.err].concat();
+    for secret in [KEY, "hunter2", "in-the-query"] {
+        assert!(!printed.contains(secret), "{secret} in {printed}");
+    }
+}
+
+#[test]
+fn redirects_are_not_followed() {
+    let elsewhere = Server::start(&[report()]);
+    for status in [302, 307] {
+        let location = format!("Location: {}/chat/completions", elsewhere.base());
+        let ran = analyze(&Server::start(&[Answer::with_header(status, &location, "")]), &[]);
+        assert_says(&ran.err, "redirects are not followed");
+        assert_eq!((ran.status, elsewhere.requests().len()), (2, 0));
+    }
+}
+
+#[test]
+fn loopback_bypasses_the_proxy() {
+    let [server, proxy] = [(); 2].map(|()| Server::start(&[report()]));
+    let address = format!("http://{}", proxy.host);
+    let variables = ["ALL_PROXY", "HTTP_PROXY", "http_proxy"].map(|name| (name, &*address));
+    let ran = run_with("", &variables, &["--api-base", &server.base()]);
+    assert_eq!((ran.out.trim_end(), proxy.requests().len()), (REPORT, 0));
+}
