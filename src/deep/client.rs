@@ -79,12 +79,11 @@ impl Client {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
-            let what = &failure.what;
-            if what.contains(LENGTH_FIELD)
-                && self.length_field.replace(OLD_LENGTH_FIELD) == LENGTH_FIELD
-            {
+            // The server wants the other name for the limit.
+            if request.get(self.length_field.get()).is_none() {
                 continue;
             }
+            let what = &failure.what;
             match attempt {
                 _ if attempt < failure.attempts => {}
                 1 => bail!("{host} {what}"),
@@ -134,6 +133,10 @@ impl Client {
                 let wait =
                     header.and_then(|text| retry_after(text.to_str().ok()?, SystemTime::now()));
                 Failure { wait, ..refusal(ATTEMPTS) }
+            }
+            400 | 422 if body.contains(LENGTH_FIELD) => {
+                self.length_field.set(OLD_LENGTH_FIELD);
+                refusal(1)
             }
             _ => refusal(1),
         })

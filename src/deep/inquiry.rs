@@ -119,7 +119,7 @@ impl<'a> Inquiry<'a> {
         (self.voice.trace)(&format!("output {iteration}:\n{output}"));
         let left = self.budget.limits.iterations - iteration;
         self.history.push(Message { role: "user", content: prompt::result(&output, left) });
-        self.trajectory.push(Step { iteration, reply: reply.text, code, output });
+        self.trajectory.push(Step { iteration, reply: reply.text, code, output: Some(output) });
     }
 
     /// Asks once for the report, if that can be afforded.
@@ -130,7 +130,13 @@ impl<'a> Inquiry<'a> {
             last.content.extend(["\n\n", prompt::LAST_CALL]);
         }
         Ok(match self.ask(Tier::Main, &messages, SHORTEST_REPLY, Usd::ZERO)? {
-            Some(reply) => (reason, Some(reply).filter(is_report)),
+            Some(reply) if is_report(&reply) => (reason, Some(reply)),
+            Some(reply) => {
+                let (iteration, code) = (self.trajectory.len() as u32 + 1, reply.script());
+                (self.voice.trace)(&format!("in place of the report:\n{}", reply.text));
+                self.trajectory.push(Step { iteration, reply: reply.text, code, output: None });
+                (reason, None)
+            }
             None => (StopReason::MaxCost, None),
         })
     }

@@ -39,8 +39,8 @@ pub struct Step {
     pub reply: String,
     /// The script in it. Null if the reply was empty.
     pub code: Option<String>,
-    /// What the model was told in return.
-    pub output: String,
+    /// What the model was told in return. Null for a last script, which came too late to run.
+    pub output: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]

@@ -195,6 +195,7 @@ fn a_model_that_never_reports_gets_a_report_from_the_metrics() {
         &result,
         json!({"stop_reason": "max_iters", "written_by": "metrics", "missing_sections": [], "usage.turns": 3}),
     );
+    assert_has(&result, json!({"trajectory.2.code": "1", "trajectory.2.output": null}));
     for wanted in [
         "> The model gave no report (--max-iters was reached)",
         "from 300 to 900 tokens",

@@ -97,3 +97,20 @@ fn memory_stack_and_output_are_capped() {
     assert_eq!(outputs[2], "Error: RangeError: Maximum call stack size exceeded");
     assert_eq!(outputs[3], "é".repeat(4000) + "\n[2,001 more bytes were cut. Print less.]");
 }
+
+#[test]
+fn a_heap_full_of_small_objects_is_survived() {
+    let fill = "var big = new ArrayBuffer(125e6), list; for (;;) list = { list, name: [1, 2] }";
+    let outputs = outputs(&[fill, "1"]);
+    assert_says(&outputs[0], "ran out of its 128.0 MB of memory");
+    assert_eq!(outputs[1], "1");
+}
+
+#[test]
+fn a_script_that_ignores_refusals_is_stopped() {
+    let server =
+        Server::start(&[Answer::script("for (;;) try { llm_query('?') } catch {}"), report()]);
+    let result = json_of(&server, &["--max-calls", "0"]);
+    assert_has(&result, json!({"stop_reason": "max_calls", "report": REPORT, "usage.turns": 2}));
+    assert_says(result["trajectory"][0]["output"].as_str().unwrap(), STOPPED);
+}
