@@ -11,6 +11,9 @@ fn the_published_schemas_are_current() {
     assert!(!schemas.is_empty());
     for path in schemas {
         let subject = path.file_stem().unwrap().to_str().unwrap();
+        if subject == "deep-analyze" && !cfg!(feature = "deep-analyze") {
+            continue;
+        }
         let is_current =
             std::fs::read_to_string(&path).unwrap() == Home::new().text(&["schema", subject]);
         assert!(is_current, "run: ctxrot schema {subject} > docs/schema/{subject}.json");
