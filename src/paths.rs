@@ -38,6 +38,15 @@ fn join(directory: &str, path: &str) -> String {
         _ => (directory, path),
     };
     let has_drive = is_windows(if base.is_empty() { path } else { base });
+    let has_odd_name = |pair: &[u8]| matches!(pair, b"/." | b"//");
+    if path.starts_with('/')
+        && base.is_empty()
+        && !path.ends_with('/')
+        && !path.as_bytes().windows(2).any(has_odd_name)
+    {
+        // Most paths are already in their one spelling.
+        return path.to_owned();
+    }
     let mut joined = String::with_capacity(base.len() + path.len() + 2);
     for name in base.split('/').chain(path.split('/')) {
         match name {

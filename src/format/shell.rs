@@ -106,7 +106,23 @@ fn path_words<'a>(program: &'a str, arguments: &[&'a str]) -> impl Iterator<Item
 }
 
 fn looks_like_path(word: &str) -> bool {
-    let is_syntax = |byte| b"$|^<>{}`\"'\n;,".contains(&byte);
+    let is_syntax = |byte| {
+        matches!(
+            byte,
+            b'$' | b'|'
+                | b'^'
+                | b'<'
+                | b'>'
+                | b'{'
+                | b'}'
+                | b'`'
+                | b'"'
+                | b'\''
+                | b'\n'
+                | b';'
+                | b','
+        )
+    };
     if word.len() > 1024 || !word.contains(['/', '\\', '.']) || word.bytes().any(is_syntax) {
         return false;
     }

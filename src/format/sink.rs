@@ -4,7 +4,7 @@ use super::{Tokenizer, image, tools};
 use crate::event::{
     Body, Call, Cut, Event, Fact, Lines, LogOnly, Outcome, Piece, Record, Response, Size,
 };
-use crate::input::records::mend_strings;
+
 use crate::json::{Json, Parser};
 use crate::overlap::{self, Wording};
 use crate::units::{Id, Tokens};
@@ -83,8 +83,7 @@ impl Sink {
     ) -> T {
         let Some(text) = value.str() else { return read(self, value) };
         let mut parser = self.inner.take().unwrap_or_default();
-        let mut parse = |text: &[u8]| parser.parse(text, |inner| read(self, inner));
-        let parsed = parse(text.as_bytes()).or_else(|_| parse(&mend_strings(text.as_bytes())));
+        let parsed = parser.parse(text.as_bytes(), |inner| read(self, inner));
         self.inner = Some(parser);
         parsed.unwrap_or_else(|_| read(self, value))
     }

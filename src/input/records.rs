@@ -6,9 +6,9 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::source::without_bom;
-use crate::json::{Json, Parser};
+use crate::json::{self, Json, Parser};
 
-/// The most values in one line. Each takes 24 bytes once parsed.
+/// The most values in one line. Each takes 32 bytes once parsed.
 const MAX_VALUES: usize = 8_000_000;
 /// How many times over a damaged line may be scanned, which keeps repair linear.
 const RESCANS: usize = 32;
@@ -59,11 +59,11 @@ pub fn read_line(
     if line[0] == b'{' {
         match parser.parse(line, |record| visitor.record(record, line)) {
             Ok(()) => return Ok(()),
-            Err(error) if is_too_deep(&error) => return Err(Damage::TooDeep),
+            Err(json::Error::TooDeep) => return Err(Damage::TooDeep),
             Err(_) => {}
         }
     }
-    salvage(parser, &mend_strings(line), visitor)
+    salvage(parser, String::from_utf8_lossy(line).as_bytes(), visitor)
 }
 
 /// Whether `tail`, which no line break follows yet, ends with nothing half written.
@@ -77,10 +77,6 @@ fn trim(mut bytes: &[u8]) -> &[u8] {
     bytes = without_bom(bytes);
     bytes = &bytes[bytes.iter().take_while(|byte| is_filler(byte)).count()..];
     &bytes[..bytes.len() - bytes.iter().rev().take_while(|byte| is_filler(byte)).count()]
-}
-
-fn is_too_deep(error: &simd_json::Error) -> bool {
-    *error.error() == simd_json::ErrorType::DepthLimitExceeded
 }
 
 fn count_values(line: &[u8]) -> usize {
@@ -139,7 +135,7 @@ fn salvage(parser: &mut Parser, line: &[u8], visitor: &mut impl Visitor) -> Resu
             });
             match taken {
                 Ok(taken) => at_boundary = taken,
-                Err(error) if is_too_deep(&error) => damage = Some(Damage::TooDeep),
+                Err(json::Error::TooDeep) => damage = Some(Damage::TooDeep),
                 Err(_) => damage = damage.or(Some(Damage::NotJson)),
             }
         }
@@ -149,28 +145,6 @@ fn salvage(parser: &mut Parser, line: &[u8], visitor: &mut impl Visitor) -> Resu
         };
     }
     damage.map_or(Ok(()), Err)
-}
-
-/// Replaces invalid UTF-8 and lone surrogate escapes by U+FFFD.
-pub fn mend_strings(line: &[u8]) -> Vec<u8> {
-    let mut bytes = String::from_utf8_lossy(line).into_owned().into_bytes();
-    let code_unit = |bytes: &[u8], at: usize| {
-        let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        u16::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut at = 0;
-    while let Some(found) = bytes.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
-        at += found;
-        at += match (code_unit(&bytes, at), code_unit(&bytes, at + 6)) {
-            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 12,
-            (Some(0xd800..=0xdfff), _) => {
-                bytes[at..at + 6].copy_from_slice(b"\\ufffd");
-                6
-            }
-            _ => 2,
-        };
-    }
-    bytes
 }
 
 #[cfg(test)]
