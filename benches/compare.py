@@ -1,6 +1,7 @@
 """Times the release binary beside ccusage on a Claude Code folder, and checks that they agree.
 
-DIR holds `projects/`. With one transcript in it, `stats` is timed. Needs npm and GNU time.
+DIR holds `projects/`. With one transcript in it, `stats` is timed; with more, `usage` and
+`sessions`. Needs npm and GNU time.
 """
 
 import argparse
@@ -8,7 +9,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from harness import ROOT, Command, environment, output, race, release_binary
+from harness import ROOT, Command, clear_cache, environment, output, race, release_binary
 
 PEER = "ccusage@20.0.24"
 
@@ -30,19 +31,23 @@ def main() -> None:
     arguments = parser.parse_args()
     ctxrot, env = release_binary(), environment(arguments.dir.resolve())
     peer: Command = [install_peer(), "claude", "daily", "--json", "--offline"]
-    transcript = max(arguments.dir.glob("projects/*/*.jsonl"), key=lambda path: path.stat().st_size)
-
-    stats: Command = [ctxrot, "stats", "--json", transcript]
-    cost = json.loads(output(stats, env))["cost"]["total_usd"]
+        transcripts = list(arguments.dir.glob("projects/*/*.jsonl"))
+    job: Command = [ctxrot, "usage", "--json"]
+    if len(transcripts) == 1:
+        job = [ctxrot, "stats", "--json", transcripts[0]]
+    report = json.loads(output(job, env))
+    cost = report["totals"]["cost_usd"] if "totals" in report else report["cost"]["total_usd"]
     contenders: dict[str, Command] = {
-        "stats --json": stats,
-        "  --no-mmap": [*stats, "--no-mmap"],
-        "  --threads 1": [*stats, "--threads", "1"],
+        f"{job[1]} --json": job,
+        "  --no-mmap": [*job, "--no-mmap"],
+        "  --threads 1": [*job, "--threads", "1"],
     }
+    if len(transcripts) > 1:
+        contenders["sessions --json"] = [ctxrot, "sessions", "--json"]
 
     peer_cost = json.loads(output(peer, env))["totals"]["totalCost"]
     print(f"cost: ctxrot ${cost:.6f}, ccusage ${peer_cost:.6f}")
-    baseline, *timings = race([peer, *contenders.values()], env, arguments.runs)
+    baseline, *timings = race([peer, *contenders.values()], env, arguments.runs, clear_cache)
     print(f"{PEER:18}{baseline}")
     for name, timing in zip(contenders, timings, strict=True):
         print(f"{name:18}{timing} {baseline.seconds / timing.seconds:6.2f}x")

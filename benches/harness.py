@@ -1,6 +1,7 @@
 """Times whole processes, in a home folder of their own."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -38,6 +39,10 @@ def environment(claude_dir: Path | None = None) -> dict[str, str]:
     }
 
 
+def clear_cache() -> None:
+    shutil.rmtree(Path(SCRATCH.name, ".cache"), ignore_errors=True)
+
+
 def output(command: Command, env: dict[str, str]) -> bytes:
     return subprocess.run(command, env=env, check=True, capture_output=True).stdout
 
@@ -45,7 +50,7 @@ def output(command: Command, env: dict[str, str]) -> bytes:
 def seconds(command: Command, env: dict[str, str]) -> float:
     quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
     started = time.perf_counter()
-    process = os.posix_spawn(command[0], list(command), env, file_actions=quiet)
+    process = os.posix_spawn(command[0], tuple(command), env, file_actions=quiet)
     if os.waitpid(process, 0)[1] != 0:
         raise SystemExit(f"failed: {command}")
     return time.perf_counter() - started

@@ -1,4 +1,4 @@
-"""Holds `usage` to ccusage on real transcripts. Needs REFERENCE_DATA, CTXROT_BIN and CCUSAGE_BIN."""
+"""Holds `usage` to ccusage on real transcripts. CCUSAGE_BIN names the peer."""
 
 import json
 import os

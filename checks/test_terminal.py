@@ -55,7 +55,11 @@ def log(tmp_path):
 def test_a_live_screen_follows_the_log_and_restores_the_terminal(tmux, log, command, key):
     log.write_text("".join(SAMPLE[:10]))
     tmux.start()
-    tmux("send-keys", f"a=$(stty -g); {command}; echo status $? $([ $a = $(stty -g) ] && echo same)", "Enter")
+    tmux(
+        "send-keys",
+        f"a=$(stty -g); {command}; echo status $? $([ $a = $(stty -g) ] && echo same)",
+        "Enter",
+    )
     tmux.expect(r"\b4\b.* (turns|40k|\d+k)")
     with log.open("a") as file:
         file.write("".join(SAMPLE[10:]))
@@ -82,7 +86,8 @@ def test_the_dashboard_from_feed_to_content_through_a_resize_and_a_deletion(tmux
 
 
 @pytest.mark.parametrize(
-    ("shell", "settings"), [("bash", ".bashrc"), ("zsh", ".zshrc"), ("fish", ".config/fish/config.fish")]
+    ("shell", "settings"),
+    [("bash", ".bashrc"), ("zsh", ".zshrc"), ("fish", ".config/fish/config.fish")],
 )
 def test_a_shells_snippet(tmux, log, ctxrot, tmp_path, shell, settings):
     (tmp_path / settings).parent.mkdir(parents=True, exist_ok=True)
@@ -101,4 +106,6 @@ def test_the_tmux_snippet(tmux, log, ctxrot, tmp_path):
 def test_the_starship_snippet(log, ctxrot, tmp_path, env):
     (tmp_path / "starship.toml").write_bytes(ctxrot("statusline", "--init", "starship"))
     env |= {"STARSHIP_CONFIG": str(tmp_path / "starship.toml")}
-    assert re.search(SEGMENT, subprocess.check_output(["starship", "prompt"], env=env, cwd=tmp_path, text=True))
+    assert re.search(
+        SEGMENT, subprocess.check_output(["starship", "prompt"], env=env, cwd=tmp_path, text=True)
+    )

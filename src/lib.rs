@@ -36,6 +36,9 @@ mod figures;
 mod fleet;
 mod follow;
 mod format;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
 mod input;
 mod json;
 mod metric;

@@ -11,6 +11,7 @@ mod deep_analyze;
 mod destination;
 mod explain;
 mod export;
+mod manual;
 mod output;
 mod period;
 mod report;
@@ -42,6 +43,10 @@ use crate::env::Env;
 /// rotting, and what to do now.
 #[derive(Parser)]
 #[command(name = "ctxrot", version, max_term_width = 80)]
+#[command(after_help = "Examples:
+  ctxrot stats                  the newest session of this project
+  ctxrot watch                  a live panel beside a running agent
+  ctxrot usage --since 30d      what the last month cost")]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -92,6 +97,10 @@ enum Command {
     Reset(reset::Command),
     /// Print the JSON Schema of a command's output
     Schema(schema::Command),
+    /// Print a shell's completion script
+    Completions(manual::Completions),
+    /// Print a manual page
+    Man(manual::Page),
 }
 
 enum Outcome {
@@ -156,6 +165,8 @@ fn run(matches: &ArgMatches) -> anyhow::Result<Outcome> {
         Command::DeepAnalyze(command) => command.run(&app?),
         Command::Reset(command) => command.run(&app?),
         Command::Schema(command) => command.run(),
+        Command::Completions(command) => command.run(),
+        Command::Man(command) => command.run(),
     }
 }
 

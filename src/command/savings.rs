@@ -11,6 +11,8 @@ use crate::clean::ledger;
 use crate::render;
 
 #[derive(Args)]
+#[command(after_help = "Example:
+  ctxrot savings --json")]
 pub struct Command {
     /// Print JSON
     #[arg(long)]

@@ -7,6 +7,8 @@ use super::{Outcome, output};
 use crate::report;
 
 #[derive(Args)]
+#[command(after_help = "Example:
+  ctxrot schema stats")]
 pub struct Command {
     /// Whose JSON to describe
     subject: Subject,

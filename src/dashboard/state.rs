@@ -45,11 +45,13 @@ pub struct Dashboard {
     pub(super) page_rows: usize,
 }
 
+type RowsAndWarnings = (Vec<SessionRow>, Vec<String>);
+
 pub struct Feed {
     /// `None` until the first search has finished.
     pub places: Option<String>,
     /// `None` for a file that has yet to be read.
-    pub files: BTreeMap<PathBuf, Option<(Vec<SessionRow>, Vec<String>)>>,
+    pub files: BTreeMap<PathBuf, Option<RowsAndWarnings>>,
     pub sort: Column,
     pub is_reversed: bool,
     pub search: String,

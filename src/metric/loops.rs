@@ -40,6 +40,7 @@ pub struct Loop {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::enum_variant_names, reason = "these are the names in JSON")]
 pub enum LoopKind {
     SameError,
     SameResult,

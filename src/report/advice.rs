@@ -93,7 +93,7 @@ fn reason(situation: &Situation<'_>, basis: Basis, choice: Option<&Choice>) -> S
         Basis::Unpriced => "the model has no price, so the options cannot be compared".to_owned(),
         Basis::NotWorthIt => match gainful {
             Some(choice) => format!(
-                "compacting loses detail, for only ~{} over the next {horizon} turns",
+                "compacting loses detail, and saves only ~{} in {horizon} turns",
                 usd(choice.saving_usd)
             ),
             None => format!("compacting would not pay back within {}", counted(horizon, "turn")),

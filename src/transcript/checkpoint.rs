@@ -74,11 +74,14 @@ impl Checkpoint {
         store::create_private_folder(&folder)?;
         let body = postcard::to_stdvec(&reader.state).map_err(io::Error::other)?;
         let mut draft = store::Draft::new(&self.path)?;
-        draft.write_all(&[*MAGIC, self.build.and(&body).0.to_le_bytes()].concat())?;
-        draft.write_all(&body)?;
+        draft.write_all(&seal(&body, self.build))?;
         draft.publish(true)?;
         prune(&folder)
     }
+}
+
+pub fn seal(body: &[u8], build: Id) -> Vec<u8> {
+    [MAGIC, &build.and(body).0.to_le_bytes(), body].concat()
 }
 
 /// The checksum is seeded with `build`, so it fails for another build as it does for damage.

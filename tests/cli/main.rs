@@ -15,6 +15,8 @@ mod explain;
 mod export;
 mod finding;
 mod formats;
+#[cfg(target_os = "linux")]
+mod hardship;
 mod health;
 mod live;
 mod report;

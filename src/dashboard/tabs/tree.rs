@@ -44,11 +44,10 @@ fn of_rlm(calls: &[CallRow]) -> Vec<Branch> {
         let call = &calls[index];
         let name = match (call.call_type.as_deref(), call.iteration) {
             (Some("action"), Some(iteration)) => format!("action {iteration}"),
-            (kind, _) => {
-                format!("{lead} {} (call {})", kind.unwrap_or("call").replace('_', "-"), call.seq)
-                    .trim_start()
-                    .to_owned()
-            }
+            (None, _) => format!("{lead} call {}", call.seq).trim_start().to_owned(),
+            (Some(kind), _) => format!("{lead} {} (call {})", kind.replace('_', "-"), call.seq)
+                .trim_start()
+                .to_owned(),
         };
         Branch {
             call: index,

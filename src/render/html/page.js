@@ -12,7 +12,8 @@ function add(parent, tag, attributes = {}, text = "") {
 }
 
 const tokens = new Intl.NumberFormat("en", { notation: "compact" }).format;
-const dollars = (amount) => "$" + amount.toFixed(amount === 0 || amount >= 0.01 ? 2 : 4);
+const dollars = (amount) =>
+  "$" + amount.toFixed(amount >= 0.1 || amount === 0 ? 2 : amount >= 0.01 ? 3 : 4);
 const score = (value) => String(Number(value.toPrecision(3)));
 const colour = (layer) => (layer === null ? "#d6c7a8" : `var(--layer${layer})`);
 

@@ -1,0 +1,40 @@
+"""Times each command on an input, and on one ten times as large. The ratio should be near 10."""
+
+import argparse
+import json
+import random
+from pathlib import Path
+
+from harness import SCRATCH, Command, environment, race, release_binary
+
+COMMANDS = ["stats", "explain", "simulate", "analyze", "tail --no-follow", "clean"]
+
+
+def recorded_run(calls: int) -> Path:
+    """A native export whose completions are 150 random words each."""
+    draw, words = random.Random(1), [f"word{number}" for number in range(5000)]
+    replies = (" ".join(draw.choices(words, k=150)) for _ in range(calls))
+    tokens = {"prompt_tokens": 1000, "completion_tokens": 200}
+    rows = [{"seq": n, "completion": text} | tokens for n, text in enumerate(replies, 1)]
+    path = Path(SCRATCH.name, f"{calls}.jsonl")
+    run = {"ctxrot_version": "0.1.2", "session": {"id": "run"}, "lm_calls": rows}
+    path.write_text(json.dumps(run) + "\n")
+    return path
+
+
+def compare(name: str, command: Command, inputs: list[Path]) -> None:
+    small, large = race([[*command, path, "--json"] for path in inputs], environment(), 3)
+    print(f"{name:22}{small} {large} {large.seconds / small.seconds:5.1f}x", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("transcripts", type=Path, nargs=2, help="two Claude Code transcripts")
+    transcripts, ctxrot = parser.parse_args().transcripts, release_binary()
+    compare("analyze, 2,000 calls", [ctxrot, "analyze"], [recorded_run(2000), recorded_run(20000)])
+    for name in COMMANDS:
+        compare(name, [ctxrot, *name.split()], transcripts)
+
+
+if __name__ == "__main__":
+    main()
