@@ -31,7 +31,7 @@ def main() -> None:
     arguments = parser.parse_args()
     ctxrot, env = release_binary(), environment(arguments.dir.resolve())
     peer: Command = [install_peer(), "claude", "daily", "--json", "--offline"]
-        transcripts = list(arguments.dir.glob("projects/*/*.jsonl"))
+    transcripts = list(arguments.dir.glob("projects/*/*.jsonl"))
     job: Command = [ctxrot, "usage", "--json"]
     if len(transcripts) == 1:
         job = [ctxrot, "stats", "--json", transcripts[0]]
