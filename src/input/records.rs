@@ -117,9 +117,11 @@ fn salvage(parser: &mut Parser, line: &[u8], visitor: &mut impl Visitor) -> Resu
             Ok(length) => length,
             Err((scanned, cause)) => {
                 let opens_record = trim(&rest[1..rest.len().min(16)]).starts_with(b"\"");
+                // A record that starts inside another makes the parse fail within its first bytes.
+                let near_fault =
+                    rest.get(scanned.saturating_sub(4).max(1)..rest.len().min(scanned + 2));
                 let spliced = opens_record
-                    && memchr::memmem::find(&rest[1..rest.len().min(scanned + 1).max(1)], b"{\"")
-                        .is_some();
+                    && near_fault.is_some_and(|near| memchr::memmem::find(near, b"{\"").is_some());
                 damage.get_or_insert(if spliced { Damage::CutShort } else { cause });
                 budget = budget.saturating_sub(scanned + 1);
                 (at_boundary, rest) = (false, &rest[1..]);
@@ -206,7 +208,7 @@ mod tests {
 
     #[test]
     fn other_values_are_not_records() {
-        for line in ["42", "null", "[1]", "hello", "{oops}"] {
+        for line in ["42", "null", "[1]", "hello", "{oops}", r#"{"a":{"b":1},"c":2,}"#] {
             assert_eq!(read(line), (String::new(), Some(Damage::NotJson)), "{line}");
         }
     }

@@ -171,6 +171,12 @@ fn list<'a>(
                 b'n' => scanner.word(b"ull", Node::Null)?,
                 b't' => scanner.word(b"rue", Node::Bool(true))?,
                 b'f' => scanner.word(b"alse", Node::Bool(false))?,
+                // Not JSON, but Python writes these.
+                b'N' => scanner.word(b"aN", Node::Number("NaN"))?,
+                b'I' => scanner.word(b"nfinity", Node::Number("Infinity"))?,
+                b'-' if padded.as_bytes()[scanner.at] == b'I' => {
+                    scanner.word(b"Infinity", Node::Number("-Infinity"))?
+                }
                 _ => scanner.number()?,
             });
             token = scanner.token()?;

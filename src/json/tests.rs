@@ -74,3 +74,11 @@ fn the_wrong_type_reads_as_nothing() {
         assert_eq!(json.get("n").get("deeper").elements().count(), 0);
     });
 }
+
+#[test]
+fn pythons_non_numbers_are_values_but_no_counts() {
+    parsed("[NaN,Infinity,-Infinity,1e999,4]", |json| {
+        assert!(json.elements().all(Json::is_some));
+        assert_eq!(json.elements().filter_map(Json::count).collect::<Vec<_>>(), [4]);
+    });
+}
