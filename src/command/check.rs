@@ -68,28 +68,17 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, app: &App) -> anyhow::Result<Outcome> {
-        let Self {
-            max_cost,
-            max_context,
-            max_phase_tokens,
-            min_grade,
-            max_entropy,
-            no_loops,
-            within_budget,
-            max_risk,
-            ..
-        } = self;
         let limits = Limits {
-            max_cost,
-            max_context,
-            max_phase_tokens,
-            min_grade,
-            max_entropy,
-            no_loops,
-            within_budget,
-            max_risk,
+            max_cost: self.max_cost,
+            max_context: self.max_context,
+            max_phase_tokens: self.max_phase_tokens,
+            min_grade: self.min_grade,
+            max_entropy: self.max_entropy,
+            no_loops: self.no_loops,
+            within_budget: self.within_budget,
+            max_risk: self.max_risk,
         };
-        let needs_budget = within_budget || max_risk.is_some();
+        let needs_budget = limits.within_budget || limits.max_risk.is_some();
         ensure!(
             !needs_budget || app.budget_week().is_some(),
             "there is no budget to check. Set --weekly-budget"
@@ -98,7 +87,8 @@ impl Command {
             limits != Limits::default(),
             "no limit to check. Give one, such as --max-cost 5; see `ctxrot check --help`"
         );
-        let options = Options { keeps_history: max_phase_tokens.is_some(), ..app.options()? };
+        let options =
+            Options { keeps_history: limits.max_phase_tokens.is_some(), ..app.options()? };
         let mut check = Check::default();
         for session in SessionArgs::each(&self.names, &self.session) {
             let verdict = app.locate(&session).and_then(|target| {
