@@ -48,7 +48,7 @@ fn join(directory: &str, path: &str) -> String {
         return path.to_owned();
     }
     let mut joined = String::with_capacity(base.len() + path.len() + 2);
-    for name in base.split('/').chain(path.split('/')) {
+    for name in names(base).chain(names(path)) {
         match name {
             "" | "." => {}
             ".." => joined.truncate(joined.rfind('/').unwrap_or(joined.len())),
@@ -57,6 +57,17 @@ fn join(directory: &str, path: &str) -> String {
         }
     }
     if joined.is_empty() { "/".to_owned() } else { joined }
+}
+
+/// `path` split at each `/`. Names are too short for `str::split`'s search to pay.
+pub fn names(path: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(path);
+    std::iter::from_fn(move || {
+        let path = rest?;
+        let end = path.bytes().position(|byte| byte == b'/');
+        rest = end.map(|end| &path[end + 1..]);
+        Some(&path[..end.unwrap_or(path.len())])
+    })
 }
 
 /// The home folder that a resolved path lies in.

@@ -164,9 +164,29 @@ impl Time {
 
     /// Reads an ISO date-time. One without a zone is taken as UTC.
     pub fn parse(text: &str) -> Option<Self> {
+        if let Some(time) = Self::parse_javascript(text.as_bytes()) {
+            return Some(time);
+        }
         let zoneless =
             || jiff::tz::Offset::UTC.to_timestamp(text.parse::<jiff::civil::DateTime>().ok()?).ok();
         Self::from_timestamp(text.parse().ok().or_else(zoneless)?)
+    }
+
+    /// Reads `2026-04-06T09:30:00.000Z`, which is on every line of most logs, several times
+    /// faster than the general parser.
+    fn parse_javascript(text: &[u8]) -> Option<Self> {
+        const SHAPE: &[u8; 24] = b"0000-00-00T00:00:00.000Z";
+        let text: &[u8; 24] = text.try_into().ok()?;
+        let fits = |(byte, shape): (&u8, &u8)| {
+            byte.wrapping_sub(*shape) <= if *shape == b'0' { 9 } else { 0 }
+        };
+        text.iter().zip(SHAPE).fold(true, |all, pair| all & fits(pair)).then_some(())?;
+        let two = |at: usize| (10 * (text[at] - b'0') + (text[at + 1] - b'0')) as i8;
+        let year = 100 * i16::from(two(0)) + i16::from(two(2));
+        let nanos = (10 * i32::from(two(20)) + i32::from(text[22] - b'0')) * 1_000_000;
+        let time =
+            jiff::civil::DateTime::new(year, two(5), two(8), two(11), two(14), two(17), nanos);
+        Self::from_timestamp(jiff::tz::Offset::UTC.to_timestamp(time.ok()?).ok()?)
     }
 
     pub fn timestamp(self) -> jiff::Timestamp {
@@ -282,6 +302,19 @@ mod tests {
         assert_eq!(Tokens(u64::MAX) + Tokens(1), Tokens(u64::MAX));
         assert!(Usd::of(Tokens(u64::MAX), 1e9).dollars().is_finite());
         assert_eq!(Time::from_epoch_seconds(1e300), None);
+    }
+
+    #[test]
+    fn the_quick_reading_of_a_time_agrees_with_the_general_one() {
+        let usual = *b"2028-02-29T23:59:58.987Z";
+        for (at, byte) in (0..usual.len()).flat_map(|at| b"01369/:".map(|byte| (at, byte))) {
+            let mut text = usual;
+            text[at] = byte;
+            let text = str::from_utf8(&text).unwrap();
+            let general = text.parse().ok().and_then(Time::from_timestamp);
+            assert!([None, general].contains(&Time::parse_javascript(text.as_bytes())), "{text}");
+        }
+        assert!(Time::parse_javascript(&usual).is_some());
     }
 
     #[test]

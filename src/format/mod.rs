@@ -10,8 +10,11 @@ pub mod log;
 pub mod native;
 pub mod opentraces;
 mod pi;
+mod results;
 mod shell;
 mod sink;
+#[cfg(test)]
+mod tests;
 mod tokenizer;
 mod tools;
 mod windlass;

@@ -1,18 +1,22 @@
 //! Where a format puts its events, with the steps that every format shares.
 
 use super::{Tokenizer, image, tools};
-use crate::event::{
-    Body, Call, Cut, Event, Fact, Lines, LogOnly, Outcome, Piece, Record, Response, Size,
-};
-
-use crate::json::{Json, Parser};
+use crate::event::{Body, Call, Cut, Event, Fact, LogOnly, Piece, Record, Response, Size};
+use crate::json::{Json, Parser, Text};
 use crate::overlap::{self, Wording};
 use crate::units::{Id, Tokens};
 
 /// A prompt shorter than this is too common to count as typed again.
 const LONG_PROMPT_CHARS: usize = 100;
-/// Shorter errors, such as `Exit code 1`, say too little to be called the same.
-const TELLING_ERROR_CHARS: usize = 40;
+
+/// A string, or a JSON string, which is then decoded only if its text is wanted.
+pub(super) trait AsText<'a>: Copy + Into<Text<'a>> {}
+
+impl<'a, T: Copy + Into<Text<'a>>> AsText<'a> for T {}
+
+pub(super) fn joined<'a>(texts: &[impl AsText<'a>]) -> String {
+    texts.iter().map(|&text| text.into().decoded()).collect::<Vec<_>>().join("\n")
+}
 
 /// How much of a record to decode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
@@ -178,10 +182,12 @@ impl Sink {
         Tokens(count.count().unwrap_or(0))
     }
 
-    pub(super) fn size_of(&self, texts: &[&str]) -> Size {
-        let count = |tokenizer: Tokenizer| texts.iter().map(|text| tokenizer.count(text)).sum();
+    pub(super) fn size_of<'a>(&self, texts: &[impl AsText<'a>]) -> Size {
+        let texts = || texts.iter().map(|&text| text.into());
+        let count =
+            |tokenizer: Tokenizer| texts().map(|text| tokenizer.count(text.decoded())).sum();
         Size {
-            bytes: texts.iter().map(|text| text.len() as u64).sum(),
+            bytes: texts().map(|text| text.len() as u64).sum(),
             tokens: self.tokenizer.map(count),
         }
     }
@@ -189,7 +195,7 @@ impl Sink {
     pub(super) fn size_of_json(&self, value: Json<'_>) -> Size {
         let tokens = self.tokenizer.map(|tokenizer| tokenizer.count(&value.to_text()));
         Size {
-            bytes: value.str().map_or_else(|| value.compact_len(), |text| text.len() as u64),
+            bytes: value.string().map_or_else(|| value.compact_len(), |text| text.len() as u64),
             tokens,
         }
     }
@@ -201,9 +207,9 @@ impl Sink {
         }
     }
 
-    pub(super) fn text(&mut self, body: Body, texts: &[&str]) {
+    pub(super) fn text<'a>(&mut self, body: Body, texts: &[impl AsText<'a>]) {
         if self.wants_content() {
-            self.piece(body, self.size_of(texts), || texts.join("\n"));
+            self.piece(body, self.size_of(texts), || joined(texts));
         }
     }
 
@@ -219,7 +225,7 @@ impl Sink {
         self.text(Body::Reply(wording), &[text]);
     }
 
-    pub(super) fn notice(&mut self, kind: &str, texts: &[&str]) {
+    pub(super) fn notice<'a>(&mut self, kind: &str, texts: &[impl AsText<'a>]) {
         self.text(Body::Notice(kind.into()), texts);
     }
 
@@ -260,109 +266,5 @@ impl Sink {
                 0,
             );
         }
-    }
-
-    pub(super) fn result(&mut self, outcome: Outcome, texts: &[&str]) {
-        self.framed_result(outcome, texts, texts);
-    }
-
-    /// Completes `outcome` from `output`: the part of `texts` that the tool itself wrote, without
-    /// the timings and ids that a host puts around it.
-    pub(super) fn framed_result(&mut self, mut outcome: Outcome, texts: &[&str], output: &[&str]) {
-        if !self.wants_content() {
-            return;
-        }
-        outcome.lines = lines_in(output.first().copied().unwrap_or_default());
-        let error = outcome.failed.then(|| output.join("\n"));
-        if !error.as_deref().is_some_and(is_denial) {
-            outcome.hash = Some(output.iter().fold(Id::default(), Id::and));
-            outcome.error_hash = error.as_deref().and_then(error_hash);
-        }
-        self.text(Body::Result(outcome), texts);
-    }
-
-    /// A result as frameworks log it: its text or only its size, and any error apart from it.
-    pub(super) fn reported_result(
-        &mut self,
-        outcome: Outcome,
-        output: Json<'_>,
-        error: Json<'_>,
-        bytes: Option<u64>,
-    ) {
-        let message = Some(error.to_text()).filter(|message| !message.is_empty());
-        let outcome = Outcome {
-            failed: message.is_some(),
-            error: message.as_deref().map(Into::into),
-            ..outcome
-        };
-        let text = output.to_text();
-        match message.as_deref() {
-            _ if !output.is_some() => {
-                let error_hash = message.as_deref().and_then(error_hash);
-                self.uncaptured(
-                    Body::Result(Outcome { error_hash, ..outcome }),
-                    bytes.unwrap_or(0),
-                );
-            }
-            Some(message) if text.is_empty() => self.framed_result(outcome, &[""], &[message]),
-            _ => self.result(outcome, &[&text]),
-        }
-    }
-}
-
-fn is_denial(error: &str) -> bool {
-    const DENIALS: [&str; 7] = [
-        "The user doesn't want to",
-        "[Request interrupted by user",
-        "Permission to use ",
-        "Permission for this ",
-        "User cancelled",
-        "rejected by user",
-        "Sibling tool call errored",
-    ];
-    let opening = &error[..error.floor_char_boundary(200)];
-    DENIALS.iter().any(|denial| opening.contains(denial))
-}
-
-fn error_hash(error: &str) -> Option<Id> {
-    error.chars().nth(TELLING_ERROR_CHARS - 1)?;
-    Some(Id::of(error.bytes().filter(|byte| !byte.is_ascii_digit()).collect::<Vec<_>>()))
-}
-
-fn lines_in(text: &str) -> Lines {
-    // A host may append a reminder of a few lines to a listing.
-    const TRAILER_LINES: usize = 12;
-    let number = |line: &str| {
-        let line = line.trim_start_matches(' ');
-        let (digits, rest) = line.split_at(line.bytes().take_while(u8::is_ascii_digit).count());
-        digits.parse().ok().filter(|_| rest.starts_with(['\t', '→']))
-    };
-    let last = || text.rsplit('\n').take(TRAILER_LINES).find_map(number);
-    match number(text).and_then(|first| Some((first, last()?))) {
-        Some((first, last)) if first <= last => Lines::Numbered(first, last),
-        _ => {
-            Lines::Count(memchr::memchr_iter(b'\n', text.trim_end().as_bytes()).count() as u32 + 1)
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_numbered_listing_gives_its_range() {
-        assert_eq!(lines_in("    40→a\n    41→b\n\n<reminder>\n"), Lines::Numbered(40, 41));
-        assert_eq!(lines_in("1\ta\n2\tb"), Lines::Numbered(1, 2));
-        assert_eq!(lines_in("1 error\n2 warnings\n"), Lines::Count(2));
-    }
-
-    #[test]
-    fn errors_match_without_their_digits() {
-        let error = |n| error_hash(&format!("connection to the database timed out after {n} ms"));
-        assert_eq!(error(5), error(1200));
-        assert!(error(5).is_some());
-        assert_eq!(error_hash("Exit code 1"), None);
-        assert!(is_denial("The user doesn't want to proceed with this tool use."));
     }
 }

@@ -31,7 +31,8 @@ pub fn describe(tool: &str, input: Json<'_>) -> Call {
                 const SUBJECTS: [&str; 6] =
                     ["pattern", "url", "query", "skill", "subject", "description"];
                 let rank = SUBJECTS.iter().position(|subject| *subject == key);
-                subject = subject.into_iter().chain(rank.zip(value.nonempty())).min();
+                let ranked = rank.and_then(|rank| Some((rank, value.nonempty()?)));
+                subject = subject.into_iter().chain(ranked).min();
             }
         }
     }

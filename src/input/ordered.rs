@@ -24,7 +24,13 @@ pub fn map_fold<I: Send, S: Default, O: Send>(
     };
     let shared = Shared {
         inputs: Mutex::new(inputs.fuse().enumerate()),
-        queue: Mutex::new(Queue { results: VecDeque::new(), first: 0, taken: 0, stopped: false }),
+        queue: Mutex::new(Queue {
+            results: VecDeque::new(),
+            first: 0,
+            taken: 0,
+            waiting: 0,
+            stopped: false,
+        }),
         progress: Condvar::new(),
         fold: Mutex::new(fold),
         limit: 4 * threads,
@@ -52,6 +58,8 @@ struct Queue<O> {
     results: VecDeque<Option<O>>,
     first: usize,
     taken: usize,
+    /// Workers that wait for room. Waking none is a system call too.
+    waiting: usize,
     stopped: bool,
 }
 
@@ -71,7 +79,10 @@ where
     fn take(&self) -> Option<(usize, I)> {
         let is_full =
             |queue: &mut Queue<O>| !queue.stopped && queue.taken - queue.first >= self.limit;
-        let mut queue = self.progress.wait_while(lock(&self.queue), is_full).ok()?;
+        let mut queue = lock(&self.queue);
+        queue.waiting += 1;
+        let mut queue = self.progress.wait_while(queue, is_full).ok()?;
+        queue.waiting -= 1;
         if queue.stopped {
             return None;
         }
@@ -101,7 +112,9 @@ where
             queue.results.pop_front();
             queue.first += 1;
             queue.stopped |= flow.is_break();
-            self.progress.notify_all();
+            if queue.waiting > 0 {
+                self.progress.notify_all();
+            }
         }
     }
 }

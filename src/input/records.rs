@@ -8,8 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::source::without_bom;
 use crate::json::{self, Json, Parser};
 
-/// The most values in one line. Each takes 32 bytes once parsed.
-const MAX_VALUES: usize = 8_000_000;
 /// How many times over a damaged line may be scanned, which keeps repair linear.
 const RESCANS: usize = 32;
 
@@ -34,6 +32,16 @@ impl fmt::Display for Damage {
     }
 }
 
+impl From<json::Error> for Damage {
+    fn from(error: json::Error) -> Self {
+        match error {
+            json::Error::Invalid => Self::NotJson,
+            json::Error::TooDeep => Self::TooDeep,
+            json::Error::TooManyValues => Self::TooManyValues,
+        }
+    }
+}
+
 /// Receives the records of a line.
 pub trait Visitor {
     /// Whether an object found amid damage is a record, and not a part of one.
@@ -41,6 +49,20 @@ pub trait Visitor {
 
     /// `text` is what `record` was parsed from.
     fn record(&mut self, record: Json<'_>, text: &[u8]);
+}
+
+/// If the first of `lines` is one record and nothing else, as nearly every line is, hands it to
+/// `visitor` and returns the line's length.
+pub fn read_clean_line(
+    parser: &mut Parser,
+    lines: &[u8],
+    visitor: &mut impl Visitor,
+) -> Option<usize> {
+    let read = |record: Json<'_>, line: &[u8]| {
+        visitor.record(record, line.trim_ascii_end());
+        line.len()
+    };
+    lines.starts_with(b"{").then(|| parser.parse_line(lines, read).ok())?
 }
 
 /// Hands each whole record in `line` to `visitor`. Fails if anything else was on the line.
@@ -53,14 +75,11 @@ pub fn read_line(
     if line.is_empty() {
         return Ok(());
     }
-    if line.len() > MAX_VALUES && count_values(line) > MAX_VALUES {
-        return Err(Damage::TooManyValues);
-    }
     if line[0] == b'{' {
         match parser.parse(line, |record| visitor.record(record, line)) {
             Ok(()) => return Ok(()),
-            Err(json::Error::TooDeep) => return Err(Damage::TooDeep),
-            Err(_) => {}
+            Err(json::Error::Invalid) => {}
+            Err(limit) => return Err(limit.into()),
         }
     }
     salvage(parser, String::from_utf8_lossy(line).as_bytes(), visitor)
@@ -77,16 +96,6 @@ fn trim(mut bytes: &[u8]) -> &[u8] {
     bytes = without_bom(bytes);
     bytes = &bytes[bytes.iter().take_while(|byte| is_filler(byte)).count()..];
     &bytes[..bytes.len() - bytes.iter().rev().take_while(|byte| is_filler(byte)).count()]
-}
-
-fn count_values(line: &[u8]) -> usize {
-    let (mut values, mut in_string, mut escaped) = (0, false, false);
-    for &byte in line {
-        values += usize::from(!in_string && matches!(byte, b',' | b':' | b'['));
-        in_string ^= byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
-    }
-    values
 }
 
 /// The length of the JSON value that `bytes` starts with, or how far it got and why it failed.
@@ -137,8 +146,8 @@ fn salvage(parser: &mut Parser, line: &[u8], visitor: &mut impl Visitor) -> Resu
             });
             match taken {
                 Ok(taken) => at_boundary = taken,
-                Err(json::Error::TooDeep) => damage = Some(Damage::TooDeep),
-                Err(_) => damage = damage.or(Some(Damage::NotJson)),
+                Err(json::Error::Invalid) => damage = damage.or(Some(Damage::NotJson)),
+                Err(limit) => damage = Some(limit.into()),
             }
         }
         rest = match after.strip_prefix(b",") {

@@ -1,66 +1,189 @@
 //! A forgiving view of a parsed JSON value. A missing member, or one of the wrong type, reads as
 //! nothing, so that the rest of a record still counts.
 
+mod index;
 mod parser;
+#[cfg(test)]
+pub mod reference;
 mod string;
 #[cfg(test)]
 mod tests;
+mod text;
+
+use std::ops::Range;
 
 use serde::ser::{Serialize, Serializer};
 
-use self::parser::Node;
-pub use self::parser::{Error, Parser};
+pub use self::parser::Parser;
+use self::string::Escaped;
+pub use self::text::Text;
 use crate::units::{Id, Time, Usd};
 
-/// One value: its own node, followed by those of its descendants.
-#[derive(Clone, Copy, Default)]
-pub struct Json<'a>(&'a [Node<'a>]);
+const MAX_DEPTH: usize = 1024;
+/// The most values and keys in one text, which bounds the memory that it takes.
+const MAX_VALUES: usize = 8_000_000;
 
-impl<'a> Json<'a> {
-    /// Splits the first value off `nodes`.
-    #[inline]
-    fn take(nodes: &mut &'a [Node<'a>]) -> Option<Self> {
-        let length = match nodes.first()? {
-            Node::Object { descendants } | Node::Array { descendants } => descendants + 1,
-            _ => 1,
-        };
-        let (value, rest) = nodes.split_at_checked(length)?;
-        *nodes = rest;
-        Some(Self(value))
+#[derive(Debug, PartialEq)]
+pub enum Error {
+    Invalid,
+    TooDeep,
+    TooManyValues,
+}
+
+/// A parsed text.
+struct Document<'a> {
+    text: &'a str,
+    nodes: &'a [Node],
+    escaped: &'a [Escaped],
+}
+
+/// A value, or an object's key. A container is followed by its descendants, up to node `end`.
+#[derive(Clone, Copy)]
+enum Node {
+    Null,
+    True,
+    False,
+    /// Digits alone, and few enough for a `u64`.
+    Natural(Span),
+    Number(Span),
+    Plain(Span),
+    /// By its number in [`Document::escaped`].
+    Escaped(u32),
+    Object {
+        end: u32,
+    },
+    Array {
+        end: u32,
+    },
+}
+
+#[derive(Clone, Copy)]
+struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    fn len(self) -> u32 {
+        self.end - self.start
     }
 
-    pub fn members(self) -> impl Iterator<Item = (&'a str, Json<'a>)> {
-        let mut nodes = if self.is_object() { &self.0[1..] } else { &[] };
+    fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// One value, by the place of its node. A missing one has no node.
+#[derive(Clone, Copy)]
+pub struct Json<'a> {
+    document: &'a Document<'a>,
+    place: usize,
+}
+
+impl Default for Json<'_> {
+    fn default() -> Self {
+        Self { document: &Document { text: "", nodes: &[], escaped: &[] }, place: 0 }
+    }
+}
+
+impl<'a> From<Json<'a>> for Text<'a> {
+    /// The string, or an empty one.
+    fn from(value: Json<'a>) -> Self {
+        value.string().unwrap_or_default()
+    }
+}
+
+impl<'a> Json<'a> {
+    #[inline(always)]
+    fn node(self) -> Option<Node> {
+        self.document.nodes.get(self.place).copied()
+    }
+
+    #[inline(always)]
+    fn at(self, place: usize) -> Self {
+        Self { place, ..self }
+    }
+
+    /// The place after the value's last node.
+    #[inline(always)]
+    fn end(self) -> usize {
+        match self.node() {
+            Some(Node::Object { end } | Node::Array { end }) => end as usize,
+            _ => self.place + 1,
+        }
+    }
+
+    /// The value, and every key and value within it.
+    fn descendants(self) -> impl Iterator<Item = Json<'a>> {
+        (self.place..self.end()).map(move |place| self.at(place))
+    }
+
+    /// The values of an object's members, or else an array's elements.
+    #[inline(always)]
+    fn children(self, are_members: bool) -> impl Iterator<Item = Json<'a>> + Clone {
+        let end = match (self.node(), are_members) {
+            (Some(Node::Object { end }), true) | (Some(Node::Array { end }), false) => end as usize,
+            _ => 0,
+        };
+        let mut next = self.place + 1;
         std::iter::from_fn(move || {
-            let (key, rest) = nodes.split_first()?;
-            nodes = rest;
-            Some((key.str()?, Self::take(&mut nodes)?))
+            let child = (next < end).then(|| self.at(next + usize::from(are_members)))?;
+            next = child.end();
+            Some(child)
         })
     }
 
+    /// The key of a member's value.
+    #[inline(always)]
+    fn key(self) -> &'a [u8] {
+        match self.document.nodes[self.place - 1] {
+            Node::Plain(span) => &self.document.text.as_bytes()[span.range()],
+            _ => {
+                std::hint::cold_path();
+                self.at(self.place - 1).text().as_bytes()
+            }
+        }
+    }
+
+    pub fn members(self) -> impl Iterator<Item = (&'a str, Json<'a>)> {
+        self.children(true).map(|value| (value.at(value.place - 1).text(), value))
+    }
+
+    /// The members, with keys as bytes, which are quicker to get.
+    #[inline(always)]
+    pub fn keyed_values(self) -> impl Iterator<Item = (&'a [u8], Json<'a>)> {
+        self.children(true).map(|value| (value.key(), value))
+    }
+
     pub fn elements(self) -> impl Iterator<Item = Json<'a>> + Clone {
-        let mut nodes = if self.is_array() { &self.0[1..] } else { &[] };
-        std::iter::from_fn(move || Self::take(&mut nodes))
+        self.children(false)
     }
 
     #[inline(always)]
     pub fn get(self, key: &str) -> Json<'a> {
-        self.members().find(|(name, _)| *name == key).map(|(_, value)| value).unwrap_or_default()
+        for value in self.children(true) {
+            if value.key() == key.as_bytes() {
+                return value;
+            }
+        }
+        Self::default()
     }
 
     /// The values of several members, found in one pass.
     #[inline(always)]
     pub fn pick<const N: usize>(self, keys: [&str; N]) -> [Json<'a>; N] {
-        let mut values = [Json::default(); N];
-        for (name, value) in self.members() {
+        let mut places = [usize::MAX / 2; N];
+        for value in self.children(true) {
+            let key = value.key();
             // Inlined and unrolled, this compares with constants.
             for index in 0..N {
-                if keys[index] == name {
-                    values[index] = value;
+                if keys[index].as_bytes() == key {
+                    places[index] = value.place;
+                    break;
                 }
             }
         }
-        values
+        places.map(|place| self.at(place))
     }
 
     /// `self` if it has a value, else `other`.
@@ -70,29 +193,43 @@ impl<'a> Json<'a> {
 
     /// Present, though perhaps null.
     pub fn exists(self) -> bool {
-        !self.0.is_empty()
+        self.node().is_some()
     }
 
     /// Present and not null.
     pub fn is_some(self) -> bool {
-        !matches!(self.0.first(), None | Some(Node::Null))
+        !matches!(self.node(), None | Some(Node::Null))
     }
 
     pub fn is_object(self) -> bool {
-        matches!(self.0.first(), Some(Node::Object { .. }))
+        matches!(self.node(), Some(Node::Object { .. }))
     }
 
     pub fn is_array(self) -> bool {
-        matches!(self.0.first(), Some(Node::Array { .. }))
+        matches!(self.node(), Some(Node::Array { .. }))
     }
 
     pub fn is_true(self) -> bool {
-        matches!(self.0.first(), Some(Node::Bool(true)))
+        matches!(self.node(), Some(Node::True))
+    }
+
+    /// The string, not yet decoded.
+    #[inline]
+    pub fn string(self) -> Option<Text<'a>> {
+        let (span, escaped) = match self.node()? {
+            Node::Plain(span) => (span, None),
+            Node::Escaped(number) => {
+                let escaped = &self.document.escaped[number as usize];
+                (escaped.span, Some(escaped))
+            }
+            _ => return None,
+        };
+        Some(Text { spelling: self.document.text.get(span.range())?, escaped })
     }
 
     #[inline]
     pub fn str(self) -> Option<&'a str> {
-        self.0.first()?.str()
+        self.string().map(Text::decoded)
     }
 
     /// The string, or an empty one.
@@ -109,14 +246,33 @@ impl<'a> Json<'a> {
     }
 
     pub fn number(self) -> Option<f64> {
-        let Node::Number(digits) = self.0.first()? else { return None };
-        let whole = digits.parse::<u32>().ok().map(f64::from);
-        whole.or_else(|| digits.parse().ok().filter(|number: &f64| number.is_finite()))
+        match self.node()? {
+            Node::Natural(span) => Some(self.natural(span) as f64),
+            Node::Number(span) => {
+                self.spelling(span).parse().ok().filter(|number: &f64| number.is_finite())
+            }
+            _ => None,
+        }
+    }
+
+    fn spelling(self, span: Span) -> &'a str {
+        &self.document.text[span.range()]
+    }
+
+    #[inline]
+    fn natural(self, span: Span) -> u64 {
+        let digits = self.document.text.as_bytes()[span.range()].iter();
+        digits.fold(0, |number, digit| 10 * number + u64::from(digit - b'0'))
     }
 
     /// A number that can be a count: not negative, and at most ten billion.
+    #[inline]
     pub fn count(self) -> Option<u64> {
-        self.number().filter(|number| (0.0..=1e10).contains(number)).map(|number| number as u64)
+        match self.node()? {
+            Node::Natural(span) => Some(self.natural(span)),
+            _ => self.number().filter(|number| *number >= 0.0).map(|number| number as u64),
+        }
+        .filter(|count| *count <= 10_000_000_000)
     }
 
     /// A number that can be a price: not negative, and at most a million.
@@ -134,40 +290,33 @@ impl<'a> Json<'a> {
     }
 
     /// Every string in the value, keys included.
-    pub fn strings(self) -> impl Iterator<Item = &'a str> {
-        self.0.iter().filter_map(Node::str)
+    pub fn strings(self) -> impl Iterator<Item = Text<'a>> {
+        self.descendants().filter_map(Json::string)
     }
 
     /// The length of the value as compact JSON, which is how agents write it. Unlike its length
     /// in the file, this does not change when the file is saved with other spacing or escapes.
     pub fn compact_len(self) -> u64 {
         // Each node is charged for the comma, colon or closing bracket that follows it.
-        let length = |node: &Node<'_>| {
-            1 + match *node {
-                Node::Plain(raw) | Node::Escaped { raw, is_compact: true, .. } => raw.len() + 2,
-                Node::Escaped { .. } => node.str().map_or(0, string::escaped_len) + 2,
-                Node::Object { descendants } | Node::Array { descendants } => {
-                    1 + usize::from(descendants == 0)
-                }
-                Node::Null | Node::Bool(true) => 4,
-                Node::Bool(false) => 5,
-                Node::Number(digits)
-                    if digits.len() < 19 && digits.bytes().all(|byte| byte.is_ascii_digit()) =>
-                {
-                    digits.len()
-                }
-                Node::Number(digits) => {
-                    number_of(digits).map_or(digits.len(), |number| number.to_string().len())
-                }
-            }
+        let Some(nodes) = self.document.nodes.get(self.place..self.end()) else { return 0 };
+        let length = |(node, place): (&Node, u32)| match *node {
+            Node::Plain(span) => span.len() + 2,
+            Node::Escaped(number) => self.document.escaped[number as usize].compact_length + 2,
+            Node::Object { end } | Node::Array { end } => 1 + u32::from(end == place + 1),
+            Node::Null | Node::True => 4,
+            Node::False => 5,
+            Node::Natural(span) => span.len(),
+            Node::Number(span) => number_of(self.spelling(span))
+                .map_or(span.len(), |number| number.to_string().len() as u32),
         };
-        self.0.iter().map(length).sum::<usize>().saturating_sub(1) as u64
+        let lengths = nodes.iter().zip(self.place as u32..).map(length);
+        lengths.map(|length| u64::from(length) + 1).sum::<u64>() - 1
     }
 
     /// A hash of the value that ignores the order of members.
     pub fn fingerprint(self) -> Id {
-        match self.0.first() {
-            Some(Node::Plain(_) | Node::Escaped { .. }) => Id::of(self.text()),
+        match self.node() {
+            Some(Node::Plain(_) | Node::Escaped(_)) => Text::from(self).hash(Id::default()),
             Some(Node::Object { .. }) => fingerprint_of_members(self.members()),
             Some(Node::Array { .. }) => {
                 self.elements().fold(Id(1), |id, value| id.and_number(value.fingerprint().0))
@@ -198,12 +347,14 @@ fn number_of(digits: &str) -> Option<serde_json::Number> {
 
 impl Serialize for Json<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        match self.0.first() {
-            Some(Node::Plain(_) | Node::Escaped { .. }) => to.serialize_str(self.text()),
+        match self.node() {
+            Some(Node::Plain(_) | Node::Escaped(_)) => to.serialize_str(self.text()),
             Some(Node::Object { .. }) => to.collect_map(self.members()),
             Some(Node::Array { .. }) => to.collect_seq(self.elements()),
-            Some(Node::Number(digits)) => number_of(digits).serialize(to),
-            Some(Node::Bool(flag)) => to.serialize_bool(*flag),
+            Some(Node::Natural(span) | Node::Number(span)) => {
+                number_of(self.spelling(span)).serialize(to)
+            }
+            Some(Node::True | Node::False) => to.serialize_bool(self.is_true()),
             None | Some(Node::Null) => to.serialize_unit(),
         }
     }

@@ -1,202 +1,240 @@
-//! Checks a JSON text and lists its values, without decoding any. Most of a transcript's bytes
-//! are only ever measured, so strings and numbers are decoded when they are first asked for.
+//! The second pass over a JSON text: checks it and lists its values, without decoding any. Most of
+//! a transcript's bytes are only ever measured, so a value is decoded when it is first asked for.
 
-use std::cell::OnceCell;
-use std::iter::once_with;
+use fearless_simd::{Level, Simd, dispatch};
 
-use super::Json;
-use super::string::{self, PADDING, Spelling};
+use super::index::{Extent, Index, Indexer};
+use super::string::Escaped;
+use super::{Document, Error, Json, MAX_DEPTH, MAX_VALUES, Node, Span};
 
-const MAX_DEPTH: usize = 1024;
+/// Keeps every place in a text within a `u32`.
+const MAX_TEXT: usize = 1 << 30;
 
-#[derive(Debug, PartialEq)]
-pub enum Error {
-    Invalid,
-    TooDeep,
+/// Parses one text after another into the same buffers.
+pub struct Parser {
+    level: Level,
+    indexer: Indexer,
+    /// Longer than its contents.
+    nodes: Vec<Node>,
+    escaped: Vec<Escaped>,
 }
 
-/// A value, or an object's key. A container is followed by its `descendants`.
-pub enum Node<'a> {
-    Null,
-    Bool(bool),
-    Number(&'a str),
-    Plain(&'a str),
-    Escaped {
-        raw: &'a str,
-        is_compact: bool,
-        #[expect(clippy::box_collection, reason = "a thin pointer keeps every node small")]
-        text: OnceCell<Box<String>>,
-    },
-    Object {
-        descendants: usize,
-    },
-    Array {
-        descendants: usize,
-    },
+impl Default for Parser {
+    fn default() -> Self {
+        Self::at(Level::new())
+    }
 }
 
-impl Node<'_> {
-    #[inline]
-    pub fn str(&self) -> Option<&str> {
-        match self {
-            Self::Plain(text) => Some(text),
-            Self::Escaped { raw, text, .. } => {
-                Some(text.get_or_init(|| string::unescape(raw).into()))
+impl Parser {
+    /// One that uses the instructions of `level`.
+    pub(super) fn at(level: Level) -> Self {
+        Self { level, indexer: Indexer::default(), nodes: Vec::new(), escaped: Vec::new() }
+    }
+    pub fn parse<T>(&mut self, text: &[u8], read: impl FnOnce(Json<'_>) -> T) -> Result<T, Error> {
+        let document = self.document(text, Extent::Whole)?;
+        Ok(read(Json { document: &document, place: 0 }))
+    }
+
+    /// Parses the first of `lines`, which spares a pass to find its end. `read` is also given the
+    /// line, with its line break.
+    pub fn parse_line<T>(
+        &mut self,
+        lines: &[u8],
+        read: impl FnOnce(Json<'_>, &[u8]) -> T,
+    ) -> Result<T, Error> {
+        let document = self.document(lines, Extent::FirstLine)?;
+        Ok(read(Json { document: &document, place: 0 }, document.text.as_bytes()))
+    }
+
+    fn document(&mut self, source: &[u8], extent: Extent) -> Result<Document<'_>, Error> {
+        let Self { level, indexer, nodes, escaped } = self;
+        let index = dispatch!(*level, simd => indexer.index(simd, source, extent));
+        let text =
+            simdutf8::basic::from_utf8(index.text).ok().filter(|text| text.len() <= MAX_TEXT);
+        let text = text.ok_or(Error::Invalid)?;
+        loop {
+            escaped.clear();
+            let listed = dispatch!(*level, simd => Scanner { simd, index, at: 0, nodes, count: 0, escaped }.list());
+            match listed {
+                Ok(count) => return Ok(Document { text, nodes: &nodes[..count], escaped }),
+                // Starting again now and then is cheaper than a list that can grow at each value.
+                Err(Error::TooManyValues) if nodes.len() < MAX_VALUES => {
+                    let room = (4 * nodes.len()).clamp(256, MAX_VALUES);
+                    nodes.reserve_exact(room - nodes.len());
+                    nodes.resize(room, Node::Null);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
+
+/// What [`Scanner::token`] gives at the end of the text. It is in no UTF-8.
+const END: u8 = 0xff;
+
+struct Scanner<'a, S> {
+    simd: S,
+    index: Index<'a>,
+    at: usize,
+    nodes: &'a mut [Node],
+    /// How many of `nodes` are filled.
+    count: usize,
+    escaped: &'a mut Vec<Escaped>,
+}
+
+impl<S: Simd> Scanner<'_, S> {
+    /// Lists the text, which must be one value, and returns the number of nodes.
+    #[inline(always)]
+    fn list(mut self) -> Result<usize, Error> {
+        // Until a container closes, its node's span holds these two for the container around it.
+        let (mut open, mut closer) = (0, END);
+        let mut depth = 0;
+        loop {
+            if closer == b'}' {
+                self.expect(b'"')?;
+                self.string()?;
+                self.expect(b':')?;
+            }
+            match self.token() {
+                b'"' => self.string()?,
+                token @ (b'{' | b'[') => {
+                    self.push(Node::Plain(Span { start: open, end: closer.into() }))?;
+                    (open, depth) = (self.count as u32 - 1, depth + 1);
+                    closer = if token == b'{' { b'}' } else { b']' };
+                    if depth > MAX_DEPTH {
+                        return Err(Error::TooDeep);
+                    }
+                    if self.peek() != closer {
+                        continue;
+                    }
+                }
+                token => {
+                    let node = self.scalar(token).ok_or(Error::Invalid)?;
+                    self.push(node)?;
+                }
+            }
+            loop {
+                match self.token() {
+                    b',' if closer != END => break,
+                    token if token != closer => return Err(Error::Invalid),
+                    END => return Ok(self.count),
+                    _ => {}
+                }
+                let end = self.count as u32;
+                let closed =
+                    if closer == b'}' { Node::Object { end } } else { Node::Array { end } };
+                if let Node::Plain(outer) =
+                    std::mem::replace(&mut self.nodes[open as usize], closed)
+                {
+                    (open, closer, depth) = (outer.start, outer.end as u8, depth - 1);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, node: Node) -> Result<(), Error> {
+        *self.nodes.get_mut(self.count).ok_or(Error::TooManyValues)? = node;
+        self.count += 1;
+        Ok(())
+    }
+
+    /// Moves on to the next byte that is not white space.
+    #[inline(always)]
+    fn peek(&mut self) -> u8 {
+        loop {
+            match self.index.text.get(self.at) {
+                Some(&byte) if byte > b' ' => return byte,
+                other => {
+                    std::hint::cold_path();
+                    match other {
+                        Some(b' ' | b'\t' | b'\r' | b'\n') => self.at += 1,
+                        other => return other.copied().unwrap_or(END),
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn token(&mut self) -> u8 {
+        let token = self.peek();
+        self.at += 1;
+        token
+    }
+
+    #[inline(always)]
+    fn expect(&mut self, token: u8) -> Result<(), Error> {
+        if self.index.text.get(self.at) != Some(&token) {
+            std::hint::cold_path();
+            if self.peek() != token {
+                return Err(Error::Invalid);
+            }
+        }
+        self.at += 1;
+        Ok(())
+    }
+
+    /// Lists the string whose opening quote has been taken.
+    #[inline(always)]
+    fn string(&mut self) -> Result<(), Error> {
+        let (start, stop) = (self.at, self.index.next_stop(self.at).ok_or(Error::Invalid)?);
+        if self.index.text.get(stop) == Some(&b'"') {
+            self.at = stop + 1;
+            return self.push(Node::Plain(Span { start: start as u32, end: stop as u32 }));
+        }
+        std::hint::cold_path();
+        let number = self.escaped.len() as u32;
+        let end = Escaped::scan(self.simd, self.index.padded, start..stop, self.escaped);
+        self.at = end.ok_or(Error::Invalid)? + 1;
+        self.push(Node::Escaped(number))
+    }
+
+    /// Reads the word or number that begins with `token`, which has been taken.
+    #[inline(always)]
+    fn scalar(&mut self, token: u8) -> Option<Node> {
+        match token {
+            b'n' => self.word(b"ull", Node::Null),
+            b't' => self.word(b"rue", Node::True),
+            b'f' => self.word(b"alse", Node::False),
+            b'0'..=b'9' | b'-' | b'N' | b'I' => {
+                let start = self.at - 1;
+                let (length, is_natural) = number(&self.index.text[start..])?;
+                self.at = start + length;
+                let span = Span { start: start as u32, end: self.at as u32 };
+                Some(if is_natural { Node::Natural(span) } else { Node::Number(span) })
             }
             _ => None,
         }
     }
-}
-
-/// Parses one text after another into the same buffers.
-#[derive(Default)]
-pub struct Parser {
-    /// Padded, and safe from changes to a mapped file.
-    copy: Vec<u8>,
-    /// Empty between texts.
-    nodes: Vec<Node<'static>>,
-    /// The place in `nodes` of each unclosed container, and the byte that closes it.
-    open: Vec<(usize, u8)>,
-}
-
-impl Parser {
-    pub fn parse<T>(&mut self, text: &[u8], read: impl FnOnce(Json<'_>) -> T) -> Result<T, Error> {
-        self.copy.clear();
-        self.copy.reserve(text.len() + PADDING);
-        self.copy.extend_from_slice(text);
-        self.copy.extend_from_slice(&[0; PADDING]);
-        let padded = simdutf8::basic::from_utf8(&self.copy).map_err(|_| Error::Invalid)?;
-        let mut nodes: Vec<Node<'_>> = std::mem::take(&mut self.nodes);
-        self.open.clear();
-        let result = match list(padded, &mut nodes, &mut self.open) {
-            Some(end) if end == text.len() => Ok(read(Json(&nodes))),
-            _ if self.open.len() > MAX_DEPTH => Err(Error::TooDeep),
-            _ => Err(Error::Invalid),
-        };
-        // Collecting keeps the allocation, and ends the borrow.
-        nodes.clear();
-        self.nodes = nodes.into_iter().map(|_| Node::Null).collect();
-        result
-    }
-}
-
-struct Scanner<'a> {
-    padded: &'a str,
-    at: usize,
-}
-
-impl<'a> Scanner<'a> {
-    /// Takes the next byte that is not white space.
-    #[inline(always)]
-    fn token(&mut self) -> Option<u8> {
-        loop {
-            let byte = *self.padded.as_bytes().get(self.at)?;
-            self.at += 1;
-            if byte > b' ' || !matches!(byte, b' ' | b'\t' | b'\r' | b'\n') {
-                return Some(byte);
-            }
-        }
-    }
 
     #[inline(always)]
-    fn string(&mut self, nodes: &mut Vec<Node<'a>>) -> Option<()> {
-        let (end, spelling) = string::end(self.padded.as_bytes(), self.at)?;
-        let (raw, is_compact) = (self.padded.get(self.at..end)?, spelling == Spelling::Compact);
-        self.at = end + 1;
-        // Unlike `push`, this builds the node in place, which makes parsing a third faster.
-        match spelling {
-            Spelling::Plain => nodes.extend(once_with(|| Node::Plain(raw))),
-            _ => {
-                nodes.extend(once_with(|| Node::Escaped { raw, is_compact, text: OnceCell::new() }))
-            }
-        }
-        Some(())
-    }
-
-    #[inline(always)]
-    fn word(&mut self, rest: &[u8], node: Node<'a>) -> Option<Node<'a>> {
-        self.at += rest.len();
-        (self.padded.as_bytes().get(self.at - rest.len()..self.at)? == rest).then_some(node)
-    }
-
-    /// Reads the number whose first byte has been taken.
-    fn number(&mut self) -> Option<Node<'a>> {
-        let (bytes, start) = (self.padded.as_bytes(), self.at - 1);
-        let digits = |from: usize| {
-            let count = bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-            (count > 0).then_some(from + count)
-        };
-        let first = start + usize::from(bytes[start] == b'-');
-        let mut end = if bytes[first] == b'0' { first + 1 } else { digits(first)? };
-        if bytes[end] == b'.' {
-            end = digits(end + 1)?;
-        }
-        if matches!(bytes[end], b'e' | b'E') {
-            end = digits(end + 1 + usize::from(matches!(bytes[end + 1], b'+' | b'-')))?;
-        }
-        self.at = end;
-        self.padded.get(start..end).map(Node::Number)
+    fn word<const N: usize>(&mut self, rest: &[u8; N], node: Node) -> Option<Node> {
+        self.at += N;
+        (self.index.text.get(self.at - N..self.at)? == rest).then_some(node)
     }
 }
 
-/// Lists one value, and returns where it and the white space after it end.
-fn list<'a>(
-    padded: &'a str,
-    nodes: &mut Vec<Node<'a>>,
-    open: &mut Vec<(usize, u8)>,
-) -> Option<usize> {
-    let mut scanner = Scanner { padded, at: 0 };
-    let (mut token, mut closer) = (scanner.token()?, 0);
-    loop {
-        if closer == b'}' {
-            (token == b'"').then_some(())?;
-            scanner.string(nodes)?;
-            (scanner.token()? == b':').then_some(())?;
-            token = scanner.token()?;
-        }
-        if token == b'"' {
-            scanner.string(nodes)?;
-            token = scanner.token()?;
-        } else if matches!(token, b'{' | b'[') {
-            closer = if token == b'{' { b'}' } else { b']' };
-            open.push((nodes.len(), closer));
-            (open.len() <= MAX_DEPTH).then_some(())?;
-            nodes.extend(once_with(|| Node::Null));
-            token = scanner.token()?;
-            if token != closer {
-                continue;
-            }
-        } else {
-            nodes.push(match token {
-                b'n' => scanner.word(b"ull", Node::Null)?,
-                b't' => scanner.word(b"rue", Node::Bool(true))?,
-                b'f' => scanner.word(b"alse", Node::Bool(false))?,
-                // Not JSON, but Python writes these.
-                b'N' => scanner.word(b"aN", Node::Number("NaN"))?,
-                b'I' => scanner.word(b"nfinity", Node::Number("Infinity"))?,
-                b'-' if padded.as_bytes()[scanner.at] == b'I' => {
-                    scanner.word(b"Infinity", Node::Number("-Infinity"))?
-                }
-                _ => scanner.number()?,
-            });
-            token = scanner.token()?;
-        }
-        while token == closer
-            && let Some((place, _)) = open.pop()
-        {
-            let descendants = nodes.len() - place - 1;
-            nodes[place] = if closer == b'}' {
-                Node::Object { descendants }
-            } else {
-                Node::Array { descendants }
-            };
-            closer = open.last().map_or(0, |outer| outer.1);
-            token = scanner.token()?;
-        }
-        if closer == 0 {
-            return Some(scanner.at - 1);
-        }
-        (token == b',').then_some(())?;
-        token = scanner.token()?;
-    }
+/// The length of the number that `bytes` starts with, and whether it is a [`Node::Natural`].
+#[inline(always)]
+fn number(bytes: &[u8]) -> Option<(usize, bool)> {
+    let digits = |from: usize| {
+        let count = bytes.get(from..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        (count > 0).then_some(from + count)
+    };
+    let sign = usize::from(bytes[0] == b'-');
+    let whole = match bytes[sign..] {
+        [b'0', ..] => sign + 1,
+        // Not JSON, but Python writes these.
+        [b'N', b'a', b'N', ..] if sign == 0 => return Some((3, false)),
+        [b'I', ..] => return bytes[sign..].starts_with(b"Infinity").then_some((sign + 8, false)),
+        _ => digits(sign)?,
+    };
+    let fraction = if bytes.get(whole) == Some(&b'.') { digits(whole + 1)? } else { whole };
+    let end = match bytes[fraction..] {
+        [b'e' | b'E', b'+' | b'-', ..] => digits(fraction + 2)?,
+        [b'e' | b'E', ..] => digits(fraction + 1)?,
+        _ => fraction,
+    };
+    Some((end, end == whole && sign == 0 && end < 19))
 }

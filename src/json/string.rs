@@ -1,84 +1,113 @@
-//! JSON strings: finding where one ends, and undoing its escapes.
+//! JSON strings that hold escapes: measuring them, and undoing the escapes.
 
-use wide::u8x16;
+use std::cell::OnceCell;
+use std::ops::Range;
 
-/// How many zero bytes must follow the text. They end any scan, and let it read whole blocks.
-pub const PADDING: usize = 80;
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Spelling {
-    Plain,
-    /// Only the escapes that compact JSON must have.
-    Compact,
-    /// Escapes that could have been written another way.
-    Free,
+use super::Span;
+use super::index::{CHUNK, is, is_control};
+
+pub struct Escaped {
+    pub span: Span,
+    /// The length of its text.
+    pub length: u32,
+    /// Its length in compact JSON, without its quotes.
+    pub compact_length: u32,
+    pub line_breaks: u32,
+    /// It has only the escapes that compact JSON must have, in their usual spelling.
+    pub is_compact: bool,
+    pub text: OnceCell<String>,
 }
 
-#[inline(always)]
-fn lane(bytes: &[u8], at: usize) -> Option<u8x16> {
-    Some(u8x16::from(*bytes.get(at..)?.first_chunk::<16>()?))
-}
+impl Escaped {
+    /// Checks and measures the string that begins with the `plain` bytes, adds it to `list`, and
+    /// returns the place of its closing quote.
+    #[inline(never)]
+    pub fn scan<S: Simd>(
+        simd: S,
+        padded: &[u8],
+        plain: Range<usize>,
+        list: &mut Vec<Self>,
+    ) -> Option<usize> {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let string = Self::measure(simd, padded, plain)?;
+                let end = string.span.end as usize;
+                list.push(string);
+                Some(end)
+            },
+        )
+    }
 
-#[inline(always)]
-fn is(lane: u8x16, byte: u8) -> u8x16 {
-    lane.simd_eq(u8x16::splat(byte))
-}
-
-#[inline(always)]
-fn is_control(lane: u8x16) -> u8x16 {
-    lane.min(u8x16::splat(0x1f)).simd_eq(lane)
-}
-
-/// The place of the quote that closes the string whose content starts at `at`, if it is valid.
-#[inline(always)]
-pub fn end(padded: &[u8], mut at: usize) -> Option<(usize, Spelling)> {
-    loop {
-        let lane = lane(padded, at)?;
-        let stops = (is(lane, b'"') | is(lane, b'\\') | is_control(lane)).to_bitmask();
-        if stops != 0 {
-            at += stops.trailing_zeros() as usize;
-            return if padded[at] == b'"' {
-                Some((at, Spelling::Plain))
-            } else {
-                end_after_escapes(padded, at)
-            };
-        }
-        at += 16;
+    /// Takes a chunk at a time, so that the common escapes cost no branch.
+    #[inline(always)]
+    fn measure<S: Simd>(simd: S, padded: &[u8], plain: Range<usize>) -> Option<Self> {
+        let (mut at, mut first_is_escaped) = (plain.end, 0);
+        let (mut escape_bytes, mut line_breaks, mut rare) = (0, 0, RareEscapes::default());
+        let end = loop {
+            let bytes = u8x64::from_slice(simd, padded.get(at..at + CHUNK)?);
+            let (quote, backslash, n) = (is(bytes, b'"'), is(bytes, b'\\'), is(bytes, b'n'));
+            let escaped = escaped_bits(backslash.to_bitmask(), &mut first_is_escaped);
+            let ends = (quote | is_control(bytes)).to_bitmask() & !escaped;
+            let within = ends.wrapping_sub(1) & !ends;
+            let escaped = escaped & within;
+            escape_bytes += (escaped | backslash.to_bitmask() & within).count_ones();
+            line_breaks += (escaped & n.to_bitmask()).count_ones();
+            let mut uncommon = escaped & !(quote | backslash | n | is(bytes, b't')).to_bitmask();
+            while uncommon != 0 {
+                rare.count(padded, at + uncommon.trailing_zeros() as usize - 1)?;
+                uncommon &= uncommon - 1;
+            }
+            if ends != 0 {
+                break at + ends.trailing_zeros() as usize;
+            }
+            at += CHUNK;
+        };
+        let span = Span { start: plain.start as u32, end: end as u32 };
+        (padded[end] == b'"').then(|| Self {
+            span,
+            length: span.len() - (escape_bytes / 2 - rare.count) - rare.text_saving,
+            compact_length: span.len() - rare.compact_saving,
+            line_breaks: line_breaks + rare.line_breaks,
+            is_compact: !rare.is_respelled,
+            text: OnceCell::new(),
+        })
     }
 }
 
-/// Takes 64 bytes at a time, one bit for each, so that the common escapes cost no branch.
-fn end_after_escapes(padded: &[u8], mut at: usize) -> Option<(usize, Spelling)> {
-    let (mut spelling, mut first_is_escaped) = (Spelling::Compact, 0);
-    loop {
-        let block = padded.get(at..)?.first_chunk::<64>()?;
-        let (mut stops, mut backslashes, mut common) = (0, 0, 0);
-        for start in [0, 16, 32, 48] {
-            let (lane, bits) =
-                (lane(block, start)?, |set: u8x16| u64::from(set.to_bitmask()) << start);
-            let (quote, backslash) = (is(lane, b'"'), is(lane, b'\\'));
-            stops |= bits(quote | is_control(lane));
-            backslashes |= bits(backslash);
-            common |= bits(quote | backslash | is(lane, b'n') | is(lane, b't'));
+/// A string's escapes other than those of `"`, `\`, `n` and `t`.
+#[derive(Default)]
+struct RareEscapes {
+    count: u32,
+    /// How many bytes shorter they are as text, and in compact JSON.
+    text_saving: u32,
+    compact_saving: u32,
+    line_breaks: u32,
+    is_respelled: bool,
+    /// The end of the last one.
+    end: usize,
+}
+
+impl RareEscapes {
+    /// `None` if the escape that starts `at` is not valid.
+    #[cold]
+    fn count(&mut self, bytes: &[u8], at: usize) -> Option<()> {
+        self.count += 1;
+        // The second half of a surrogate pair went with the first.
+        if at >= self.end {
+            let (character, length) = escape_at(&bytes[at..])?;
+            let compact_length = compact_len(character);
+            self.end = at + length;
+            self.text_saving += (length - character.len_utf8()) as u32;
+            self.compact_saving += (length - compact_length) as u32;
+            self.line_breaks += u32::from(character == '\n');
+            self.is_respelled |=
+                length != compact_length || bytes[at..self.end].iter().any(u8::is_ascii_uppercase);
         }
-        let escaped = escaped_bits(backslashes, &mut first_is_escaped);
-        stops &= !escaped;
-        let inside = stops.wrapping_sub(1) & !stops;
-        let mut rare = escaped & !common & inside;
-        while rare != 0 {
-            match &padded[at + rare.trailing_zeros() as usize..] {
-                [b'r' | b'b' | b'f', ..] => {}
-                [b'/', ..] => spelling = Spelling::Free,
-                [b'u', digits @ ..] if code_unit(digits).is_some() => spelling = Spelling::Free,
-                _ => return None,
-            }
-            rare &= rare - 1;
-        }
-        if stops != 0 {
-            at += stops.trailing_zeros() as usize;
-            return (padded[at] == b'"').then_some((at, spelling));
-        }
-        at += 64;
+        Some(())
     }
 }
 
@@ -96,71 +125,52 @@ fn escaped_bits(backslashes: u64, first_is_escaped: &mut u64) -> u64 {
     escaped
 }
 
-fn code_unit(digits: &[u8]) -> Option<u16> {
-    let add = |unit: u16, digit: &u8| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16);
-    digits.get(..4)?.iter().try_fold(0, add)
-}
-
-/// The text of a string that [`end`] accepted. A lone surrogate becomes U+FFFD.
-pub fn unescape(raw: &str) -> String {
-    let (bytes, mut text, mut done) = (raw.as_bytes(), String::with_capacity(raw.len()), 0);
-    for (number, block) in bytes.chunks(64).enumerate() {
-        let mut backslashes = backslash_bits(block);
-        while backslashes != 0 {
-            let at = 64 * number + backslashes.trailing_zeros() as usize;
-            backslashes &= backslashes - 1;
-            if at >= done {
-                text.push_str(&raw[done..at]);
-                let (character, length) = escape_at(&bytes[at..]);
-                text.push(character);
-                done = at + length;
-            }
-        }
+/// The text of a string that the parser accepted. A lone surrogate becomes U+FFFD.
+pub fn unescape(spelling: &str) -> String {
+    let (bytes, mut text) = (spelling.as_bytes(), String::with_capacity(spelling.len()));
+    let mut done = 0;
+    // Escapes come in runs, such as a line break and the tabs after it.
+    while let Some(distance) = match bytes.get(done) {
+        Some(b'\\') => Some(0),
+        _ => memchr::memchr(b'\\', &bytes[done..]),
+    } {
+        text.push_str(&spelling[done..done + distance]);
+        let (character, length) = escape_at(&bytes[done + distance..]).unwrap_or(('\\', 1));
+        text.push(character);
+        done += distance + length;
     }
-    text + &raw[done..]
-}
-
-#[inline(always)]
-fn backslash_bits(block: &[u8]) -> u64 {
-    let bits = |block: &[u8; 64]| {
-        let at = |start| {
-            lane(block, start).map_or(0, |lane| u64::from(is(lane, b'\\').to_bitmask()) << start)
-        };
-        at(0) | at(16) | at(32) | at(48)
-    };
-    block.first_chunk().map(bits).unwrap_or_else(|| {
-        let mut padded = [0; 64];
-        padded[..block.len()].copy_from_slice(block);
-        bits(&padded)
-    })
+    text + &spelling[done..]
 }
 
 /// The character that `bytes` starts by escaping, and the length of the escape.
 #[inline(always)]
-fn escape_at(bytes: &[u8]) -> (char, usize) {
-    let character = match bytes[1] {
+fn escape_at(bytes: &[u8]) -> Option<(char, usize)> {
+    let character = match *bytes.get(1)? {
         b'n' => '\n',
         b't' => '\t',
         b'r' => '\r',
         b'b' => '\x08',
         b'f' => '\x0c',
-        b'u' => {
+        byte @ (b'"' | b'\\' | b'/') => byte.into(),
+        _ => {
             let unit = |at| code_unit(bytes.get(at..)?.strip_prefix(b"\\u")?);
-            let decoded = char::decode_utf16(unit(0).into_iter().chain(unit(6))).next();
-            let character = decoded.and_then(Result::ok).unwrap_or(char::REPLACEMENT_CHARACTER);
-            return (character, 6 * character.len_utf16());
+            let decoded = char::decode_utf16(std::iter::once(unit(0)?).chain(unit(6))).next()?;
+            let character = decoded.unwrap_or(char::REPLACEMENT_CHARACTER);
+            return Some((character, 6 * character.len_utf16()));
         }
-        other => other.into(),
     };
-    (character, 2)
+    Some((character, 2))
 }
 
-/// The length of `text` in compact JSON, without its quotes.
-pub fn escaped_len(text: &str) -> usize {
-    let length = |byte| match byte {
-        b'"' | b'\\' | 8..=10 | 12 | 13 => 2,
-        0..32 => 6,
-        _ => 1,
-    };
-    text.bytes().map(length).sum()
+fn code_unit(digits: &[u8]) -> Option<u16> {
+    let add = |unit: u16, digit: &u8| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16);
+    digits.get(..4)?.iter().try_fold(0, add)
+}
+
+fn compact_len(character: char) -> usize {
+    match character {
+        '"' | '\\' | '\x08' | '\t' | '\n' | '\x0c' | '\r' => 2,
+        '\0'..' ' => 6,
+        _ => character.len_utf8(),
+    }
 }

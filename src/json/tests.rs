@@ -24,6 +24,18 @@ fn any_spelling() -> impl Strategy<Value = String> {
     })
 }
 
+/// One for each set of instructions that this machine has.
+fn parsers() -> Vec<Parser> {
+    use fearless_simd::{Level, Simd};
+    let mut levels = vec![Level::baseline(), Level::new()];
+    #[cfg(target_arch = "x86_64")]
+    {
+        levels.extend(Level::new().as_sse4_2().map(Simd::level));
+        levels.extend(Level::new().as_avx2().map(Simd::level));
+    }
+    levels.into_iter().map(Parser::at).collect()
+}
+
 proptest! {
     #![proptest_config(proptest::test_runner::Config { cases: 400, ..crate::quick_and_seeded() })]
 
@@ -33,7 +45,24 @@ proptest! {
         let compact = reference.to_string();
         let view = |json: Json<'_>| (serde_json::json!(json), json.compact_len(), json.fingerprint());
         let fingerprint = parsed(&compact, |json| json.fingerprint());
-        prop_assert_eq!(parsed(&text, view), (reference, compact.len() as u64, fingerprint));
+        for mut parser in parsers() {
+            let read = parser.parse(text.as_bytes(), view).unwrap();
+            prop_assert_eq!(read, (reference.clone(), compact.len() as u64, fingerprint));
+        }
+    }
+
+    #[test]
+    fn text_is_measured_and_split_as_if_decoded(text in any_spelling()) {
+        let compact = serde_json::from_str::<Value>(&text).unwrap().to_string();
+        let check = |json: Json<'_>| json.strings().for_each(|text| {
+            let (forward, mut backward): (Vec<_>, Vec<_>) = (text.lines().collect(), text.lines().rev().collect());
+            backward.reverse();
+            let lines: Vec<_> = text.decoded().split('\n').collect();
+            assert_eq!((text.len(), text.line_breaks()), (text.decoded().len(), lines.len() - 1));
+            assert!(forward == lines && backward == lines);
+        });
+        parsed(&text, check);
+        parsed(&compact, check);
     }
 
     #[test]

@@ -46,7 +46,7 @@ pub enum Place {
 pub fn place(path: &str, roots: &[String]) -> Place {
     let within =
         roots.iter().filter_map(|root| paths::below(root, path)).min_by_key(|rest| rest.len());
-    if within.unwrap_or(path).split('/').any(|name| DEPENDENCIES.contains(&name)) {
+    if paths::names(within.unwrap_or(path)).any(|name| DEPENDENCIES.contains(&name)) {
         return Place::Neutral;
     }
     if within.is_some() || roots.first().is_some_and(|project| is_in_worktree(path, project)) {
@@ -67,7 +67,7 @@ pub fn place(path: &str, roots: &[String]) -> Place {
 /// Worktree managers put `shop`'s worktrees in `shop.worktrees/`, or under `worktrees/`.
 fn is_in_worktree(path: &str, project: &str) -> bool {
     let name = paths::last_name(project);
-    let mut from_worktrees = path.split('/').skip_while(|folder| !folder.ends_with("worktrees"));
+    let mut from_worktrees = paths::names(path).skip_while(|folder| !folder.ends_with("worktrees"));
     let Some(folder) = from_worktrees.next() else { return false };
     folder.strip_prefix(name).is_some_and(|rest| rest.len() <= "-worktrees".len())
         || from_worktrees.take(2).any(|folder| folder == name)

@@ -63,19 +63,32 @@ impl Decoder {
         }
         let mut rest = block.bytes();
         while !rest.is_empty() {
-            let end = memchr::memchr(b'\n', rest);
-            let (line, after) = rest.split_at(end.map_or(rest.len(), |end| end + 1));
-            if end.is_none() && self.holds_back && !records::is_whole(line) {
-                break;
-            }
-            if let Err(damage) = records::read_line(parser, line, &mut decoding) {
-                decoding.out.damaged.push((decoding.out.line_breaks + 1, damage));
-            }
+            let length = records::read_clean_line(parser, rest, &mut decoding)
+                .or_else(|| self.repair_line(parser, rest, &mut decoding));
+            let Some((line, after)) = length.map(|length| rest.split_at(length)) else { break };
             decoding.out.bytes += line.len() as u64;
-            decoding.out.line_breaks += u64::from(end.is_some());
+            decoding.out.line_breaks += u64::from(line.ends_with(b"\n"));
             rest = after;
         }
         decoding.out
+    }
+
+    /// Reads what it can of the first of `lines`, and returns its length unless it is held back.
+    fn repair_line(
+        &self,
+        parser: &mut Parser,
+        lines: &[u8],
+        decoding: &mut Decoding,
+    ) -> Option<usize> {
+        let end = memchr::memchr(b'\n', lines);
+        let line = &lines[..end.map_or(lines.len(), |end| end + 1)];
+        if end.is_none() && self.holds_back && !records::is_whole(line) {
+            return None;
+        }
+        if let Err(damage) = records::read_line(parser, line, decoding) {
+            decoding.out.damaged.push((decoding.out.line_breaks + 1, damage));
+        }
+        Some(line.len())
     }
 }
 

@@ -3,7 +3,7 @@
 use super::message;
 use crate::event::LogOnly;
 use crate::format::Sink;
-use crate::json::Json;
+use crate::json::{Json, Text};
 
 /// The first version known to log what it sent as `rendered`.
 const RENDERS_FROM: [u32; 3] = [2, 1, 358];
@@ -16,16 +16,16 @@ pub fn decode(record: Json<'_>, sink: &mut Sink) {
     let kind = attachment.get("type").text();
     let mut texts = Vec::new();
     if rendered.is_some() {
-        texts.extend(rendered.str());
+        texts.extend(rendered.string());
         for content in rendered.elements().map(|message| message.get("content").or(message)) {
-            texts.extend(content.str());
-            texts.extend(content.elements().filter_map(|block| block.get("text").str()));
+            texts.extend(content.string());
+            texts.extend(content.elements().filter_map(|block| block.get("text").string()));
             content.elements().for_each(|block| message::media(block, None, sink));
         }
     } else if !renders(version.text()) {
         texts = sent_by_older_clients(kind, attachment);
     }
-    if texts.iter().any(|text| !text.is_empty()) {
+    if texts.iter().any(|text| text.len() > 0) {
         sink.notice(kind, &texts);
     } else if kind == "prompt_snapshot" {
         sink.log_only(LogOnly::Requests, record);
@@ -38,7 +38,7 @@ fn renders(version: &str) -> bool {
     version.split('.').map(|part| part.parse().unwrap_or(0)).ge(RENDERS_FROM)
 }
 
-fn sent_by_older_clients<'a>(kind: &str, attachment: Json<'a>) -> Vec<&'a str> {
+fn sent_by_older_clients<'a>(kind: &str, attachment: Json<'a>) -> Vec<Text<'a>> {
     let member = match kind {
         "edited_text_file" => attachment.get("snippet"),
         "queued_command" => attachment.get("prompt"),
@@ -53,7 +53,7 @@ fn sent_by_older_clients<'a>(kind: &str, attachment: Json<'a>) -> Vec<&'a str> {
         "nested_memory" => attachment.get("content").get("content"),
         "task_reminder" => {
             let tasks = attachment.get("content").elements();
-            return tasks.filter_map(|task| task.get("subject").str()).collect();
+            return tasks.filter_map(|task| task.get("subject").string()).collect();
         }
         _ => return Vec::new(),
     };

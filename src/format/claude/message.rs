@@ -104,22 +104,20 @@ pub fn reply_content(message: Json<'_>, sink: &mut Sink) {
         return;
     }
     let content = message.get("content");
-    if let Some(text) = content.str() {
+    if let Some(text) = content.string() {
         sink.text(Body::Reply(None), &[text]);
     }
     for block in content.elements() {
         match block.get("type").text() {
-            "text" => sink.text(Body::Reply(None), &[block.get("text").text()]),
-            "thinking" | "redacted_thinking" => {
-                sink.text(Body::Thinking, &[block.get("thinking").text()])
-            }
+            "text" => sink.text(Body::Reply(None), &[block.get("text")]),
+            "thinking" | "redacted_thinking" => sink.text(Body::Thinking, &[block.get("thinking")]),
             "tool_use" | "server_tool_use" | "mcp_tool_use" => {
                 let [id, name, input] = block.pick(["id", "name", "input"]);
                 sink.call(id, name.text(), input);
             }
             kind if kind.ends_with("_tool_result") => {
                 let outcome = Outcome { call: block.get("tool_use_id").id(), ..Outcome::default() };
-                sink.result(outcome, &[&block.get("content").to_text()]);
+                sink.json_result(outcome, block.get("content"));
             }
             _ => {}
         }
@@ -172,10 +170,10 @@ fn tool_result(block: Json<'_>, metadata: Json<'_>, sink: &mut Sink) {
         ..Outcome::default()
     };
     if !content.is_array() {
-        return sink.result(outcome, &[&content.to_text()]);
+        return sink.json_result(outcome, content);
     }
     let texts =
-        content.elements().filter_map(|part| part.get("text").or(part.get("tool_name")).str());
+        content.elements().filter_map(|part| part.get("text").or(part.get("tool_name")).string());
     sink.result(outcome, &texts.collect::<Vec<_>>());
     content.elements().for_each(|part| media(part, call.id(), sink));
 }

@@ -59,23 +59,23 @@ struct Envelope<'a> {
 impl<'a> Envelope<'a> {
     fn of(record: Json<'a>) -> Self {
         let mut envelope = Self::default();
-        for (key, value) in record.members() {
+        for (key, value) in record.keyed_values() {
             match key {
-                "type" => envelope.kind = value.text(),
-                "sessionId" => envelope.session = value,
-                "cwd" => envelope.cwd = value,
-                "uuid" => envelope.uuid = value,
-                "parentUuid" => envelope.parent = value,
-                "timestamp" => envelope.timestamp = value,
-                "isSidechain" => envelope.is_sidechain = value.is_true(),
-                "agentId" => envelope.agent = value.text(),
-                "message" => envelope.message = value,
-                "toolUseResult" => envelope.tool_metadata = value,
-                "isMeta" => envelope.is_meta = value.is_true(),
-                "isCompactSummary" => envelope.is_summary = value.is_true(),
-                "costUSD" => envelope.logged_cost = value,
-                "requestRef" => envelope.request = value,
-                "requestId" => envelope.request_id = value,
+                b"type" => envelope.kind = value.text(),
+                b"sessionId" => envelope.session = value,
+                b"cwd" => envelope.cwd = value,
+                b"uuid" => envelope.uuid = value,
+                b"parentUuid" => envelope.parent = value,
+                b"timestamp" => envelope.timestamp = value,
+                b"isSidechain" => envelope.is_sidechain = value.is_true(),
+                b"agentId" => envelope.agent = value.text(),
+                b"message" => envelope.message = value,
+                b"toolUseResult" => envelope.tool_metadata = value,
+                b"isMeta" => envelope.is_meta = value.is_true(),
+                b"isCompactSummary" => envelope.is_summary = value.is_true(),
+                b"costUSD" => envelope.logged_cost = value,
+                b"requestRef" => envelope.request = value,
+                b"requestId" => envelope.request_id = value,
                 _ => {}
             }
         }
