@@ -22,21 +22,25 @@ impl Transcript {
         Self::with(path.as_ref(), Options::default())
     }
 
-    /// Reads a log that may still grow. A half-written last line waits for [`Self::refresh`].
+    /// Reads a log that may still grow, or still be empty. A half-written last line waits for
+    /// [`Self::refresh`].
     pub fn follow(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::with(path.as_ref(), Options { follows: true, ..Options::default() })
     }
 
     fn with(path: &Path, options: Options) -> Result<Self, Error> {
-        let mut reader = Reader::new(path, options);
-        reader.refresh(None)?;
-        Ok(Self(reader))
+        let mut transcript = Self(Reader::new(path, options));
+        transcript.refresh()?;
+        Ok(transcript)
     }
 
     /// Catches up with the files, and returns whether they had changed. After [`Self::follow`],
     /// an append costs only the appended bytes.
     pub fn refresh(&mut self) -> Result<bool, Error> {
-        self.0.refresh(None)
+        match self.0.refresh(None) {
+            Err(error) if error.is_empty() && self.0.options.follows => Ok(false),
+            changed => changed,
+        }
     }
 
     /// Reports on what has been read so far. Of several sessions in one file, takes the latest.

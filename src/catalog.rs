@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 
 use crate::env::Env;
-use crate::format::FORMATS;
+use crate::format::{FORMATS, Format};
 use crate::input::walk::{self, Found};
 use crate::paths;
 use crate::transcript::head::{Reach, head};
@@ -37,12 +37,23 @@ impl Catalog {
         let roots: Vec<PathBuf> = if dirs.is_empty() { homes() } else { dirs.to_vec() };
         let (mut files, problems) = walk::walk(&roots, is_log);
         files.sort_by(|a, b| (b.modified, &b.path).cmp(&(a.modified, &a.path)));
-        let (companions, files) = files
+        let formats: Vec<_> = FORMATS.iter().map(|&format| (format, format.homes(env))).collect();
+        // Outside an agent's own folders, a name says too little to hide another format's log.
+        let is_claimed = |file: &Found, claims: fn(&dyn Format, &Path) -> bool| {
+            formats.iter().any(|(format, homes)| {
+                let is_foreign = || {
+                    head(&file.path, Reach::Start)
+                        .is_ok_and(|head| head.format.name() != format.name())
+                };
+                claims(*format, &file.path)
+                    && (homes.iter().any(|home| file.path.starts_with(home)) || !is_foreign())
+            })
+        };
+        let (companions, mut files): (Vec<_>, Vec<_>) = files
             .into_iter()
-            .partition(|file| FORMATS.iter().any(|format| format.is_companion(&file.path)));
-        let mut catalog = Self { roots, files, companions, problems };
-        catalog.files.retain(|file| !FORMATS.iter().any(|format| format.is_clutter(&file.path)));
-        Ok(catalog)
+            .partition(|file| is_claimed(file, |format, path| format.is_companion(path)));
+        files.retain(|file| !is_claimed(file, |format, path| format.is_clutter(path)));
+        Ok(Self { roots, files, companions, problems })
     }
 
     /// Adds a file that may lie outside the searched folders.

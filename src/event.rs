@@ -69,6 +69,12 @@ pub enum Fact {
     Title(Box<str>),
     /// The agent program or module that ran.
     Program(Name),
+    /// The framework that the program is written in.
+    Framework(Name),
+    /// The log is a copy of one that left out some of what was billed.
+    Incomplete,
+    /// This subagent was started. Said only where the result that names it is not decoded.
+    Spawned(Name),
     /// The model of later responses that name none.
     Model(Name),
     Window(Tokens),
@@ -205,6 +211,12 @@ pub struct Piece {
 /// What reports and exports call billed calls that are not turns.
 pub const UNATTRIBUTED: &str = "unattributed";
 
+/// How the id of a subagent starts that only wrote a compaction's summary.
+pub const COMPACTION_AGENT: &str = "acompact-";
+
+/// The kind of notice for a command that a person gave the host.
+pub const COMMAND: &str = "command";
+
 /// The kind of notice for text in the user's role that no person is known to have typed. If a
 /// prompt of the same size follows, the two are one.
 pub const USER_ROLE_TEXT: &str = "user_role_text";
@@ -243,6 +255,10 @@ pub struct Call {
     /// A hash of the whole target, or of the input where there is none.
     pub target_hash: Id,
     pub input_hash: Id,
+    /// Its input was not logged, so nothing says that another call was about the same thing.
+    pub is_opaque: bool,
+    /// It is a command that changes files.
+    pub changes_files: bool,
     /// Paths as written. For a read, write or edit, the first is the file.
     pub paths: Vec<Box<str>>,
     /// Where the call ran, if not in the session's current directory.
@@ -270,6 +286,7 @@ pub enum Action {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outcome {
+    /// Without one, it answers a call with no id that comes just before it.
     pub call: Option<Id>,
     /// The tool's name, for formats that log results without calls.
     pub tool: Option<Name>,
@@ -366,6 +383,18 @@ pub struct Dialect {
     /// A response's usage is logged after its content, not before.
     pub usage_follows_content: bool,
     pub trigger: TriggerRule,
+    pub prose: Prose,
+}
+
+/// What a log's replies are, which decides the text that repetition is scored on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Prose {
+    /// A coding agent's remarks. Its work is in its tool calls.
+    Remarks,
+    /// A framework's completions, which may spell out fields and tool calls.
+    Recorded,
+    /// The Python ctxrot's completions, which are scored as that package does.
+    Exported,
 }
 
 impl Dialect {
@@ -377,6 +406,7 @@ impl Dialect {
         has_local_ids: false,
         usage_follows_content: false,
         trigger: TriggerRule::None,
+        prose: Prose::Remarks,
     };
 }
 

@@ -6,6 +6,11 @@ use crate::units::{Time, Tokens, Usd};
 
 pub const UNKNOWN: &str = "unknown";
 
+/// A variant's name in JSON.
+pub fn json_name(value: impl serde::Serialize) -> String {
+    serde_json::to_value(value).unwrap_or_default().as_str().unwrap_or(UNKNOWN).to_owned()
+}
+
 /// Such as `950`, `4.2k`, `518k` and `1.2M`.
 pub fn tokens(tokens: Tokens) -> String {
     let count = tokens.0 as f64;
@@ -46,7 +51,9 @@ pub fn cost(amount: Option<Usd>) -> String {
 }
 
 pub fn estimated_cost(amount: Option<Usd>) -> String {
-    amount.map_or(UNKNOWN.to_owned(), |amount| format!("~{}", usd(amount)))
+    amount.map_or(UNKNOWN.to_owned(), |amount| {
+        format!("~{}", usd(amount)).replace("~<", "<").replace("~-", "-~")
+    })
 }
 
 /// A total, marked if it is a lower bound.

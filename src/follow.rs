@@ -13,7 +13,7 @@ use crate::env::Env;
 use crate::error::Error;
 use crate::input::MAX_LINE;
 use crate::transcript::head::{Reach, head};
-use crate::transcript::{Options, Reader, STDIN, Stamp};
+use crate::transcript::{Options, PROBE_LINES, Reader, STDIN, Stamp};
 use crate::units::Set;
 
 /// Notifications are only a hint, so the files are looked at this often anyway.
@@ -89,7 +89,7 @@ impl Follower {
     ) -> anyhow::Result<Self> {
         let (waker, wakes) = mpsc::sync_channel(64);
         let mut options = Options { follows: true, session: target.session.clone(), ..options };
-        options.strategy.mmap = false;
+        options.strategy.maps_from = None;
         let roaming =
             roams.then(|| Catalog::scan(&places.dirs, &places.env)).transpose()?.map(|catalog| {
                 Roaming {
@@ -152,7 +152,14 @@ impl Follower {
         }
         if has_input {
             update.has_changed = match self.reader.feed(&mut self.unread) {
-                Err(_) if !update.is_over => false,
+                // The first record may still be to come.
+                Err(_)
+                    if !update.is_over
+                        && memchr::memchr_iter(b'\n', &self.unread).count()
+                            < PROBE_LINES as usize =>
+                {
+                    false
+                }
                 fed => fed?,
             };
         } else if !self.is_stream() {
@@ -162,7 +169,8 @@ impl Follower {
     }
 
     fn catch_up(&mut self, update: &mut Update) {
-        if let Some(next) = self.next_session() {
+        let name = self.reader.path().file_name().map(ToOwned::to_owned);
+        if let Some(next) = self.next_session().filter(|next| next.file_name() != name.as_deref()) {
             update.notice = Some(format!("moved on to a new session: {}", next.display()));
             self.reader = Reader::new(&next, self.reader.options.clone());
             update.is_fresh_start = true;

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-const SECRET_NAME: &str = r"(?i:api[_-]?key|secret(?:[_-]?(?:access[_-]?)?key)?|private[_-]?key|passw(?:or)?d|token|authorization)";
+const SECRET_NAME: &str = r"(?i:api[_-]?key|secret(?:[_-]?(?:access[_-]?)?key)?|private[_-]?key|passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|token|authorization)";
 
 /// Each kind's pattern. Only the group `it` is masked.
 static PATTERNS: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
@@ -17,14 +17,18 @@ static PATTERNS: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
     let vendors = r"sk-[A-Za-z0-9_-]{16,}|[sr]k_(?:live|test)_[A-Za-z0-9]{10,}|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,}|glpat-[A-Za-z0-9_-]{16,}|(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[A-Za-z0-9_-]{30,}|xox[abeprs]-[A-Za-z0-9-]{10,}|(?:hf|npm|gsk)_[A-Za-z0-9]{24,}|pypi-[A-Za-z0-9_-]{40,}";
     let patterns = [
         ("private_key", r"(?s)(?<it>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z))".to_owned()),
-        ("url_credentials", r#"://(?<it>[^\s/@"'\[]+:[^\s/"']+|[A-Za-z0-9_-]{20,})@"#.to_owned()),
+        ("url_credentials", r#"://(?<it>[^\s/@"'\[]*:[^\s/"']+|[A-Za-z0-9_-]{20,})@"#.to_owned()),
         ("key", format!("{start}(?<it>{vendors})")),
         ("token", r"(?<it>eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*)".to_owned()),
         ("token", r"(?:Bearer|bearer|Basic) +(?<it>[A-Za-z0-9._~+/=-]{16,})".to_owned()),
+        ("token", r"(?:hooks\.slack\.com/(?:services|workflows)|discord(?:app)?\.com/api/webhooks)/(?<it>[A-Za-z0-9/_-]{16,})".to_owned()),
+        ("url_credentials", r#"curl [^\n|;&]*?(?:-u|--user)[ =]\\?["']?(?<it>[^\s:"'$]+:[^\s"'\\]+)"#.to_owned()),
+        ("secret", format!(r#"{SECRET_NAME}\\?["']? *[=:] *\\?["'](?<it>[^\s"'\\\[$,)][^\n"'\\]{{5,200}})\\?["']"#)),
+        ("secret", format!(r#"--[a-z-]*{SECRET_NAME} +\\?["']?(?<it>[^\s"'\\<\[$-][^\s"'\\;&]{{7,}})"#)),
         ("secret", format!(r#"{SECRET_NAME}\\?["']? *[=:] *\\?["']?(?<it>[^\s"'\\,;&()<>\[\]{{}}$=][^\s"'\\,;&()<>]{{5,}})"#)),
         ("mail", format!(r"{start}(?<it>[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{{2,}})")),
         ("home", r#"(?:/home/|/Users/|(?i:[a-z]:(?:\\+|/)users(?:\\+|/)))(?<it>[^\s/\\"'`:;,()<>\[\]]+)"#.to_owned()),
-        ("home", r"(?:^|[/\\\s])(?:[A-Z]-)?-(?:home|Users)-(?<it>[A-Za-z0-9]+)".to_owned()),
+        ("home", r"(?:^|[^A-Za-z0-9-]|\\[nt])(?:[A-Z]-)?-(?:home|Users)-(?<it>[A-Za-z0-9]+)".to_owned()),
     ];
     patterns
         .into_iter()
@@ -133,6 +137,18 @@ mod tests {
                 "postgres://ada:p@ss@db.example/shop".into(),
                 "postgres://[URL_CREDENTIALS]@db.example/shop",
             ),
+            ("redis://:hunter22@cache:6379".into(), "redis://[URL_CREDENTIALS]@cache:6379"),
+            ("curl -s -u ada:hunter22 x".into(), "curl -s -u [URL_CREDENTIALS] x"),
+            ("password = 'open sesame now'".into(), "password = '[SECRET]'"),
+            (
+                "DB_PASS=hunter22 go --token abcd1234 -v".into(),
+                "DB_PASS=[SECRET] go --token [SECRET] -v",
+            ),
+            (
+                "hooks.slack.com/services/T00/B00/abcdefghijkl".into(),
+                "hooks.slack.com/services/[TOKEN]",
+            ),
+            ("ls \"-Users-ada-shop\"".into(), "ls \"-Users-[HOME]-shop\""),
             ("DB_PASSWORD=hunter22 make".into(), "DB_PASSWORD=[SECRET] make"),
             (format!("Bearer {}", "x".repeat(20)), "Bearer [TOKEN]"),
             ("to ada@shop.example.".into(), "to [MAIL]."),

@@ -20,6 +20,8 @@ impl Draft {
         let (file, name) = match unnamed::create(folder_of(path)) {
             Ok(file) => (file, None),
             Err(_) => {
+                // A missing folder is then reported as such, without the draft's name.
+                folder_of(path).metadata()?;
                 let (file, name) = names().tempfile_in(folder_of(path))?.into_parts();
                 (file, Some(name))
             }

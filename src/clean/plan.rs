@@ -1,7 +1,5 @@
 //! Which items a clean replaces, and what that is projected to save.
 
-use std::collections::BTreeMap;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -13,9 +11,9 @@ use crate::profile::Profile;
 use crate::report::SchemaVersion;
 use crate::report::stats::{SessionInfo, Stats};
 use crate::session::Rules;
-use crate::session::item::Source;
+use crate::session::item::{Item, Source};
 use crate::session::model::Sizer;
-use crate::units::{Tokens, Usd};
+use crate::units::{Id, Tokens, Usd};
 
 /// A shorter result is hardly longer than its placeholder.
 const WORTH_REPLACING_BYTES: u32 = 200;
@@ -66,8 +64,16 @@ pub struct Copy {
 /// The edits, with what they take out of the context.
 pub struct Selection {
     pub edits: Edits,
-    tokens: BTreeMap<Kind, Tokens>,
-    /// The context from the first change on.
+    /// Oldest first.
+    cuts: Vec<Cut>,
+}
+
+struct Cut {
+    /// The call or record that is edited.
+    id: Id,
+    kind: Kind,
+    saved: Tokens,
+    /// The context from this item on.
     disturbed: Tokens,
 }
 
@@ -77,8 +83,11 @@ impl Selection {
         let sizer =
             session.last_turn().map_or(Sizer::Flat, |turn| session.models[turn.own.model].sizer);
         let edits = Edits { session_id, kinds, ..Edits::default() };
-        let mut selection = Self { edits, tokens: BTreeMap::new(), disturbed: Tokens::ZERO };
+        let mut selection = Self { edits, cuts: Vec::new() };
         let items: Vec<_> = context.all().collect();
+        let history =
+            |item: &Item| if item.source == Source::Startup { Tokens::ZERO } else { item.tokens };
+        let mut disturbed: Tokens = context.all().map(history).sum();
         for (item, noise) in
             items.iter().zip(noise::classify(&items, session.turns(), &profile.drift))
         {
@@ -95,37 +104,40 @@ impl Selection {
             if let Some(kind) =
                 kind.filter(|kind| selection.edits.kinds.contains(kind) && !item.tokens.is_zero())
             {
-                match item.tool.filter(|_| kind != Kind::Images) {
-                    Some(tool) => selection.edits.results.extend([(tool.call, kind)]),
+                let call = item.tool.filter(|_| kind != Kind::Images).map(|tool| tool.call);
+                match call {
+                    Some(call) => selection.edits.results.extend([(call, kind)]),
                     None => selection.edits.images.extend(item.record),
                 }
                 let left = sizer.text(Size { bytes: placeholder(kind).len() as u64, tokens: None });
-                *selection.tokens.entry(kind).or_default() += item.tokens - left;
+                let cut = |id| Cut { id, kind, saved: item.tokens - left, disturbed };
+                selection.cuts.extend(call.or(item.record).map(cut));
             }
-            if !selection.tokens.is_empty() && item.source != Source::Startup {
-                selection.disturbed += item.tokens;
-            }
+            disturbed -= history(item);
         }
         selection
     }
 
     pub fn plan(&self, removed: &Removed, profile: &Profile, stats: &Stats, is_cold: bool) -> Plan {
+        // A server's own tool results, and those on damaged lines, stay as they are.
+        let made = self.cuts.iter().filter(|cut| removed.replaced.contains(&cut.id));
         let row = |(kind, (count, bytes)): (&Kind, &(u64, u64))| {
             let tokens = match kind {
                 _ if !stats.method.policy().flat_sizes => {
-                    self.tokens.get(kind).copied().unwrap_or_default()
+                    made.clone().filter(|cut| cut.kind == *kind).map(|cut| cut.saved).sum()
                 }
                 Kind::Images => Sizer::Flat.image(None, *bytes),
                 _ => Sizer::Flat.text(Size { bytes: *bytes, tokens: None }),
             };
             KindRow { kind: *kind, count: *count, tokens, bytes: *bytes }
         };
-        let kinds: Vec<_> = removed.iter().map(row).collect();
+        let kinds: Vec<_> = removed.by_kind.iter().map(row).collect();
         let tokens: Tokens = kinds.iter().map(|row| row.tokens).sum();
         let (session, cache) = (&profile.session, &profile.cache);
         let rates = session.last_turn().and_then(|turn| turn.rates(&session.models));
         let per_turn = rates.map(|rates| Usd::of(tokens, cache.carry_rate(&rates)));
-        let rewritten = if is_cold { Tokens::ZERO } else { self.disturbed - tokens };
+        let first = made.clone().next().filter(|_| !is_cold);
+        let rewritten = first.map_or(Tokens::ZERO, |cut| cut.disturbed - tokens);
         let rewrite = rates
             .map(|rates| Usd::of(rewritten, cache.write_rate(&rates) - cache.carry_rate(&rates)));
         let (turns_left, growth) = (stats.forecast.turns_left, stats.forecast.growth_per_turn);

@@ -42,8 +42,13 @@ pub struct Edits {
     pub images: Set<Id>,
 }
 
-/// For each kind, how many things were removed and their bytes.
-pub type Removed = BTreeMap<Kind, (u64, u64)>;
+#[derive(Default)]
+pub struct Removed {
+    /// For each kind, how many things went and their bytes.
+    pub by_kind: BTreeMap<Kind, (u64, u64)>,
+    /// The calls and records of [`Edits`] that were found, and could be changed.
+    pub replaced: Set<Id>,
+}
 
 pub struct Rewriter<'a> {
     edits: &'a Edits,
@@ -59,7 +64,7 @@ impl<'a> Rewriter<'a> {
         stand_ins.retain(|id, parent| {
             edits.kinds.contains(&Kind::Progress) && parent.is_some() && !census.pinned.contains(id)
         });
-        Self { edits, stand_ins, removed: Removed::new() }
+        Self { edits, stand_ins, removed: Removed::default() }
     }
 
     pub fn line(&mut self, line: &[u8], out: &mut impl Write) -> io::Result<()> {
@@ -82,7 +87,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn count(&mut self, kind: Kind, bytes: usize) {
-        let (count, total) = self.removed.entry(kind).or_default();
+        let (count, total) = self.removed.by_kind.entry(kind).or_default();
         (*count, *total) = (*count + 1, *total + bytes as u64);
     }
 
@@ -136,6 +141,7 @@ impl<'a> Rewriter<'a> {
         let changed =
             blocks.iter_mut().filter_map(|block| self.edit_block(block, drops_images)).last();
         if changed.is_some() {
+            self.removed.replaced.insert(Id::of(&*record.text("uuid")));
             message.set("content", blocks);
             record.set("message", message);
         }
@@ -167,15 +173,32 @@ impl<'a> Rewriter<'a> {
             _ => return None,
         };
         if block.text("type") == "image" {
-            *block = Object::default();
-            block.set("type", "text");
-            block.set("text", IMAGE_PLACEHOLDER);
+            *block = text_block(IMAGE_PLACEHOLDER);
         } else {
-            block.set("content", placeholder(kind));
+            let mut images = block.get::<Vec<Object>>("content").unwrap_or_default();
+            images.retain(|part| part.text("type") == "image" && !drops_images);
+            if images.is_empty() {
+                block.set("content", placeholder(kind));
+            } else {
+                block.set(
+                    "content",
+                    std::iter::once(text_block(placeholder(kind)))
+                        .chain(images)
+                        .collect::<Vec<_>>(),
+                );
+            }
+            self.removed.replaced.insert(Id::of(&*block.text("tool_use_id")));
         }
         self.count(kind, before.saturating_sub(block.to_text().len()));
         Some(kind)
     }
+}
+
+fn text_block(text: &str) -> Object {
+    let mut block = Object::default();
+    block.set("type", "text");
+    block.set("text", text);
+    block
 }
 
 pub fn placeholder(kind: Kind) -> &'static str {

@@ -13,7 +13,7 @@ use crate::catalog::{Catalog, Target};
 use crate::env::Env;
 use crate::follow::{Follower, Places};
 use crate::format;
-use crate::input::source::Strategy;
+use crate::input::source::{Strategy, WORTH_MAPPING};
 use crate::metric::window::Overrides;
 use crate::paths;
 use crate::pricing::Prices;
@@ -59,7 +59,8 @@ pub struct App {
 
 impl App {
     pub fn now(&self) -> Option<Time> {
-        self.settings.now.or_else(|| Time::from_system(std::time::SystemTime::now()))
+        let clock = Time::from_system(std::time::SystemTime::now());
+        self.settings.now.map_or(clock, |moment| moment.resolve(false, &self.zone(), clock))
     }
 
     pub fn zone(&self) -> TimeZone {
@@ -76,7 +77,7 @@ impl App {
         };
         Ok(Options {
             strategy: Strategy {
-                mmap: settings.no_mmap != Some(true),
+                maps_from: (settings.no_mmap != Some(true)).then_some(WORTH_MAPPING),
                 threads: settings.threads.map_or(0, usize::from),
                 ..Strategy::default()
             },
@@ -150,8 +151,21 @@ impl App {
         Ok(Target { path: file.path.clone(), session: None })
     }
 
-    /// Reads a session to its end, with a progress bar, and prints its warnings.
+    /// [`Self::read_file`], for one session. Says which, if the file has several.
     pub fn read(&self, target: &Target, options: Options) -> anyhow::Result<Reader> {
+        let reader = self.read_file(target, options)?;
+        if let (None, count @ 2..) = (&target.session, reader.profiles().len()) {
+            let id = reader.profile()?.session.facts.id.as_deref().unwrap_or_default();
+            output::note(&format!(
+                "{} holds {count} sessions; using the latest, {id}. Pick another with -s",
+                target.path.display()
+            ));
+        }
+        Ok(reader)
+    }
+
+    /// Reads a file to its end, with a progress bar, and prints its warnings.
+    pub fn read_file(&self, target: &Target, options: Options) -> anyhow::Result<Reader> {
         let progress =
             output::progress(target.path.metadata().map_or(0, |metadata| metadata.len()));
         let mut reader = Reader::open(

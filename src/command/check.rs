@@ -87,19 +87,22 @@ impl Command {
             limits != Limits::default(),
             "no limit to check. Give one, such as --max-cost 5; see `ctxrot check --help`"
         );
-        let options =
-            Options { keeps_history: limits.max_phase_tokens.is_some(), ..app.options()? };
+        let options = Options {
+            keeps_history: limits.max_phase_tokens.is_some(),
+            neighbours: Some(Default::default()),
+            ..app.options()?
+        };
+        let sessions = SessionArgs::each(&self.names, &self.session);
+        let targets: Vec<_> = sessions.iter().map(|session| app.locate(session)).collect();
+        let paths = targets.iter().flatten().map(|target| &*target.path);
+        let week = if needs_budget { app.read_week(paths)? } else { None };
         let mut check = Check::default();
-        for session in SessionArgs::each(&self.names, &self.session) {
-            let verdict = app.locate(&session).and_then(|target| {
+        for target in targets {
+            let verdict = target.and_then(|target| {
                 let reader = app.read(&target, options.clone())?;
                 let (profile, mut stats) =
                     (reader.profile()?, Stats::of(&reader, &app.circumstances())?);
-                if let Some(account) =
-                    needs_budget.then(|| app.week_account(reader.path())).transpose()?.flatten()
-                {
-                    stats.budget = Some(app.budget(&account, Some((profile, &stats)))?);
-                }
+                stats.budget = week.map(|week| stats.budget_for(week, profile));
                 Ok(Verdict::of(profile, &stats, &limits))
             });
             match verdict {

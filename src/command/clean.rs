@@ -80,8 +80,12 @@ impl Command {
         );
         let removed =
             clean::copy(&source.path, stamp, &selection.edits, self.write.then_some(&target))?;
-        let mut plan =
-            selection.plan(&removed, profile, &stats, stats.cache.is_cold(circumstances.now));
+        let mut plan = selection.plan(
+            &removed,
+            profile,
+            &stats,
+            stats.cache.is_cold(circumstances.now) || stats.context.provisional,
+        );
         if self.write {
             let enter = stats
                 .session

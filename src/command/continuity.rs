@@ -4,8 +4,9 @@ use anyhow::bail;
 use clap::Args;
 
 use super::app::App;
-use super::survey::is_project;
+use super::filters::is_project;
 use super::{Outcome, output};
+use crate::error::{Cause, Error};
 use crate::profile::Profile;
 use crate::report::continuity::{Continuity, Told};
 use crate::transcript::Reader;
@@ -21,7 +22,7 @@ pub struct Command {
     #[arg(long, value_name = "PROJECT")]
     project: Option<String>,
 
-    /// How many files and prompts to list; 0 is all. The JSON always has all
+    /// How many files and prompts to list; 0 is all
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: usize,
 
@@ -36,8 +37,17 @@ impl Command {
         let project_of = |path: &std::path::Path| {
             Some(paths::project_of(&head(path, Reach::Start).ok()?.cwd?).to_owned())
         };
-        let projects: Vec<_> =
-            catalog.files.iter().filter_map(|file| Some((file, project_of(&file.path)?))).collect();
+        let (mut projects, mut warnings) = (Vec::new(), Vec::new());
+        for file in &catalog.files {
+            match head(&file.path, Reach::Start) {
+                Ok(head) => {
+                    projects.extend(head.cwd.map(|cwd| (file, paths::project_of(&cwd).to_owned())))
+                }
+                Err(Cause::Empty) => {}
+                Err(cause) => warnings.push(Error::new(&file.path, cause).to_string()),
+            }
+        }
+        warnings.iter().for_each(|warning| output::warn(warning));
         let own = || project_of(&catalog.newest_in_project(&app.env.cwd, usize::MAX)?.path);
         let Some(wanted) = self.project.clone().or_else(own).or_else(|| {
             projects.first().map(|(_, project)| project.clone()).inspect(|project| {
@@ -66,10 +76,11 @@ impl Command {
         let told = |reader: &Reader, profile: &Profile| {
             Told::of(profile, reader.path().display().to_string())
         };
-        let (warnings, _) =
+        let (more_warnings, _) =
             app.survey(&files, app.options()?.with_history(), told, |told| sessions.push(told));
-        let report = Continuity::of(wanted, sessions, warnings);
-        output::show(self.json, &report, || render::sessions::continuity(&report, self.top))?;
+        warnings.extend(more_warnings);
+        let report = Continuity::of(wanted, sessions, warnings, self.top);
+        output::show(self.json, &report, || render::sessions::continuity(&report))?;
         Ok(Outcome::Done)
     }
 }

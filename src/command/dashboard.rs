@@ -45,7 +45,7 @@ impl Command {
         }
         let ((to, messages), (requests, to_do)) = (mpsc::channel(), mpsc::channel());
         let mut options = app.options()?;
-        options.strategy.mmap = false;
+        options.strategy.maps_from = None;
         let spawn = |run: Box<dyn FnOnce(Worker<'_>) + Send>| {
             let (app, options, to) = (app.clone(), options.clone(), to.clone());
             std::thread::spawn(move || {

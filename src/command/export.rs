@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::app::{App, SessionArgs};
 use super::destination::Destination;
@@ -19,7 +19,8 @@ use crate::format::Detail;
 use crate::profile::Profile;
 use crate::redact::Redactor;
 use crate::render::{csv, text};
-use crate::report::stats::SessionInfo;
+use crate::report::Circumstances;
+use crate::report::stats::{SessionInfo, Stats};
 use crate::transcript::{Options, Reader};
 use crate::units::{Id, Period, Set};
 
@@ -77,6 +78,7 @@ enum Format {
     /// A TraceRecord 0.3.0 on each line
     Opentraces,
     /// A session on each line, in the Python ctxrot's field names
+    #[value(alias = "ctxrot-export")]
     Ctxrot,
     /// A row for each turn, with no content
     Csv,
@@ -117,16 +119,21 @@ impl Command {
             has_warned: false,
         };
         if self.format == Format::Csv {
-            writer.to.write(csv::header(&table::COLUMNS))?;
+            let row = json!(table::FlatTurn::default());
+            writer.to.write(csv::header(
+                row.as_object().into_iter().flatten().map(|(name, _)| &**name),
+            ))?;
         }
         let options = if self.is_table() {
             app.options()?.with_history()
         } else {
             app.options()?.with_text()
         };
+        let options = Options { neighbours: Some(Default::default()), ..options };
         let mut exported = Set::default();
         for same_file in targets.chunk_by(|a, b| a.path == b.path) {
-            let mut reader = match app.read(&same_file[0], options.clone()) {
+            let read = if takes_all { App::read_file } else { App::read };
+            let mut reader = match read(app, &same_file[0], options.clone()) {
                 Err(error) if takes_all && self.names.is_empty() => {
                     output::warn(&format!("{error:#}"));
                     continue;
@@ -197,11 +204,15 @@ impl Command {
     }
 
     fn write(&self, reader: &Reader, profile: &Profile, writer: &mut Writer) -> anyhow::Result<()> {
-        let info = SessionInfo::of(reader, &profile.session);
         let lines: Vec<Value> = if self.is_table() {
+            let info = SessionInfo::of(reader, &profile.session);
             table::rows(profile, &info, &mut writer.responses)
+                .iter()
+                .map(|row| json!(row))
+                .collect()
         } else {
-            let export = Export::new(profile, info, !self.no_content);
+            let stats = Stats::of_profile(reader, profile, &Circumstances::default());
+            let export = Export::new(profile, stats, !self.no_content);
             if !self.redact
                 && export.has_content()
                 && !std::mem::replace(&mut writer.has_warned, true)
@@ -210,7 +221,11 @@ impl Command {
                     "this export holds raw prompts, replies and tool output, which may include secrets. See --redact and --no-content",
                 );
             }
-            vec![if self.format == Format::Ctxrot { export.native() } else { export.opentraces() }]
+            vec![if self.format == Format::Ctxrot {
+                json!(export.native())
+            } else {
+                export.opentraces()
+            }]
         };
         writer.sessions += 1;
         for mut line in lines {

@@ -11,6 +11,7 @@ mod deep_analyze;
 mod destination;
 mod explain;
 mod export;
+mod filters;
 mod manual;
 mod output;
 mod period;

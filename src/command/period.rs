@@ -1,8 +1,9 @@
-//! `--since` and `--until`.
+//! The dates that `--since`, `--until` and `--now` take.
 
 use anyhow::{Context, ensure};
 use clap::Args;
 use jiff::civil::{Date, DateTime};
+use jiff::tz::TimeZone;
 
 use super::app::App;
 use crate::units::{Period, Time};
@@ -19,7 +20,7 @@ pub struct PeriodArgs {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Moment {
+pub enum Moment {
     Day(Date),
     Local(DateTime),
     Exact(jiff::Timestamp),
@@ -27,7 +28,7 @@ enum Moment {
 }
 
 impl Moment {
-    fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, String> {
         const UNITS: [(char, f64); 5] =
             [('s', 1.0), ('m', 60.0), ('h', 3600.0), ('d', 86_400.0), ('w', 604_800.0)];
         let span = UNITS.into_iter().find_map(|(unit, seconds)| {
@@ -43,16 +44,16 @@ impl Moment {
     }
 
     /// Its first instant or, `past_end`, the first that is after it.
-    fn resolve(self, past_end: bool, app: &App) -> Option<Time> {
-        let local = |time: DateTime| Some(time.to_zoned_datetime(app.zone()).ok()?.timestamp());
+    pub fn resolve(self, past_end: bool, zone: &TimeZone, now: Option<Time>) -> Option<Time> {
+        let local = |time: DateTime| Some(time.to_zoned_datetime(zone.clone()).ok()?.timestamp());
         let timestamp = match self {
             Self::Day(day) if past_end => {
-                return Self::Day(day.tomorrow().ok()?).resolve(false, app);
+                return Self::Day(day.tomorrow().ok()?).resolve(false, zone, now);
             }
             Self::Day(day) => local(day.into())?,
             Self::Local(time) => local(time)?,
             Self::Exact(timestamp) => timestamp,
-            Self::SecondsAgo(seconds) => app.now()?.plus_seconds(-seconds).timestamp(),
+            Self::SecondsAgo(seconds) => now?.plus_seconds(-seconds).timestamp(),
         };
         Some(
             Time::from_timestamp(timestamp.max(jiff::Timestamp::UNIX_EPOCH))?
@@ -65,7 +66,11 @@ impl PeriodArgs {
     pub fn resolve(&self, app: &App) -> anyhow::Result<Period> {
         let resolve = |moment: Option<Moment>, past_end| {
             moment
-                .map(|moment| moment.resolve(past_end, app).context("that date is out of range"))
+                .map(|moment| {
+                    moment
+                        .resolve(past_end, &app.zone(), app.now())
+                        .context("that date is out of range")
+                })
                 .transpose()
         };
         let period = Period { start: resolve(self.since, false)?, end: resolve(self.until, true)? };

@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 use schemars::generate::SchemaSettings;
 
 use super::{Outcome, output};
-use crate::report;
+use crate::{export, report};
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -16,6 +16,7 @@ pub struct Command {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Subject {
+    #[value(alias = "watch")]
     Stats,
     Explain,
     Simulate,
@@ -30,6 +31,10 @@ enum Subject {
     Savings,
     Tail,
     Statusline,
+    /// One line of `export -f ctxrot`
+    Export,
+    /// One line of `export -f turns`
+    Turns,
     /// One line of ctxrot's own log format
     Log,
 }
@@ -49,6 +54,8 @@ impl Command {
             }
             Subject::Clean => generator.into_root_schema_for::<crate::clean::plan::Plan>(),
             Subject::Savings => generator.into_root_schema_for::<crate::clean::ledger::Savings>(),
+            Subject::Export => generator.into_root_schema_for::<export::native::NativeExport<'_>>(),
+            Subject::Turns => generator.into_root_schema_for::<export::table::FlatTurn<'_>>(),
             Subject::Log => crate::format::log::schema(),
             Subject::Analyze => generator.into_root_schema_for::<report::analysis::Analysis>(),
             #[cfg(feature = "deep-analyze")]

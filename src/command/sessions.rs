@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::app::App;
-use super::survey::Filters;
+use super::filters::Filters;
 use super::{Outcome, output};
 use crate::profile::Profile;
 use crate::render;

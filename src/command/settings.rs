@@ -9,12 +9,13 @@ use clap::builder::PossibleValuesParser;
 use clap::{ArgMatches, Args, ColorChoice, FromArgMatches};
 use jiff::tz::TimeZone;
 
+use super::period::Moment;
 use super::values;
 use crate::env::Env;
 use crate::format::{FORMATS, Tokenizer};
 use crate::render::segment::Template;
 use crate::session::method::Method;
-use crate::units::{Time, Tokens, Usd};
+use crate::units::{Tokens, Usd};
 
 const CONFIG_VERSION: i64 = 1;
 
@@ -79,8 +80,8 @@ pub struct Settings {
     pub timezone: Option<TimeZone>,
 
     /// Take this as the present time, for a report that can be reproduced
-    #[arg(long, global = true, value_name = "TIME", value_parser = values::instant, hide_short_help = true)]
-    pub now: Option<Time>,
+    #[arg(long, global = true, value_name = "WHEN", value_parser = Moment::parse, hide_short_help = true)]
+    pub now: Option<Moment>,
 
     /// When to use colour [default: auto]
     #[arg(long, global = true, value_name = "WHEN")]

@@ -23,7 +23,7 @@ pub struct Command {
     session: SessionArgs,
 
     /// Keep only the last N turns [default: 20]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
     keep_turns: Option<u64>,
 
     /// Keep only the last N images [default: 3]

@@ -26,8 +26,8 @@ impl Command {
     pub fn run(self, app: &App) -> anyhow::Result<Outcome> {
         let reader = app.read(&app.locate(&self.session)?, app.options()?)?;
         let mut stats = Stats::of(&reader, &app.circumstances())?;
-        if let Some(account) = app.week_account(reader.path())? {
-            stats.budget = Some(app.budget(&account, Some((reader.profile()?, &stats)))?);
+        if let Some(week) = app.read_week([reader.path()])? {
+            stats.budget = Some(stats.budget_for(week, reader.profile()?));
         }
         if self.json {
             if let Some(alert) = stats.cost.alert_usd {

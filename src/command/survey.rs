@@ -1,68 +1,20 @@
-//! What the commands over many sessions share: filters, reading with progress, and the budget.
+//! Reads many sessions, with progress and warnings, for their rows or their totals.
 
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use anyhow::Context;
-use clap::Args;
-
 use super::app::App;
 use super::output;
-use super::period::PeriodArgs;
 use crate::catalog::Catalog;
-use crate::format::{Detail, FORMATS};
+use crate::fleet;
+use crate::format::Detail;
 use crate::input::walk::Found;
-use crate::metric::budget::{self, Budget, Outlook};
+use crate::metric::budget::Week;
 use crate::profile::Profile;
-use crate::report::stats::Stats;
-use crate::report::usage::{Account, Breakdown, Calendar, Spending};
+use crate::report::account::{Account, Spending};
+use crate::report::usage::{Breakdown, Calendar, UsageReport};
 use crate::transcript::{Options, Reader};
 use crate::units::{Period, Set, Time};
-use crate::{fleet, paths};
-
-#[derive(Args, Clone, Default)]
-pub struct Filters {
-    /// Only this project: a folder, or a part of its path
-    #[arg(long, value_name = "PROJECT")]
-    pub project: Option<String>,
-
-    /// Only this agent's sessions, such as claude, codex, gemini or pi
-    #[arg(long, value_name = "AGENT", value_parser = agent)]
-    agent: Option<String>,
-
-    #[command(flatten)]
-    pub period: PeriodArgs,
-}
-
-fn agent(text: &str) -> Result<String, String> {
-    let names: Vec<_> = FORMATS.iter().map(|format| format.name()).collect();
-    let is_known = !text.is_empty() && names.iter().any(|name| name.starts_with(text));
-    is_known
-        .then(|| text.to_owned())
-        .ok_or(format!("expected the start of one of {}", names.join(", ")))
-}
-
-impl Filters {
-    pub fn admits(&self, format: &str, project: Option<&str>, app: &App) -> bool {
-        let in_project = |wanted: &String| {
-            project.is_some_and(|project| is_project(project, wanted, &app.env.cwd))
-        };
-        self.agent.as_ref().is_none_or(|agent| format.starts_with(agent))
-            && self.project.as_ref().is_none_or(in_project)
-    }
-}
-
-/// A path names a folder and everything under it. Any other text is searched for.
-pub fn is_project(project: &str, wanted: &str, cwd: &Path) -> bool {
-    if paths::is_absolute(wanted) || wanted.starts_with('.') {
-        return paths::below(
-            &paths::resolve(&cwd.to_string_lossy(), wanted),
-            &paths::resolve(project, "."),
-        )
-        .is_some();
-    }
-    project.to_lowercase().contains(&wanted.to_lowercase())
-}
 
 impl App {
     pub fn calendar(&self) -> Calendar {
@@ -135,44 +87,30 @@ impl App {
         self.calendar().start_of_week(self.now()?)
     }
 
-    /// This week's responses, those of the session in `path` included. Reads nothing, and gives
+    /// What has been spent this week, in the sessions at `paths` too. Reads nothing, and gives
     /// `None`, without a weekly budget.
-    pub fn week_account(&self, path: &Path) -> anyhow::Result<Option<Account>> {
-        let Some(week) = self.budget_week() else { return Ok(None) };
+    pub fn read_week<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a Path>,
+    ) -> anyhow::Result<Option<Week>> {
+        let Some(start) = self.budget_week() else { return Ok(None) };
         let mut catalog = self.catalog()?;
-        catalog.include(path);
-        self.account(&catalog, Some(week), false).map(Some)
+        paths.into_iter().for_each(|path| catalog.include(path));
+        Ok(self.week(&self.account(&catalog, Some(start), false)?))
     }
 
-    pub fn budget(
-        &self,
-        account: &Account,
-        session: Option<(&Profile, &Stats)>,
-    ) -> anyhow::Result<Budget> {
-        let (weekly, week) = self
-            .settings
-            .weekly_budget
-            .zip(self.budget_week())
-            .context("set --weekly-budget to have a budget")?;
-        let period =
-            Period { start: Some(week), end: Some(week.plus_seconds(7.0 * 86_400.0 + 3600.0)) };
-        let spent = account.report(Breakdown::Agent, &self.calendar(), period, |_, _| true).totals;
-        let (spent_usd, outlook) = (
-            spent.cost_usd.unwrap_or_default(),
-            session.map(|(profile, stats)| stats.outlook(profile)),
-        );
-        Ok(Budget {
-            weekly_usd: weekly,
-            week_started_at: week,
-            spent_usd,
-            lower_bound: spent.lower_bound,
-            left_usd: weekly - spent_usd,
-            risk: budget::risk(
-                (weekly - spent_usd).share_of(weekly),
-                &outlook.unwrap_or(Outlook::default()),
-            ),
-            session_id: session.map(|(_, stats)| stats.session.id.clone()),
-            actions: outlook.as_ref().map(budget::actions).unwrap_or_default(),
-        })
+    /// `None` without a weekly budget.
+    pub fn week(&self, account: &Account) -> Option<Week> {
+        let (allowed, started) = self.settings.weekly_budget.zip(self.budget_week())?;
+        // The week in which the clocks go back is an hour longer.
+        let period = Period {
+            start: Some(started),
+            end: Some(started.plus_seconds(7.0 * 86_400.0 + 3600.0)),
+        };
+        let totals =
+            UsageReport::of(account, Breakdown::Agent, &self.calendar(), period, |_, _| true)
+                .totals;
+        let spent = totals.cost_usd.unwrap_or_default();
+        Some(Week { allowed, started, spent, is_lower_bound: totals.lower_bound })
     }
 }

@@ -1,18 +1,20 @@
 //! `ctxrot tail`
 
-use std::io::IsTerminal;
+use std::io::{self, IsTerminal};
 use std::time::Instant;
 
 use clap::Args;
+use jiff::tz::TimeZone;
 
 use super::app::{App, SessionArgs};
 use super::{Outcome, output};
 use crate::follow::{TICK, Update};
 use crate::metric::loops::Loop;
+use crate::profile::Profile;
 use crate::render;
 use crate::report::input::Input;
 use crate::report::turns;
-use crate::units::Set;
+use crate::units::{Id, Set};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -37,57 +39,28 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, app: &App) -> anyhow::Result<Outcome> {
-        let mut follower = app.follow(&self.session, app.options()?.with_history())?;
-        let (zone, mut printed, mut warnings) = (app.zone(), Set::default(), Vec::new());
-        if !self.json && std::io::stdout().is_terminal() {
-            output::print(&render::tail::header())?;
+        let options = app.options()?.with_history();
+        if self.no_follow {
+            let reader = app.read(&app.locate(&self.session)?, options)?;
+            Printer::open(&self, app)?.catch_up(reader.profile()?, true, true)?;
+            return Ok(Outcome::Done);
         }
-        let is_over = self.no_follow && follower.reader.profile().is_ok();
-        let mut update = Update { has_changed: true, is_fresh_start: true, is_over, notice: None };
+        let mut follower = app.follow(&self.session, options)?;
+        let (mut printer, mut warnings) = (Printer::open(&self, app)?, Vec::new());
+        let mut update = Update { has_changed: true, is_fresh_start: true, ..Update::default() };
         // When the log last changed, if a turn is being held back for its remaining lines.
         let mut held_since: Option<Instant> = None;
-        let mut loops_told = 0;
         loop {
             update.notice.iter().for_each(|notice| output::note(notice));
             let is_quiet = update.is_over
                 || held_since.is_some_and(|since| since.elapsed() >= TICK) && !update.has_changed;
             if let (true, Ok(profile)) = (update.has_changed || is_quiet, follower.reader.profile())
             {
-                let rows = turns::rows(profile);
-                if update.is_fresh_start {
-                    printed.extend(rows.iter().rev().skip(self.turns).map(|row| row.id));
-                }
-                for row in
-                    rows.iter().filter(|row| (row.is_settled || is_quiet) && printed.insert(row.id))
-                {
-                    if self.json {
-                        output::print_json_line(row)?;
-                    } else {
-                        output::print(&render::tail::line(row, &zone))?;
-                    }
-                }
-                let loops = profile.loops.report(&profile.session);
-                let is_news = |found: &&Loop| {
-                    found.in_progress || !update.is_fresh_start || self.turns >= rows.len()
-                };
-                for found in loops
-                    .iter()
-                    .skip(if update.is_fresh_start { 0 } else { loops_told })
-                    .filter(is_news)
-                {
-                    if self.json {
-                        output::warn(&format!("loop at {}", render::findings::found_loop(found)));
-                    } else {
-                        output::print(&render::tail::found_loop(found))?;
-                    }
-                }
-                loops_told = loops.len();
-                held_since = rows.iter().any(|row| !printed.contains(&row.id)).then(Instant::now);
+                let holds_back = printer.catch_up(profile, update.is_fresh_start, is_quiet)?;
+                held_since = holds_back.then(Instant::now);
                 let current = Input::of(&follower.reader).warnings;
-                current
-                    .iter()
-                    .filter(|warning| !warnings.contains(*warning))
-                    .for_each(|warning| output::warn(warning));
+                let fresh = current.iter().filter(|warning| !warnings.contains(*warning));
+                fresh.for_each(|warning| output::warn(warning));
                 warnings = current;
             }
             if update.is_over {
@@ -95,5 +68,51 @@ impl Command {
             }
             update = follower.wait()?;
         }
+    }
+}
+
+/// Prints each turn and loop once.
+struct Printer<'a> {
+    flags: &'a Command,
+    zone: TimeZone,
+    printed: Set<Id>,
+    loops_told: usize,
+}
+
+impl<'a> Printer<'a> {
+    fn open(flags: &'a Command, app: &App) -> io::Result<Self> {
+        if !flags.json && io::stdout().is_terminal() {
+            output::print(&render::tail::header())?;
+        }
+        Ok(Self { flags, zone: app.zone(), printed: Set::default(), loops_told: 0 })
+    }
+
+    /// Returns whether a turn waits for more lines, which none does once the log `is_quiet`.
+    fn catch_up(&mut self, profile: &Profile, afresh: bool, is_quiet: bool) -> io::Result<bool> {
+        let (rows, Command { json, turns: earlier, .. }) = (turns::rows(profile), self.flags);
+        if afresh {
+            self.printed.extend(rows.iter().rev().skip(*earlier).map(|row| row.id));
+            self.loops_told = 0;
+        }
+        for row in
+            rows.iter().filter(|row| (row.is_settled || is_quiet) && self.printed.insert(row.id))
+        {
+            if *json {
+                output::print_json_line(row)?;
+            } else {
+                output::print(&render::tail::line(row, &self.zone))?;
+            }
+        }
+        let loops = profile.loops.report(&profile.session);
+        let is_news = |found: &&Loop| found.in_progress || !afresh || *earlier >= rows.len();
+        for found in loops.iter().skip(self.loops_told).filter(is_news) {
+            if *json {
+                output::warn(&format!("loop at {}", render::findings::found_loop(found)));
+            } else {
+                output::print(&render::tail::found_loop(found))?;
+            }
+        }
+        self.loops_told = loops.len();
+        Ok(rows.iter().any(|row| !self.printed.contains(&row.id)))
     }
 }

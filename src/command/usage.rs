@@ -3,11 +3,11 @@
 use clap::{Args, ValueEnum};
 
 use super::app::App;
-use super::survey::Filters;
+use super::filters::Filters;
 use super::{Outcome, output};
 use crate::render;
 use crate::report::stats::Stats;
-use crate::report::usage::Breakdown;
+use crate::report::usage::{Breakdown, UsageReport};
 use crate::transcript::Reader;
 
 #[derive(Args)]
@@ -59,22 +59,21 @@ impl Command {
             output::note(&format!("no sessions found in {}", catalog.places()));
         }
         let account = app.account(&catalog, period.start.min(week.or(period.start)), self.waste)?;
-        let mut report = account.report(self.by, &app.calendar(), period, |format, project| {
-            self.filters.admits(format, project, app)
-        });
-        report.waste = report.waste.filter(|_| self.waste);
-        if week.is_some() {
-            let newest = catalog
-                .newest()
-                .map(|file| anyhow::Ok(Reader::open(&file.path, app.options()?)?))
-                .and_then(Result::ok);
-            let profile = newest.as_ref().and_then(|reader| Some((reader, reader.profile().ok()?)));
-            let session = profile.map(|(reader, profile)| {
-                (profile, Stats::of_profile(reader, profile, &app.circumstances()))
+        let mut report =
+            UsageReport::of(&account, self.by, &app.calendar(), period, |format, project| {
+                self.filters.admits(format, project, app)
             });
-            report.budget = Some(
-                app.budget(&account, session.as_ref().map(|(profile, stats)| (*profile, stats)))?,
-            );
+        report.waste = report.waste.filter(|_| self.waste);
+        if report.rows.is_empty() && !account.sessions.is_empty() {
+            output::note(&format!("no turn in {} matches", catalog.places()));
+        }
+        if let Some(week) = app.week(&account) {
+            let of_newest = || {
+                let reader = Reader::open(&catalog.newest()?.path, app.options().ok()?).ok()?;
+                let stats = Stats::of(&reader, &app.circumstances()).ok()?;
+                Some(stats.budget_for(week, reader.profile().ok()?))
+            };
+            report.budget = of_newest().or_else(|| Some(week.budget(None)));
         }
         if is_csv {
             output::print_raw(&render::usage::as_csv(&report))?;

@@ -3,7 +3,7 @@
 use jiff::civil::Weekday;
 use jiff::tz::TimeZone;
 
-use crate::units::{Time, Tokens, Usd};
+use crate::units::{Tokens, Usd};
 
 pub fn tokens(text: &str) -> Result<Tokens, String> {
     let digits = text.trim().replace(['_', ','], "").to_lowercase();
@@ -62,10 +62,6 @@ pub fn weekday(text: &str) -> Result<Weekday, String> {
 pub fn zone(text: &str) -> Result<TimeZone, String> {
     let parsed = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(text);
     parsed.map_err(|_| "expected a time zone, such as UTC, Europe/Berlin or +05:30".into())
-}
-
-pub fn instant(text: &str) -> Result<Time, String> {
-    Time::parse(text).ok_or("expected a date-time, such as 2026-04-06T09:30:00Z".into())
 }
 
 #[cfg(test)]

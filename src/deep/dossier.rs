@@ -181,7 +181,7 @@ impl<'a> Dossier<'a> {
         if let Some(text) = given.as_str() {
             return Ok(overlap::clean(text));
         }
-        let text = scored_text(self.call(given)?, self.stats.session.format);
+        let text = scored_text(self.call(given)?, self.calls.prose);
         Ok(self.released_text(&text.ok_or(format!("call {given} has no text to score"))?))
     }
 

@@ -1,14 +1,13 @@
 //! Sessions in portable formats. Each writer turns a profile into JSON values, one a line.
 
-mod native;
+pub mod native;
 mod opentraces;
 pub mod table;
 
-use serde_json::Value;
-
+use crate::format::native::DSPY;
 use crate::metric::calls::{Call, Calls};
 use crate::profile::Profile;
-use crate::report::stats::SessionInfo;
+use crate::report::stats::{SessionInfo, Stats};
 use crate::session::journal::ToolCall;
 use crate::units::Usd;
 use crate::usage::Usage;
@@ -18,12 +17,14 @@ pub struct Export<'a> {
     profile: &'a Profile,
     info: SessionInfo,
     calls: Calls<'a>,
+    is_lower_bound: bool,
     with_content: bool,
 }
 
 impl<'a> Export<'a> {
-    pub fn new(profile: &'a Profile, info: SessionInfo, with_content: bool) -> Self {
-        Self { profile, info, calls: profile.calls(), with_content }
+    pub fn new(profile: &'a Profile, stats: Stats, with_content: bool) -> Self {
+        let (info, is_lower_bound) = (stats.session, stats.cost.lower_bound);
+        Self { profile, info, calls: profile.calls(), is_lower_bound, with_content }
     }
 
     /// Whether any text of the conversation would be written.
@@ -39,36 +40,30 @@ impl<'a> Export<'a> {
                 || !self.profile.journal().unanswered().is_empty())
     }
 
-    fn content<T: Into<Value>>(&self, content: Option<T>) -> Value {
-        content.filter(|_| self.with_content).map_or(Value::Null, Into::into)
+    fn content<T>(&self, content: Option<T>) -> Option<T> {
+        content.filter(|_| self.with_content)
     }
 
     /// Error messages quote inputs and outputs, so they are content too.
-    fn error(&self, failed: bool, message: Option<&str>) -> Value {
-        if failed {
-            message
-                .filter(|message| self.with_content && !message.is_empty())
-                .unwrap_or("error")
-                .into()
-        } else {
-            Value::Null
-        }
+    fn error<'t>(&self, failed: bool, message: Option<&'t str>) -> Option<&'t str> {
+        failed.then(|| self.content(message).filter(|text| !text.is_empty()).unwrap_or("error"))
     }
 
-    fn tool_error(&self, tool: &ToolCall) -> Value {
-        let Some(result) = &tool.result else { return Value::Null };
+    fn tool_error<'t>(&self, tool: &'t ToolCall) -> Option<&'t str> {
+        let result = tool.result.as_ref()?;
         let opening = result.text.as_deref().map(|text| &text[..text.floor_char_boundary(500)]);
         self.error(result.outcome.failed, result.outcome.error.as_deref().or(opening))
     }
 
     /// The agent's name, or for DSPy the outermost module's.
     fn program(&self) -> &str {
-        let is_framework = matches!(self.info.format, "ctxrot" | "ctxrot-export");
-        self.profile.session.facts.program.as_deref().unwrap_or(if is_framework {
-            "dspy-agent"
-        } else {
-            self.info.format
-        })
+        let unnamed = if self.framework() == DSPY { "dspy-agent" } else { self.framework() };
+        self.profile.session.facts.program.as_deref().unwrap_or(unnamed)
+    }
+
+    /// For a coding agent, the agent itself.
+    fn framework(&self) -> &str {
+        self.profile.session.facts.framework.as_deref().unwrap_or(self.info.format)
     }
 
     fn totals(&self) -> Totals {
@@ -103,8 +98,7 @@ struct Totals {
 }
 
 fn tool_id(call: &Call<'_>, index: usize) -> String {
-    let logged =
-        call.entry.tools[index].id.as_deref().filter(|id| *id != call.entry.tools[index].name);
+    let logged = call.entry.tools[index].id.as_deref();
     logged.map_or_else(|| format!("call-{}-{}", call.seq, index + 1), Into::into)
 }
 

@@ -46,7 +46,7 @@ impl Export<'_> {
             .collect();
         let elapsed =
             info.ended_at.zip(info.started_at).map(|(end, start)| end.seconds_since(start));
-        let is_dspy = matches!(info.format, "ctxrot" | "ctxrot-export");
+
         let mut record = json!({
             "schema_version": "0.3.0",
             "trace_id": info.id,
@@ -69,7 +69,8 @@ impl Export<'_> {
             "metadata": {
                 "ctxrot_version": env!("CARGO_PKG_VERSION"),
                 "source": info.format,
-                "framework": if is_dspy { "dspy" } else { info.format },
+                "framework": self.framework(),
+                "lower_bound": self.is_lower_bound,
                 "mode": self.profile.session.facts.program,
                 "max_prompt_tokens": totals.max_prompt,
                 "token_convention": "input_tokens includes cached tokens",

@@ -53,6 +53,11 @@ pub trait Format: Sync {
     /// Decodes one record, with no memory of any other.
     fn decode(&self, record: Json<'_>, sink: &mut Sink);
 
+    /// Whether its files are copies that `export` writes, and so may be replaced.
+    fn is_export(&self) -> bool {
+        false
+    }
+
     /// The folders in which the agent keeps its sessions.
     fn homes(&self, _env: &Env) -> Vec<PathBuf> {
         Vec::new()

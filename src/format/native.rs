@@ -3,8 +3,8 @@
 use super::chat::{self, Conversation};
 use super::{Format, Oddity, Sink};
 use crate::event::{
-    Body, CallDetail, Charge, Dialect, Fact, Outcome, Record, Response, TerminalState, Thread,
-    UNATTRIBUTED,
+    Body, CallDetail, Charge, Dialect, Fact, Outcome, Prose, Record, Response, TerminalState,
+    Thread, UNATTRIBUTED,
 };
 use crate::json::Json;
 use crate::units::{Id, Map, Tokens};
@@ -15,6 +15,9 @@ pub const VERSION: u64 = 1;
 /// The agent that an RLM's sub-queries are put under.
 pub const SUB_QUERIES: &str = "sub-queries";
 
+/// The framework of all that the Python ctxrot exports.
+pub const DSPY: &str = "dspy";
+
 pub struct Native;
 
 impl Format for Native {
@@ -23,7 +26,11 @@ impl Format for Native {
     }
 
     fn dialect(&self) -> Dialect {
-        Dialect { many_sessions: true, ..Dialect::PLAIN }
+        Dialect { many_sessions: true, prose: Prose::Exported, ..Dialect::PLAIN }
+    }
+
+    fn is_export(&self) -> bool {
+        true
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {
@@ -43,16 +50,13 @@ impl Format for Native {
         }
         sink.cwd(session.get("cwd"));
         sink.title(session.get("title"));
-        session
-            .get("model")
-            .nonempty()
-            .into_iter()
-            .for_each(|model| sink.fact(Fact::Model(model.into())));
-        session
-            .get("mode")
-            .nonempty()
-            .into_iter()
-            .for_each(|mode| sink.fact(Fact::Program(mode.into())));
+        let framework = session.get("framework").nonempty().or((!version.exists()).then_some(DSPY));
+        framework.into_iter().for_each(|framework| sink.fact(Fact::Framework(framework.into())));
+        if record.get("summary").get("lower_bound").is_true() {
+            sink.fact(Fact::Incomplete);
+        }
+        sink.named(Fact::Model, session.get("model"));
+        sink.named(Fact::Program, session.get("mode"));
         let mut tools_after = Map::<u64, Vec<Json<'_>>>::default();
         tools.elements().for_each(|tool| {
             tools_after.entry(tool.get("after_seq").count().unwrap_or(0)).or_default().push(tool)

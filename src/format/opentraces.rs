@@ -1,7 +1,7 @@
 //! opentraces records, and the near miss that the Python ctxrot writes. A line is a session.
 
 use super::chat::Conversation;
-use super::native::SUB_QUERIES;
+use super::native::{DSPY, SUB_QUERIES};
 use super::{Format, Sink};
 use crate::event::{
     Body, CallDetail, Charge, Dialect, Fact, Outcome, Record, Response, TerminalState, Thread,
@@ -22,6 +22,10 @@ impl Format for OpenTraces {
         Dialect { many_sessions: true, ..Dialect::PLAIN }
     }
 
+    fn is_export(&self) -> bool {
+        true
+    }
+
     fn recognises(&self, record: Json<'_>) -> bool {
         let [trace, steps, version] = record.pick(["trace_id", "steps", "schema_version"]);
         trace.exists() && (steps.is_array() || version.exists())
@@ -37,16 +41,16 @@ impl Format for OpenTraces {
         sink.record(Record { time: record.get("timestamp_start").time(), ..Record::default() });
         sink.cwd(metadata.get("cwd"));
         sink.title(record.get("task").get("description"));
-        agent
-            .get("name")
-            .nonempty()
-            .into_iter()
-            .for_each(|name| sink.fact(Fact::Program(name.into())));
+        sink.named(Fact::Program, agent.get("name"));
+        sink.named(Fact::Framework, metadata.get("framework"));
+        if metadata.get("lower_bound").is_true() {
+            sink.fact(Fact::Incomplete);
+        }
         let mut trace = Trace {
             ids: Id::of(session.text()),
             model: agent.get("model").text(),
             is_ctxrots: metadata.get("ctxrot_version").is_some(),
-            loops_in_text: metadata.get("framework").text() == "dspy"
+            loops_in_text: metadata.get("framework").text() == DSPY
                 || record
                     .get("steps")
                     .elements()

@@ -6,12 +6,14 @@ use crate::paths;
 
 const MAX_PATHS: usize = 64;
 
-/// Adds to `call` the paths that `script` names, and whether it only waits or makes a worktree.
+/// Adds to `call` the paths that `script` names, and whether it waits, changes files or makes a
+/// worktree.
 pub fn describe(script: &str, call: &mut Call) {
     let mut directory: Option<String> = None;
     for_each_command(script, |words| {
         let assignments = words.iter().take_while(|word| is_prefix_word(word)).count();
         let Some((program, arguments)) = words[assignments..].split_first() else { return };
+        call.changes_files |= changes_files(program, arguments);
         let resolve = |path: &str| match &directory {
             Some(directory) if !paths::is_absolute(path) => format!("{directory}/{path}"),
             _ => path.to_owned(),
@@ -66,6 +68,24 @@ pub fn as_read(script: &str) -> Option<(&str, Action)> {
     });
     let limit = range.map(|(first, last)| last.saturating_sub(first).saturating_add(1));
     Some((file?, Action::Read { first_line: range.map_or(1, |(first, _)| first), limit }))
+}
+
+fn changes_files(program: &str, arguments: &[&str]) -> bool {
+    let in_place = |word: &&str| {
+        word.starts_with("--in-place")
+            || !word.starts_with("--") && word.starts_with('-') && word.contains('i')
+    };
+    match (program, arguments) {
+        ("sed" | "perl", _) => arguments.iter().any(in_place),
+        ("cat" | "echo" | "printf", _) => arguments.windows(2).any(|pair| {
+            pair[0] == ">" && looks_like_path(pair[1]) && !pair[1].starts_with("/dev/")
+        }),
+        ("git", [verb, ..]) => matches!(
+            *verb,
+            "apply" | "checkout" | "restore" | "stash" | "reset" | "merge" | "rebase" | "pull"
+        ),
+        _ => matches!(program, "patch" | "mv" | "cp" | "rm"),
+    }
 }
 
 fn is_prefix_word(word: &str) -> bool {
@@ -251,6 +271,16 @@ mod tests {
             Some(("a.go", Action::Read { first_line: 1, limit: None }))
         );
         assert_eq!([as_read("cat a; cat b"), as_read("cat a | wc"), as_read("cat > a")], [None; 3]);
+    }
+
+    #[test]
+    fn commands_that_change_files_are_recognised() {
+        for script in ["sed -i s/a/b/ x.py && make", "cat > x.py <<END\nx\nEND", "git stash pop"] {
+            assert!(described(script).changes_files, "{script}");
+        }
+        for script in ["sed -n 1p x.py", "cat x.py 2>/dev/null", "make > out.log", "git status"] {
+            assert!(!described(script).changes_files, "{script}");
+        }
     }
 
     #[test]

@@ -4,7 +4,7 @@ use super::{Tokenizer, image, tools};
 use crate::event::{Body, Call, Cut, Event, Fact, LogOnly, Piece, Record, Response, Size};
 use crate::json::{Json, Parser, Text};
 use crate::overlap::{self, Wording};
-use crate::units::{Id, Tokens};
+use crate::units::{Id, Name, Tokens};
 
 /// A prompt shorter than this is too common to count as typed again.
 const LONG_PROMPT_CHARS: usize = 100;
@@ -149,6 +149,13 @@ impl Sink {
         self.events.push(Event::Fact(Box::new(fact)));
     }
 
+    /// States `fact` of `name`, if there is one.
+    pub(super) fn named(&mut self, fact: fn(Name) -> Fact, name: Json<'_>) {
+        if let Some(name) = name.nonempty() {
+            self.fact(fact(name.into()));
+        }
+    }
+
     pub(super) fn title(&mut self, title: Json<'_>) {
         if let Some(title) = title.nonempty() {
             self.fact(Fact::Title(tools::shorten(title)));
@@ -236,7 +243,10 @@ impl Sink {
         let normal = || text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
         let long = (text.len() >= LONG_PROMPT_CHARS).then(normal);
         let hash = long.filter(|text| text.chars().count() >= LONG_PROMPT_CHARS).map(Id::of);
-        self.text(Body::Prompt { hash, opening: tools::shorten(text) }, &[text]);
+        let is_marked_up = text.starts_with("[[ ##");
+        let opening =
+            if is_marked_up { tools::shorten(&overlap::clean(text)) } else { tools::shorten(text) };
+        self.text(Body::Prompt { hash, opening }, &[text]);
     }
 
     /// `data` is base64 or a data URL.
@@ -259,12 +269,7 @@ impl Sink {
         if input.is_some() {
             self.piece(Body::Call(call), self.size_of_json(input), || input.to_text().into_owned());
         } else {
-            // Nothing says that two such calls were about the same thing.
-            let unique = Id::of(&call.tool).and_number(call.id.unwrap_or_default().0);
-            self.uncaptured(
-                Body::Call(Call { input_hash: unique, target_hash: unique, ..call }),
-                0,
-            );
+            self.uncaptured(Body::Call(Call { is_opaque: true, ..call }), 0);
         }
     }
 }

@@ -1,14 +1,11 @@
 //! Exact token counts in OpenAI's vocabularies.
 
-use serde::Deserialize;
-
 use crate::units::Tokens;
 
 /// tiktoken is quadratic in the length of an unbroken run, and can panic on a very long one.
 const PIECE: usize = 2048;
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Tokenizer {
     O200k,
     Cl100k,

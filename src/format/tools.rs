@@ -79,6 +79,10 @@ fn action_of(tool: &str) -> Action {
         | "Sleep" | "ScheduleWakeup" | "wait" | "wait_agent" | "list_agents" | "write_stdin" => {
             Action::Poll
         }
+        // A browser acknowledges these in the same words, whatever they did.
+        _ if ["press_key", "wait_for", "scroll"].iter().any(|end| tool.ends_with(end)) => {
+            Action::Poll
+        }
         _ => Action::Other,
     }
 }

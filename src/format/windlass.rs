@@ -28,7 +28,7 @@ impl Format for Windlass {
             row.pick(["session_id", "timestamp", "node_type", "phase_name"]);
         sink.session(session);
         sink.record(Record { time: time.time(), ..Record::default() });
-        phase.nonempty().into_iter().for_each(|phase| sink.fact(Fact::Phase(phase.into())));
+        sink.named(Fact::Phase, phase);
         match kind.text() {
             "agent" | "follow_up" => reply(row, sink),
             "tool_result" => result(row, sink),

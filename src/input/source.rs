@@ -15,9 +15,13 @@ const HEAD: u64 = 4096;
 /// A file that changed more recently than this may be live, and is not mapped.
 const SETTLED_AFTER: Duration = Duration::from_secs(60);
 
+/// Below this length, mapping and unmapping a file cost more than copying it.
+pub const WORTH_MAPPING: u64 = 8 << 20;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Strategy {
-    pub mmap: bool,
+    /// The least length of a file that is mapped. `None` maps none.
+    pub maps_from: Option<u64>,
     pub block_size: usize,
     /// Decoding threads; 0 is one for each core.
     pub threads: usize,
@@ -25,7 +29,7 @@ pub struct Strategy {
 
 impl Default for Strategy {
     fn default() -> Self {
-        Self { mmap: false, block_size: 256 << 10, threads: 0 }
+        Self { maps_from: None, block_size: 256 << 10, threads: 0 }
     }
 }
 
@@ -47,7 +51,8 @@ pub fn from_file(mut file: File, offset: u64, strategy: Strategy) -> Result<Sour
             return from_stream(Box::new(Cursor::new(head).chain(file)), strategy);
         }
     }
-    let blocks: Blocks = if strategy.mmap && is_settled(&metadata) {
+    let is_large = strategy.maps_from.is_some_and(|least| metadata.len() >= least);
+    let blocks: Blocks = if is_large && is_settled(&metadata) {
         Box::new(MappedBlocks::new(file, offset, metadata.len(), strategy.block_size))
     } else {
         file.seek(SeekFrom::Start(offset))?;

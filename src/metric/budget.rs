@@ -66,7 +66,33 @@ pub struct Outlook {
     pub restart: Option<Option<Usd>>,
 }
 
-pub fn risk(left_ratio: f64, outlook: &Outlook) -> Risk {
+/// A week's allowance, and what has been spent of it.
+#[derive(Clone, Copy)]
+pub struct Week {
+    pub allowed: Usd,
+    pub started: Time,
+    pub spent: Usd,
+    pub is_lower_bound: bool,
+}
+
+impl Week {
+    /// `session` is an id, with that session's outlook.
+    pub fn budget(self, session: Option<(String, Outlook)>) -> Budget {
+        let (left, (session_id, outlook)) = (self.allowed - self.spent, session.unzip());
+        Budget {
+            weekly_usd: self.allowed,
+            week_started_at: self.started,
+            spent_usd: self.spent,
+            lower_bound: self.is_lower_bound,
+            left_usd: left,
+            risk: risk(left.share_of(self.allowed), &outlook.unwrap_or_default()),
+            session_id,
+            actions: outlook.as_ref().map(actions).unwrap_or_default(),
+        }
+    }
+}
+
+fn risk(left_ratio: f64, outlook: &Outlook) -> Risk {
     let few_turns = outlook.turns_left.is_some_and(|left| left < FEW_TURNS);
     match [few_turns, outlook.noise_ratio > 0.15, left_ratio < 0.20]
         .into_iter()
@@ -80,7 +106,7 @@ pub fn risk(left_ratio: f64, outlook: &Outlook) -> Risk {
     }
 }
 
-pub fn actions(outlook: &Outlook) -> Vec<Saving> {
+fn actions(outlook: &Outlook) -> Vec<Saving> {
     let until_compaction =
         |per_turn: Option<Usd>| Some(per_turn?.times(outlook.turns_left? as f64));
     let ahead = until_compaction(outlook.per_turn);

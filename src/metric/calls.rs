@@ -1,9 +1,11 @@
 //! A session as a numbered list of model calls, each with its text and its bill.
 
+use std::sync::Mutex;
+
 use serde_json::{Value, json};
 
-use super::timeline::Timeline;
-use crate::event::PromptDelta;
+use super::timeline::{Timeline, interleaved};
+use crate::event::{PromptDelta, Prose};
 use crate::session::Session;
 use crate::session::item::Source;
 use crate::session::journal::{Entry, Journal};
@@ -26,7 +28,10 @@ pub struct Calls<'a> {
     pub list: Vec<Call<'a>>,
     /// Billed, and no call in the list: advisors, and what only a host's totals show.
     pub extras: Vec<&'a Billed>,
+    pub prose: Prose,
     by_id: Map<Id, usize>,
+    /// The last prompt that was put together, which the next is likely to extend.
+    last_prompt: Mutex<Option<(Id, Vec<Value>)>>,
 }
 
 impl<'a> Calls<'a> {
@@ -45,7 +50,8 @@ impl<'a> Calls<'a> {
         };
         let mut entries: Vec<_> = journal.entries.iter().filter(is_own).collect();
         if !session.dialect.many_sessions {
-            entries = interleaved(entries);
+            let (main, side) = entries.into_iter().partition(|entry| entry.agent.is_none());
+            entries = interleaved(main, side, |entry| entry.time);
         }
         let by_id: Map<Id, usize> = entries
             .iter()
@@ -78,16 +84,31 @@ impl<'a> Calls<'a> {
             .unattributed()
             .filter(|call| !by_id.contains_key(&call.id))
             .map(|call| &call.own);
-        Self { extras: turns.flat_map(|turn| &turn.extras).chain(unlisted).collect(), list, by_id }
+        Self {
+            extras: turns.flat_map(|turn| &turn.extras).chain(unlisted).collect(),
+            list,
+            by_id,
+            prose: session.dialect.prose,
+            last_prompt: Mutex::default(),
+        }
     }
 
     /// The whole prompt of a call, where the log holds prompts call by call.
     pub fn prompt(&self, call: &Call<'a>) -> Option<Vec<Value>> {
         let (mut chain, mut seen) = (vec![call.entry.detail.prompt.as_ref()?], Set::default());
+        let (mut last, mut start) = (self.last_prompt.lock().ok()?, Vec::new());
         while let Some(base) = chain[chain.len() - 1].base.filter(|base| seen.insert(*base)) {
+            if let Some((_, known)) = last.take_if(|(id, _)| *id == base) {
+                start = known;
+                break;
+            }
             chain.push(self.list[*self.by_id.get(&base)?].entry.detail.prompt.as_ref()?);
         }
-        Some(chain.into_iter().rev().fold(Vec::new(), extended))
+        let prompt = chain.into_iter().rev().fold(start, extended);
+        if call.entry.agent.is_none() {
+            *last = call.entry.id.map(|id| (id, prompt.clone()));
+        }
+        Some(prompt)
     }
 }
 
@@ -106,19 +127,6 @@ fn extended(mut messages: Vec<Value>, delta: &PromptDelta) -> Vec<Value> {
         content.insert_str(0, &start);
     }
     messages
-}
-
-fn interleaved(entries: Vec<&Entry>) -> Vec<&Entry> {
-    let (main, mut side): (Vec<_>, Vec<_>) =
-        entries.into_iter().partition(|entry| entry.agent.is_none());
-    side.sort_by_key(|entry| entry.time);
-    let (mut side, mut all) = (side.into_iter().peekable(), Vec::new());
-    for entry in main {
-        all.extend(std::iter::from_fn(|| side.next_if(|other| other.time < entry.time)));
-        all.push(entry);
-    }
-    all.extend(side);
-    all
 }
 
 impl Call<'_> {

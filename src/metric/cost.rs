@@ -39,7 +39,7 @@ pub struct CostReport {
     pub total_usd: Option<Usd>,
     pub per_turn_usd: Option<Usd>,
     pub per_hour_usd: Option<Usd>,
-    pub by_bucket: Cost,
+    pub by_bucket: Option<Cost>,
     /// Costliest first.
     pub by_model: Vec<ModelCost>,
     /// The main thread, as `main`; each subagent, costliest first; and `unattributed` for calls
@@ -93,6 +93,8 @@ pub enum ShortfallReason {
     PlaceholderOutput,
     UnloggedCompactions,
     UnreadableCounts,
+    /// This is an export of a log that left something out.
+    IncompleteOriginal,
 }
 
 impl CostReport {
@@ -123,22 +125,13 @@ pub fn report(
         unpriced.map(|(index, _)| session.models[*index].name.clone()).collect();
     unpriced_models.sort();
 
-    let (missing_subagents, logged_compactions) = audit_subagents(session, side_turns);
-    let lower_bound_reasons: Vec<_> = [
+    let short_turns = [
         (ShortfallReason::UnpricedModels, unpriced_models.len() as u64),
-        (ShortfallReason::MissingSubagents, missing_subagents),
         (ShortfallReason::PlaceholderOutput, bill.placeholder_turns),
-        (
-            ShortfallReason::UnloggedCompactions,
-            session.marked_compactions.saturating_sub(logged_compactions),
-        ),
-        (ShortfallReason::UnreadableCounts, odd_counts),
-    ]
-    .into_iter()
-    .filter(|_| session.reconciled_at != Some(session.turns()))
-    .filter_map(|(reason, count)| (count > 0).then_some(Shortfall { reason, count }))
-    .collect();
-
+    ];
+    let mut lower_bound_reasons: Vec<_> =
+        shortfalls(session, short_turns).chain(gaps(session, side_turns, odd_counts)).collect();
+    lower_bound_reasons.sort_by_key(|shortfall| shortfall.reason as u8);
     let facts = &session.facts;
     let hours =
         facts.ended.zip(facts.started).map(|(end, start)| end.seconds_since(start) / 3600.0);
@@ -149,7 +142,7 @@ pub fn report(
         total_usd,
         per_turn_usd: per(total.turns as f64),
         per_hour_usd: hours.and_then(per),
-        by_bucket: total.cost,
+        by_bucket: total_usd.map(|_| total.cost),
         by_model: by_model(session, bill),
         by_agent: by_agent(session, side_turns),
         unpriced_models,
@@ -159,6 +152,35 @@ pub fn report(
         host_reported_stale: facts.host_total.is_some() && facts.host_total_turns < session.turns(),
         alert_usd: Some(alert).filter(|alert| !alert.is_zero() && total.cost.total() >= *alert),
     }
+}
+
+/// The calls that the session is known to have made, and that its files do not show.
+pub fn gaps(
+    session: &Session,
+    side_turns: &[&SideTurn],
+    odd_counts: u64,
+) -> impl Iterator<Item = Shortfall> {
+    let (missing_subagents, logged_compactions) = audit_subagents(session, side_turns);
+    let unlogged = session.marked_compactions.saturating_sub(logged_compactions);
+    shortfalls(
+        session,
+        [
+            (ShortfallReason::MissingSubagents, missing_subagents),
+            (ShortfallReason::UnloggedCompactions, unlogged),
+            (ShortfallReason::UnreadableCounts, odd_counts),
+            (ShortfallReason::IncompleteOriginal, session.facts.is_incomplete.into()),
+        ],
+    )
+}
+
+/// There are none once the host has accounted for everything.
+fn shortfalls<const N: usize>(
+    session: &Session,
+    counts: [(ShortfallReason, u64); N],
+) -> impl Iterator<Item = Shortfall> {
+    let is_open = session.reconciled_at != Some(session.turns());
+    let found = counts.into_iter().filter(move |(_, count)| is_open && *count > 0);
+    found.map(|(reason, count)| Shortfall { reason, count })
 }
 
 /// Costliest first.

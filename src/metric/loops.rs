@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Step;
-use crate::event::{Action, Body, Outcome};
+use crate::event::{Action, Body, COMMAND, Outcome};
 use crate::overlap::{self, Wording};
 use crate::session::item::OpenCall;
 use crate::session::{Change, Session};
@@ -80,6 +80,9 @@ impl Loops {
     pub fn observe(&mut self, step: &Step<'_>) {
         match (step.change, step.piece.map(|piece| &piece.body)) {
             (Change::Added { .. }, Some(Body::Prompt { .. })) => self.recent.clear(),
+            (Change::Added { .. }, Some(Body::Notice(kind))) if kind == COMMAND => {
+                self.recent.clear()
+            }
             (Change::Added { call }, Some(Body::Result(outcome))) => {
                 self.add_result(call.as_ref(), outcome, step.session)
             }
@@ -103,7 +106,9 @@ impl Loops {
         let identity = call.map_or(Id::default(), |call| call.input_hash).and(tool);
         if !outcome.failed {
             let is_edit = matches!(action, Action::Edit | Action::Write);
-            self.recent.retain(|seen| !(is_edit && seen.kind == LoopKind::SameResult));
+            let changes_files = call.is_some_and(|call| call.changes_files);
+            let is_outdated = |seen: &Sighting| is_edit || changes_files && seen.call != identity;
+            self.recent.retain(|seen| !(seen.kind == LoopKind::SameResult && is_outdated(seen)));
             // The call that kept failing now works, which ends its loop.
             let is_mended =
                 |seen: &&Sighting| seen.kind == LoopKind::SameError && seen.call == identity;

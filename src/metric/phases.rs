@@ -25,7 +25,7 @@ pub struct PhaseRow {
     pub cost_usd: Option<Usd>,
     /// What it cost to carry earlier phases' items through this one.
     pub inherited_cost_usd: Option<Usd>,
-    /// Its fraction of all phases' cost.
+    /// Its fraction of the session's cost.
     pub share: Option<f64>,
 }
 
@@ -33,7 +33,7 @@ pub fn phases(
     timeline: &Timeline,
     ledger: &Ledger<'_>,
     side_turns: &[&SideTurn],
-    is_priced: bool,
+    total: Option<Usd>,
 ) -> Vec<PhaseRow> {
     let runs: Vec<_> = timeline.turns.chunk_by(|a, b| a.phase == b.phase).collect();
     let mut own = vec![(Tokens::ZERO, Usd::ZERO); runs.len()];
@@ -57,7 +57,7 @@ pub fn phases(
     let cost_of = |phase: usize| {
         runs[phase].iter().map(|entry| entry.turn.dollars()).sum::<Usd>() + side[phase].1
     };
-    let total: Usd = (0..runs.len()).map(cost_of).sum();
+
     let row = |phase: usize| {
         let run = runs[phase];
         let (first, last) = (run[0].turn.context, run[run.len() - 1].turn.context);
@@ -73,9 +73,9 @@ pub fn phases(
             peak_tokens: run.iter().map(|entry| entry.turn.context).max().unwrap_or_default(),
             growth_tokens: last.since(first),
             inherited_tokens: first - own[phase].0,
-            cost_usd: is_priced.then(|| cost_of(phase)),
-            inherited_cost_usd: is_priced.then_some(inherited),
-            share: is_priced.then(|| rounded(cost_of(phase).share_of(total))),
+            cost_usd: total.map(|_| cost_of(phase)),
+            inherited_cost_usd: total.map(|_| inherited),
+            share: total.map(|total| rounded(cost_of(phase).share_of(total))),
         }
     };
     (0..runs.len()).map(row).collect()

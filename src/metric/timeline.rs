@@ -161,3 +161,15 @@ impl Life<'_> {
         self.item.turn < turn && turn <= self.last_turn
     }
 }
+
+/// `main` in its own order, with `side` put between by time.
+pub fn interleaved<T>(main: Vec<T>, mut side: Vec<T>, time: impl Fn(&T) -> Option<Time>) -> Vec<T> {
+    side.sort_by_key(&time);
+    let (mut side, mut all) = (side.into_iter().peekable(), Vec::new());
+    for own in main {
+        all.extend(std::iter::from_fn(|| side.next_if(|other| time(other) < time(&own))));
+        all.push(own);
+    }
+    all.extend(side);
+    all
+}

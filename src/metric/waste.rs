@@ -9,6 +9,7 @@ use super::ledger::Ledger;
 use super::loops::Loops;
 use super::noise;
 use super::timeline::{Life, Timeline};
+use crate::figures::json_name;
 use crate::session::Session;
 use crate::session::item::Exit;
 use crate::session::turn::Turn;
@@ -91,8 +92,4 @@ pub fn waste(
         }
     }
     found
-}
-
-fn json_name(kind: impl Serialize) -> String {
-    serde_json::json!(kind).as_str().unwrap_or_default().to_owned()
 }

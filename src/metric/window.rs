@@ -90,7 +90,13 @@ fn window_by_model(session: &Session) -> Option<(Tokens, LimitSource)> {
     let never_compacted = session.dialect.trigger == TriggerRule::ClaudeCode
         && turn.context > PAST_STANDARD_TRIGGER
         && automatic_compactions(session).next().is_none();
-    if is_claude && listed.0 == STANDARD && (session.peak() > STANDARD || never_compacted) {
+    // No Haiku has the extended window, so only its own size can speak for one.
+    let has_outgrown = if model.name.contains("haiku") {
+        turn.context > STANDARD
+    } else {
+        session.peak() > STANDARD || never_compacted
+    };
+    if is_claude && listed.0 == STANDARD && has_outgrown {
         return Some((EXTENDED, LimitSource::Inferred));
     }
     Some(listed)

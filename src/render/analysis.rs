@@ -42,7 +42,7 @@ pub fn screen(
             "So many calls share their wording that some best-earlier scores are lower bounds.",
         );
     }
-    if report.summary.repetition_detected && !info.format.starts_with("ctxrot") {
+    if report.summary.repetition_detected && report.is_coding_agent {
         page.paragraph(Tone::Faint, "Coding agents often make similar calls without being stuck. `ctxrot stats` lists loops by what the tools returned.");
     }
     page.finish()

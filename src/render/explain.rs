@@ -35,8 +35,9 @@ pub fn screen(
     ];
     let parts: Vec<_> = parts
         .iter()
-        .filter(|(_, cost)| !cost.is_zero())
-        .map(|(name, cost)| format!("{name} {}", usd(*cost)))
+        .filter_map(|(name, cost)| {
+            Some(format!("{name} {}", usd(cost.filter(|cost| !cost.is_zero())?)))
+        })
         .collect();
     page.paragraph(
         Tone::Plain,

@@ -95,10 +95,10 @@ pub fn cache_summary(cache: &CacheReport) -> String {
     match cache.misses.len() {
         0 => format!("{} hits, no misses", figures::percent(hit_rate)),
         count => format!(
-            "{} hits; {} cost {} extra",
+            "{} hits; {}{}",
             figures::percent(hit_rate),
             counted(count as u64, "miss"),
-            figures::cost(cache.miss_cost_usd)
+            cache.miss_cost_usd.map_or(String::new(), |cost| format!(" cost {} extra", usd(cost)))
         ),
     }
 }

@@ -9,10 +9,21 @@ use crate::metric::advice::Action;
 use crate::pricing::model_id;
 use crate::report::status::Status;
 
-const DEFAULT: &str = "{grade} {percent} {turns} {cost} {advice} {cache} {limits}";
+const DEFAULT: &str = "{grade} {percent} {turns_left} {cost} {advice} {cache} {limits}";
 const FIELDS: [&str; 13] = [
-    "grade", "percent", "context", "window", "turns", "cost", "rate", "model", "entropy", "drift",
-    "advice", "cache", "limits",
+    "grade",
+    "percent",
+    "context",
+    "window",
+    "turns_left",
+    "cost",
+    "rate",
+    "model",
+    "entropy",
+    "drift",
+    "advice",
+    "cache",
+    "limits",
 ];
 
 /// Words with `{field}` in them. A word whose field is unknown is left out.
@@ -69,7 +80,7 @@ fn field(name: &str, status: &Status) -> Option<(String, Tone)> {
         "percent" => format!("{about}{:.0}%", status.context_percent?),
         "context" => format!("{about}{}", figures::tokens(status.context_tokens?)),
         "window" => figures::tokens(status.window_tokens?),
-        "turns" => format!("~{}", figures::counted(status.turns_left?, "turn")),
+        "turns_left" => format!("~{}", figures::counted(status.turns_left?, "turn")),
         "cost" => {
             figures::total(Some(status.cost_usd?), status.lower_bound)
                 + if status.cost_alert_reached { "!" } else { "" }
@@ -92,8 +103,8 @@ fn field(name: &str, status: &Status) -> Option<(String, Tone)> {
     };
     let tone = match (name, status.turns_left) {
         ("grade", _) => words::tone_of(status.grade),
-        ("turns", Some(0..10)) => Tone::Bad,
-        ("turns", Some(10..30)) => Tone::Warn,
+        ("turns_left", Some(0..10)) => Tone::Bad,
+        ("turns_left", Some(10..30)) => Tone::Warn,
         ("advice" | "cache", _) => Tone::Warn,
         ("cost", _) if status.cost_alert_reached => Tone::Bad,
         _ => Tone::Plain,

@@ -74,7 +74,7 @@ pub fn list(
     page.finish()
 }
 
-pub fn continuity(report: &Continuity, top: usize) -> String {
+pub fn continuity(report: &Continuity) -> String {
     let mut page = Page::default();
     page.paragraph(
         Tone::Strong,
@@ -91,8 +91,7 @@ pub fn continuity(report: &Continuity, top: usize) -> String {
         );
         return page.finish();
     };
-    let tax =
-        format!("~{} tokens, {}", tokens(report.tax_tokens), estimated_cost(Some(report.tax_usd)));
+    let tax = format!("~{} tokens, {}", tokens(report.tax_tokens), estimated_cost(report.tax_usd));
     page.paragraph(
         Tone::Plain,
         &format!("Continuity index {index:.0} of 100. Read or typed again: {tax}."),
@@ -113,16 +112,9 @@ pub fn continuity(report: &Continuity, top: usize) -> String {
                 estimated_cost(repeat.tax_usd),
             ]
         };
-        let shown = repeats
-            .iter()
-            .enumerate()
-            .filter(|(rank, repeat)| top == 0 || *rank < top || repeat.suggested);
         if !repeats.is_empty() {
             page.blank();
-            page.table(
-                &[title, ">sessions", ">tax", ">cost"],
-                shown.map(|(_, repeat)| row(repeat)),
-            );
+            page.table(&[title, ">sessions", ">tax", ">cost"], repeats.iter().map(row));
         }
     }
     page.blank();

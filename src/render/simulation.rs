@@ -11,6 +11,16 @@ pub const COLUMNS: [&str; 5] = ["*Policy", ">input", ">cost", ">naive", ">net sa
 pub fn screen(report: &Simulation, turns: u64, view: &View) -> String {
     let mut page = Page::default();
     page.paragraph(Tone::Strong, &stats::headline(&report.session, turns, view));
+    if turns == 0 {
+        page.paragraph(Tone::Plain, "No turns yet, so there is nothing to replay.");
+        return page.finish();
+    }
+    let combined = report.policies.iter().find(|policy| policy.name == "combined");
+    if let Some(net) = combined.and_then(|policy| policy.net_saving_usd) {
+        let (verb, amount) =
+            if net < Usd::ZERO { ("cost an extra", Usd::ZERO - net) } else { ("save", net) };
+        page.paragraph(Tone::Plain, &format!("Together, your policies {verb} ~{}.", usd(amount)));
+    }
     page.paragraph(Tone::Plain, &verdict(report));
     page.blank();
     page.table(&COLUMNS, report.policies.iter().map(|policy| cells(policy, report)));
@@ -62,7 +72,7 @@ pub fn cells(policy: &PolicyRow, report: &Simulation) -> Vec<String> {
         "none" => (figures::total(policy.cost_usd, report.lower_bound), Default::default()),
         _ => (
             estimated_cost(policy.cost_usd),
-            [policy.naive_saving_usd, policy.net_saving_usd].map(figures::cost),
+            [policy.naive_saving_usd, policy.net_saving_usd].map(estimated_cost),
         ),
     };
     let name = format!("{}{name}", if policy.chosen { "> " } else { "" });

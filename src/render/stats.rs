@@ -52,7 +52,7 @@ pub fn screen(stats: &Stats, view: &View) -> String {
             if hint.chars().count() <= WIDTH {
                 &hint
             } else {
-                "More: the same command, with explain for stats"
+                "More: run it again with `explain` in place of `stats`"
             },
         );
     }
@@ -181,7 +181,7 @@ pub fn spending(stats: &Stats) -> String {
 }
 
 fn cost(page: &mut Page, stats: &Stats) {
-    let (cost, buckets) = (&stats.cost, &stats.cost.by_bucket);
+    let (cost, buckets) = (&stats.cost, stats.cost.by_bucket.unwrap_or_default());
     page.field("Cost", Tone::Plain, &spending(stats));
     if let Some(alert) = cost.alert_usd {
         page.field(
@@ -267,7 +267,7 @@ pub fn vitals(stats: &Stats) -> String {
         .map(|score| format!("entropy {score:.0} ({})", words::name_of(stats.entropy.level)));
     let drift = format!("drift {}", stats.drift.ratio.map_or(UNKNOWN.to_owned(), percent));
     let cadence = stats.cadence.status.map(|status| match status {
-        crate::metric::cadence::Status::Clean => "clean".to_owned(),
+        crate::metric::cadence::Status::Clean => "no cleanup due".to_owned(),
         status => format!("cleanup {}", words::name_of(status)),
     });
     [Some(grade), entropy, Some(drift), cadence]

@@ -23,7 +23,7 @@ const COLUMNS: [&str; 8] = [
 
 pub fn as_csv(report: &UsageReport) -> String {
     let line = |row| csv::line(COLUMNS.map(|column| json!(row)[column].take()).iter());
-    csv::header(&COLUMNS) + &report.rows.iter().map(line).collect::<String>()
+    csv::header(COLUMNS) + &report.rows.iter().map(line).collect::<String>()
 }
 
 pub fn screen(report: &UsageReport, zone: &TimeZone) -> String {
@@ -60,7 +60,7 @@ pub fn screen(report: &UsageReport, zone: &TimeZone) -> String {
     if !report.unpriced_models.is_empty() {
         note += &format!(" No price for {} (see --prices).", report.unpriced_models.join(", "));
     } else if report.totals.lower_bound {
-        note += " ≥: some output counts are unfinished.";
+        note += " ≥: a log has unfinished counts, or lacks a subagent or compaction.";
     }
     page.paragraph(Tone::Faint, &note);
     if let Some(waste) = &report.waste {

@@ -105,7 +105,8 @@ pub fn summary(report: &Stats) -> String {
     let parts = [
         Some(turns),
         Some(format!(
-            "context {}{}",
+            "context {}{}{}",
+            if report.context.provisional { "~" } else { "" },
             tokens(context),
             report.context.percent.map_or(String::new(), |percent| format!(" ({percent:.0}%)"))
         )),

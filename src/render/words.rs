@@ -11,8 +11,7 @@ use crate::session::item::Source;
 
 /// A variant's JSON name, with spaces.
 pub fn name_of(value: impl Serialize) -> String {
-    let name = serde_json::to_value(value).unwrap_or_default();
-    name.as_str().unwrap_or(crate::figures::UNKNOWN).replace('_', " ")
+    crate::figures::json_name(value).replace('_', " ")
 }
 
 pub fn source(source: Source) -> &'static str {
@@ -30,11 +29,11 @@ pub fn source(source: Source) -> &'static str {
     }
 }
 
-/// One tool's results or calls, or one kind of notice.
+/// One tool's results, or one kind of notice.
 pub fn part(of: Source, name: &str) -> String {
     match (of, name) {
         (Source::ToolResult, _) => format!("{name} results"),
-        (Source::ToolCall, _) => format!("{name} calls"),
+
         (_, "edited_text_file") => "Changed files, sent again".to_owned(),
         _ => format!("Notice: {}", name.replace('_', " ")),
     }
@@ -68,6 +67,7 @@ pub fn shortfall(shortfall: Shortfall, unpriced: &[impl AsRef<str>]) -> String {
             format!("{} not logged", counted(shortfall.count, "compaction request"))
         }
         ShortfallReason::UnreadableCounts => "some counts could not be read".to_owned(),
+        ShortfallReason::IncompleteOriginal => "the exported log left something out".to_owned(),
     }
 }
 

@@ -3,9 +3,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::event::TerminalState;
 use crate::figures::{counted, tokens, usd};
 use crate::metric::advice::{AFTER_COMPACTION, Action, Basis, Choice, SUMMARY, Situation};
 use crate::metric::loops::{Loop, LoopKind};
+use crate::metric::noise::Grade;
 use crate::units::Usd;
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -67,6 +69,9 @@ fn reason(situation: &Situation<'_>, basis: Basis, choice: Option<&Choice>) -> S
         |lead: String| gain.as_ref().map_or(lead.clone(), |gain| format!("{lead}; this {gain}"));
     match basis {
         Basis::NoTurns => "there are no turns to judge yet".to_owned(),
+        Basis::Ended if situation.session.facts.terminal_state == Some(TerminalState::Errored) => {
+            "the run ended in an error, so there is nothing to decide".to_owned()
+        }
         Basis::Ended => "the run has ended, so there is nothing to decide".to_owned(),
         Basis::Looping => {
             let found = situation.loops.iter().rfind(|found| found.in_progress);
@@ -91,6 +96,9 @@ fn reason(situation: &Situation<'_>, basis: Basis, choice: Option<&Choice>) -> S
             counted(situation.session.compactions.len() as u64, "compaction")
         )),
         Basis::Unpriced => "the model has no price, so the options cannot be compared".to_owned(),
+        Basis::NotWorthIt if situation.grade >= Some(Grade::D) => {
+            "much of the context is noise, but it costs too little to act on yet".to_owned()
+        }
         Basis::NotWorthIt => match gainful {
             Some(choice) => format!(
                 "compacting loses detail, and saves only ~{} in {horizon} turns",

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::SchemaVersion;
 use super::stats::SessionInfo;
-use crate::event::TerminalState;
+use crate::event::{Prose, TerminalState};
 use crate::metric::calls::{Call, Calls};
 use crate::metric::repetition::{self, Scores};
 use crate::overlap::{self, round};
@@ -30,6 +30,8 @@ pub struct Analysis {
     pub cycles: Vec<Echo>,
     /// False if the search for some `cumulative_max` ran out of budget, making it a lower bound.
     pub cumulative_max_exact: bool,
+    #[serde(skip)]
+    pub is_coding_agent: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
@@ -89,11 +91,11 @@ pub struct Echo {
 }
 
 /// The cleaned text that a call is scored on, if it is scored.
-pub fn scored_text(call: &Call<'_>, format: &str) -> Option<String> {
+pub fn scored_text(call: &Call<'_>, prose: Prose) -> Option<String> {
     let entry = call.entry;
     let reply = entry.reply.as_deref().unwrap_or_default();
     // DSPy's text ReAct writes its call into its reply, where it is already counted.
-    let says_its_calls = format == "ctxrot"
+    let says_its_calls = prose == Prose::Recorded
         && ["next_tool_args", "## tool_calls ##", "<tool_calls>"]
             .iter()
             .any(|field| reply.contains(field));
@@ -104,12 +106,12 @@ pub fn scored_text(call: &Call<'_>, format: &str) -> Option<String> {
             .collect::<Vec<_>>()
             .join(" ")
     };
-    let text = match format {
+    let text = match prose {
         _ if entry.detail.is_unscored => return None,
-        "ctxrot-export" => reply.to_owned(),
-        _ if entry.detail.prompt.is_some() && format != "ctxrot" => reply.to_owned(),
+        Prose::Exported => reply.to_owned(),
+        Prose::Remarks if entry.detail.prompt.is_some() => reply.to_owned(),
         _ if entry.agent.is_some() => return None,
-        "ctxrot" => with_tools(&overlap::without_tags(reply)),
+        Prose::Recorded => with_tools(&overlap::without_tags(reply)),
         _ if entry.reply.is_none() && entry.tools.iter().all(|tool| tool.input.is_none()) => {
             return None;
         }
@@ -123,7 +125,7 @@ impl Analysis {
         let (scored, texts): (Vec<_>, Vec<_>) = calls
             .list
             .iter()
-            .filter_map(|call| Some((call, scored_text(call, info.format)?)))
+            .filter_map(|call| Some((call, scored_text(call, calls.prose)?)))
             .unzip();
         let scores = repetition::scores(&texts);
         let row = |(call, scores): (&&Call<'_>, &Scores)| Repetition {
@@ -165,7 +167,7 @@ impl Analysis {
                 id: info.id.clone(),
                 started_at: info.started_at.map(Time::python_style),
                 ended_at: info.ended_at.map(Time::python_style),
-                model: if info.format == "ctxrot-export" {
+                model: if calls.prose == Prose::Exported {
                     Some(facts.model.clone()).filter(|model| !model.is_empty())
                 } else {
                     info.model.clone()
@@ -174,6 +176,7 @@ impl Analysis {
                 terminal_state: info.terminal_state,
             },
             threshold,
+            is_coding_agent: calls.prose == Prose::Remarks,
             evidence: onset.map(|at| echo(at, at - 1, rows[at].ngram_jaccard)),
             cycles: skipping
                 .map(|at| echo(at, scores[at].best.index, rows[at].cumulative_max))

@@ -69,17 +69,7 @@ impl Verdict {
                 )
             })
         });
-        if limits.max_cost.is_some()
-            && verdict.breaches.is_empty()
-            && verdict.unchecked.is_empty()
-            && stats.cost.lower_bound
-        {
-            let message = format!(
-                "cost {} is within the limit, but is a lower bound",
-                figures::total(stats.cost.total_usd, true)
-            );
-            verdict.unchecked.push(Finding { limit: "max-cost", line: None, message });
-        }
+        verdict.doubt("max-cost", limits.max_cost, stats.cost.total_usd, stats.cost.lower_bound);
         verdict.compare(
             "max-context",
             limits.max_context,
@@ -118,6 +108,8 @@ impl Verdict {
                 })
             },
         );
+        let is_short = budget.is_some_and(|budget| budget.lower_bound);
+        verdict.doubt("within-budget", weekly, budget.map(|budget| budget.spent_usd), is_short);
         verdict.compare(
             "max-risk",
             limits.max_risk,
@@ -130,7 +122,7 @@ impl Verdict {
         );
         if let Some(limit) = limits.max_phase_tokens {
             let ledger = Ledger::new(profile.history(), &profile.session.context);
-            for phase in phases::phases(profile.history(), &ledger, &[], false)
+            for phase in phases::phases(profile.history(), &ledger, &[], None)
                 .iter()
                 .filter(|phase| phase.peak_tokens > limit)
             {
@@ -155,6 +147,23 @@ impl Verdict {
             });
         }
         verdict
+    }
+
+    /// Notes a cost that passes, and might not if all of it were known.
+    fn doubt(
+        &mut self,
+        limit: &'static str,
+        bound: Option<Usd>,
+        cost: Option<Usd>,
+        is_lower_bound: bool,
+    ) {
+        if is_lower_bound && cost.is_some() && cost <= bound {
+            let message = format!(
+                "cost {} is within the limit, but is a lower bound",
+                figures::total(cost, true)
+            );
+            self.unchecked.push(Finding { limit, line: None, message });
+        }
     }
 
     fn compare<T>(

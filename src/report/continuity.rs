@@ -27,7 +27,11 @@ pub struct Continuity {
     /// 100 when nothing is repeated. Null with no file reads and no long prompts.
     pub index: Option<f64>,
     pub tax_tokens: Tokens,
-    pub tax_usd: Usd,
+    /// Null if nothing that is repeated has a price.
+    pub tax_usd: Option<Usd>,
+    /// How many there are, of which `files` and `prompts` may be only the first.
+    pub file_count: usize,
+    pub prompt_count: usize,
     /// What is in several sessions, largest tax first.
     pub files: Vec<Repeat>,
     pub prompts: Vec<Repeat>,
@@ -49,7 +53,8 @@ pub struct Repeat {
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Subject {
-    File(String),
+    /// By its project, and its path within that.
+    File(Id, String),
     Prompt(Id),
 }
 
@@ -80,6 +85,7 @@ impl Told {
         };
         let Some(last) = session.last_turn() else { return told };
         let (rates, sizer) = (last.rates(&session.models), session.models[last.own.model].sizer);
+        let project = Id::of(session.facts.project().unwrap_or_default());
         let carried = Ledger::new(timeline, &session.context).holdings(session.turns(), true);
         let pending =
             session.context.pending.iter().map(|pending| (&pending.item, pending.estimate(sizer)));
@@ -97,7 +103,7 @@ impl Told {
             );
             let (subject, label, id, rate) = match (item.source, file, label.prompt_hash) {
                 (Source::ToolResult, Some(file), _) if tool.lines.is_some() => (
-                    Subject::File(file.clone()),
+                    Subject::File(project, file.clone()),
                     file,
                     item.record.map(|record| record.and_number(tool.call.0)),
                     rates.map(|rates| rates.cache_read),
@@ -129,7 +135,8 @@ impl Told {
 }
 
 impl Continuity {
-    pub fn of(project: String, mut sessions: Vec<Told>, warnings: Vec<String>) -> Self {
+    /// Lists the `top` largest of each kind, or all for 0, and those that are suggested.
+    pub fn of(project: String, mut sessions: Vec<Told>, warnings: Vec<String>, top: usize) -> Self {
         sessions.sort_by(|a, b| a.order.cmp(&b.order));
         let (mut copies, mut seen) = (BTreeMap::<&Subject, Vec<&Sighting>>::new(), Set::default());
         for session in &sessions {
@@ -145,7 +152,7 @@ impl Continuity {
                 .for_each(|(subject, sighting)| copies.entry(subject).or_default().push(sighting));
         }
         let (files, prompts): (Vec<_>, Vec<_>) =
-            copies.into_values().partition(|copies| matches!(copies[0].subject, Subject::File(_)));
+            copies.into_values().partition(|copies| matches!(copies[0].subject, Subject::File(..)));
         let uniqueness = [&files, &prompts].into_iter().filter(|all| !all.is_empty());
         let uniqueness: Vec<_> = uniqueness
             .map(|all| all.len() as f64 / all.iter().map(Vec::len).sum::<usize>() as f64)
@@ -163,14 +170,27 @@ impl Continuity {
             std::cmp::Reverse((repeat.sessions, repeat.tax_usd, repeat.tax_tokens))
         });
         candidates.into_iter().take(SUGGESTIONS).for_each(|repeat| repeat.suggested = true);
+        let all = files.iter().chain(&prompts);
+        let tax_tokens: Tokens = all.clone().map(|repeat| repeat.tax_tokens).sum();
+        let tax_usd = all.filter_map(|repeat| repeat.tax_usd).reduce(|a, b| a + b);
+        let (file_count, prompt_count) = (files.len(), prompts.len());
+        let [files, prompts] = [files, prompts].map(|repeats| {
+            let listed = repeats
+                .into_iter()
+                .enumerate()
+                .filter(|(rank, repeat)| top == 0 || *rank < top || repeat.suggested);
+            listed.map(|(_, repeat)| repeat).collect()
+        });
         Self {
             schema_version: SchemaVersion::default(),
             project,
+            file_count,
+            prompt_count,
             sessions: sessions.len(),
             index: (!uniqueness.is_empty())
                 .then(|| rounded(100.0 * uniqueness.iter().sum::<f64>() / uniqueness.len() as f64)),
-            tax_tokens: files.iter().chain(&prompts).map(|repeat| repeat.tax_tokens).sum(),
-            tax_usd: files.iter().chain(&prompts).filter_map(|repeat| repeat.tax_usd).sum(),
+            tax_tokens,
+            tax_usd: tax_usd.or(tax_tokens.is_zero().then_some(Usd::ZERO)),
             files,
             prompts,
             warnings,

@@ -31,13 +31,10 @@ impl Flame {
             ("subagents", cost.subagents_usd),
             ("other", cost.other_usd),
         ];
-        roots.extend(
-            others.into_iter().filter(|(_, cost)| *cost > Usd::ZERO).map(|(name, cost_usd)| Self {
-                name: name.into(),
-                cost_usd,
-                ..Self::default()
-            }),
-        );
+        for (name, cost) in others {
+            let root = |cost_usd| Self { name: name.into(), cost_usd, ..Self::default() };
+            roots.extend(cost.filter(|cost| *cost > Usd::ZERO).map(root));
+        }
         roots.sort_by_key(|root| std::cmp::Reverse((root.cost_usd, root.tokens)));
         roots
     }

@@ -63,7 +63,10 @@ fn warnings(cursor: &Cursor) -> impl Iterator<Item = String> {
         )
     });
     let failure = cursor.failure.as_ref().map(|failure| format!("not read to its end: {failure}"));
-    [damaged, odd, failure].into_iter().flatten()
+    let is_foreign = cursor.records > 0 && cursor.unknown_records == cursor.records;
+    let foreign =
+        is_foreign.then(|| "no record is of a known type. Check --input-format".to_owned());
+    [damaged, odd, failure, foreign].into_iter().flatten()
 }
 
 fn list(lines: impl Iterator<Item = String>, total: u64) -> String {

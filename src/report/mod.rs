@@ -1,5 +1,6 @@
 //! The results that commands print. Every name here is part of the JSON interface.
 
+pub mod account;
 pub mod advice;
 pub mod analysis;
 pub mod check;

@@ -9,7 +9,7 @@ use super::{Circumstances, SchemaVersion};
 use crate::error::Error;
 use crate::event::TerminalState;
 use crate::metric::advice::{DEFAULT_HORIZON, Situation};
-use crate::metric::budget::{Budget, Outlook};
+use crate::metric::budget::{Budget, Outlook, Week};
 use crate::metric::cache::CacheReport;
 use crate::metric::cadence::{self, Cadence};
 use crate::metric::composition::{self, SourceShare};
@@ -146,7 +146,11 @@ impl Stats {
         Ok(Self::of_profile(reader, reader.profile()?, circumstances))
     }
 
-    pub fn outlook(&self, profile: &Profile) -> Outlook {
+    pub fn budget_for(&self, week: Week, profile: &Profile) -> Budget {
+        week.budget(Some((self.session.id.clone(), self.outlook(profile))))
+    }
+
+    fn outlook(&self, profile: &Profile) -> Outlook {
         let (session, noise) = (&profile.session, self.signal.noise_tokens.unwrap_or_default());
         let restart = self.advice.options.last().map(|restart| restart.saving_usd.max(Usd::ZERO));
         Outlook {
@@ -168,11 +172,13 @@ impl Stats {
         let policy = rules.method.policy();
         let side_turns = session.side_turns();
         let bill = cost::whole_bill(session, &side_turns);
-        let unreadable = reader
-            .files()
-            .map(|(_, file)| file.odd_lines + u64::from(file.failure.is_some()))
-            .sum();
-        let cost = cost::report(session, &side_turns, &bill, unreadable, circumstances.cost_alert);
+        let cost = cost::report(
+            session,
+            &side_turns,
+            &bill,
+            reader.unreadable(),
+            circumstances.cost_alert,
+        );
 
         let items = session.context_now(rules);
         let context =
@@ -207,7 +213,8 @@ impl Stats {
             context: &items,
             cache: &profile.cache,
             drift: &profile.drift,
-            is_cold: cache.is_cold(circumstances.now),
+            // A compaction has given up what was cached.
+            is_cold: cache.is_cold(circumstances.now) || session.is_provisional(),
             horizon: circumstances.horizon.unwrap_or(DEFAULT_HORIZON),
             turns_left: forecast.turns_left,
             grade: signal.grade,

@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::event::UNATTRIBUTED;
 use crate::metric::cache::Miss;
 use crate::metric::rounded;
+use crate::metric::timeline::interleaved;
 use crate::profile::Profile;
 use crate::session::turn::Turn;
 use crate::units::{Id, Name, Time, Tokens, Usd};
@@ -87,12 +88,10 @@ pub fn rows(profile: &Profile) -> Vec<TurnRow> {
             side.push(row);
         }
     }
-    side.sort_by_key(|row| row.time);
-    let (mut side, mut rows) = (side.into_iter().peekable(), Vec::new());
+    let mut rows = Vec::new();
     let mut misses = profile.cache.misses().iter().peekable();
     let entries = &profile.history().turns;
     for (index, entry) in entries.iter().enumerate() {
-        rows.extend(std::iter::from_fn(|| side.next_if(|row| row.time < entry.turn.time)));
         let before = index.checked_sub(1).map(|before| &entries[before].turn);
         let row = TurnRow::new(profile, "main", index + 1, &entry.turn, before);
         let has_ended = row.is_settled && (entry.turn.is_last || !entry.tools.is_empty());
@@ -100,8 +99,7 @@ pub fn rows(profile: &Profile) -> Vec<TurnRow> {
         let cache_miss = misses.next_if(|miss| miss.turn == row.turn).cloned();
         rows.push(TurnRow { tools: entry.tools.clone(), cache_miss, is_settled, ..row });
     }
-    rows.extend(side);
-    rows
+    interleaved(rows, side, |row| row.time)
 }
 
 /// Calls that were billed and are not turns, as rows of the agent `unattributed` with turn 0.

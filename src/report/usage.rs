@@ -1,7 +1,6 @@
 //! Tokens and cost over many sessions, with each response counted once.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 use clap::ValueEnum;
 use jiff::civil::{Date, Weekday};
@@ -10,15 +9,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::SchemaVersion;
+use super::account::{Account, Response};
 use crate::metric::budget::Budget;
 use crate::metric::cost::UsageTotals;
-use crate::metric::waste::{self, Category, Waste};
+use crate::metric::waste::Category;
 use crate::pricing::model_id;
-use crate::profile::Profile;
 use crate::session::bill::Tally;
-use crate::session::turn::{Billed, Turn};
-use crate::transcript::Reader;
-use crate::units::{Id, Map, Name, Period, Time, Usd};
+use crate::units::{Map, Name, Period, Time, Usd};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema, ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -82,7 +79,7 @@ pub struct Totals {
     #[serde(flatten)]
     pub usage: UsageTotals,
     pub cost_usd: Option<Usd>,
-    /// A model has no price, or some output counts are placeholders.
+    /// Something is left out, for one of the reasons that `stats` gives.
     pub lower_bound: bool,
 }
 
@@ -94,137 +91,27 @@ pub struct WasteRow {
     pub cost_usd: Usd,
 }
 
-/// One session's part in the totals.
-pub struct Spending {
-    origin: Origin,
-    responses: Vec<Response>,
-    waste: Vec<Waste>,
-}
-
-struct Origin {
-    started: Option<Time>,
-    path: PathBuf,
-    format: &'static str,
-    project: Option<String>,
-}
-
-struct Response {
-    id: Id,
-    time: Option<Time>,
-    model: Name,
-    call: Billed,
-    is_turn: bool,
-    is_placeholder: bool,
-}
-
-impl Spending {
-    /// `profile` must have kept its history.
-    pub fn of(reader: &Reader, profile: &Profile, with_waste: bool) -> Self {
-        let (session, timeline) = (&profile.session, profile.history());
-        let is_reconciled = session.reconciled_at.is_some();
-        let mut responses = Vec::with_capacity(timeline.turns.len());
-        let mut add = |turn: &Turn, is_turn: bool| {
-            for (number, call) in turn.calls().enumerate() {
-                let (id, model) = (
-                    session.global_id(turn.id).and_number(number as u64),
-                    session.models[call.model].name.clone(),
-                );
-                let is_placeholder = turn.placeholder_output && !is_reconciled;
-                responses.push(Response {
-                    id,
-                    time: turn.time.or(session.facts.started),
-                    model,
-                    call: *call,
-                    is_turn: is_turn && number == 0,
-                    is_placeholder,
-                });
-            }
-        };
-        timeline.turns.iter().for_each(|entry| add(&entry.turn, true));
-        session.side_turns().iter().for_each(|side| add(&side.turn, true));
-        session.unattributed().for_each(|call| add(call, false));
-        let origin = Origin {
-            started: session.facts.started,
-            path: reader.path().to_owned(),
-            format: reader.format_name(),
-            project: session.facts.project().map(Into::into),
-        };
-        let waste = with_waste.then(|| {
-            waste::waste(session, timeline, &profile.cache, &profile.loops, &profile.drift)
-        });
-        Self { origin, responses, waste: waste.unwrap_or_default() }
-    }
-}
-
-/// Every response of many sessions, each with the session that it belongs to.
-#[derive(Default)]
-pub struct Account {
-    origins: Vec<Origin>,
-    responses: Map<Id, (usize, Response)>,
-    waste: Map<Id, (usize, Waste)>,
-    pub warnings: Vec<String>,
-}
-
-impl Account {
-    /// A response that is already here goes to the session that started first, then by path, and
-    /// keeps its fullest usage. So the order of adding changes nothing.
-    pub fn add(&mut self, spending: Spending) {
-        let own = self.origins.len();
-        self.origins.push(spending.origin);
-        let first = |other: usize| {
-            [other, own]
-                .into_iter()
-                .min_by_key(|&index| (self.origins[index].started, &self.origins[index].path))
-                .unwrap_or(own)
-        };
-        for response in spending.responses {
-            let kept = match self.responses.remove(&response.id) {
-                Some((other, known)) => {
-                    let fullness = |response: &Response| {
-                        (
-                            response.call.usage.total(),
-                            response.call.dollars(),
-                            std::cmp::Reverse(response.time),
-                        )
-                    };
-                    (first(other), std::cmp::max_by_key(known, response, fullness))
-                }
-                None => (own, response),
-            };
-            self.responses.insert(kept.1.id, kept);
-        }
-        for waste in spending.waste {
-            let kept = match self.waste.remove(&waste.id) {
-                Some((other, known)) => {
-                    (first(other), std::cmp::max_by_key(known, waste, |waste| waste.cost))
-                }
-                None => (own, waste),
-            };
-            self.waste.insert(kept.1.id, kept);
-        }
-    }
-
+impl UsageReport {
     /// `admits` is given a session's format and project.
-    pub fn report(
-        &self,
+    pub fn of(
+        account: &Account,
         by: Breakdown,
         calendar: &Calendar,
         period: Period,
         admits: impl Fn(&str, Option<&str>) -> bool,
-    ) -> UsageReport {
-        let admitted: Vec<_> = self
-            .origins
+    ) -> Self {
+        let admitted: Vec<_> = account
+            .sessions
             .iter()
             .map(|origin| admits(origin.format, origin.project.as_deref()))
             .collect();
         let (mut groups, mut all, mut unpriced) =
             (Map::<Key<'_>, Sum>::default(), Sum::default(), BTreeSet::new());
-        for (origin, response) in self
-            .responses
-            .values()
+        for (origin, response) in account
+            .responses()
             .filter(|(origin, response)| admitted[*origin] && period.contains(response.time))
         {
-            let (origin, time) = (&self.origins[*origin], response.time);
+            let (origin, time) = (&account.sessions[origin], response.time);
             let key = match by {
                 Breakdown::Day => time.map(|time| Key::Day(calendar.day(time))),
                 Breakdown::Week => time.map(|time| Key::Day(calendar.week(time))),
@@ -243,7 +130,7 @@ impl Account {
         for (key, sum) in groups {
             let total = named.entry(key.text()).or_default();
             total.tally += sum.tally;
-            total.has_placeholders |= sum.has_placeholders;
+            total.is_short |= sum.is_short;
         }
         let mut rows: Vec<_> =
             named.into_iter().map(|(key, sum)| Row { key, totals: sum.totals() }).collect();
@@ -251,9 +138,8 @@ impl Account {
             rows.sort_by_key(|row| std::cmp::Reverse(row.totals.cost_usd));
         }
         let mut causes = BTreeMap::<_, (u64, Usd)>::new();
-        for (_, waste) in self
-            .waste
-            .values()
+        for (_, waste) in account
+            .waste()
             .filter(|(origin, waste)| admitted[*origin] && period.contains(waste.time))
         {
             let (count, cost) = causes.entry((waste.category, &waste.cause)).or_default();
@@ -269,7 +155,7 @@ impl Account {
             })
             .collect();
         waste.sort_by_key(|row| std::cmp::Reverse(row.cost_usd));
-        UsageReport {
+        Self {
             schema_version: SchemaVersion::default(),
             by,
             rows,
@@ -277,7 +163,7 @@ impl Account {
             unpriced_models: unpriced.into_iter().cloned().collect(),
             waste: Some(waste),
             budget: None,
-            warnings: self.warnings.clone(),
+            warnings: account.warnings.clone(),
         }
     }
 }
@@ -304,21 +190,21 @@ impl Key<'_> {
 #[derive(Default)]
 struct Sum {
     tally: Tally,
-    has_placeholders: bool,
+    is_short: bool,
 }
 
 impl Sum {
     fn add(&mut self, response: &Response) {
         self.tally.turns += u64::from(response.is_turn);
         self.tally.add_call(&response.call);
-        self.has_placeholders |= response.is_placeholder;
+        self.is_short |= response.is_short;
     }
 
     fn totals(&self) -> Totals {
         Totals {
             usage: (&self.tally).into(),
             cost_usd: self.tally.dollars(),
-            lower_bound: self.has_placeholders || self.tally.unpriced_calls > 0,
+            lower_bound: self.is_short || self.tally.unpriced_calls > 0,
         }
     }
 }

@@ -8,6 +8,9 @@ use super::model::Sizer;
 use crate::event::Size;
 use crate::units::{Tokens, Usd};
 
+/// The median of 486 public sessions.
+const USUAL_STARTUP: Tokens = Tokens(40_000);
+
 /// An item that no turn has measured yet.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pending {
@@ -73,7 +76,7 @@ impl Context {
 
     pub fn add(&mut self, mut pending: Pending) {
         pending.item.serial = self.take_serial();
-        self.has_content = true;
+        self.has_content |= pending.size.bytes > 0;
         self.pending.push(pending);
     }
 
@@ -156,30 +159,33 @@ impl Context {
         } else {
             (growth, Source::Unattributed)
         };
+        let lacks_beginning =
+            measured.turns_before == 0 && new.iter().any(|item| item.missing.is_some());
         let mut shares: Vec<_> = new.iter().map(|item| item.tokens).collect();
         explained.apportion(&mut shares);
         for (item, tokens) in new.into_iter().zip(shares) {
             self.enter(Item { tokens, ..item });
         }
 
-        let unexplained = measured.tokens - self.tokens;
         if rest == Source::Startup {
-            (self.startup, self.has_startup) = (unexplained, true);
+            let unexplained = measured.tokens - self.tokens;
+            // A log that starts in mid-conversation hides history as well as a system prompt.
+            let hides_history = lacks_beginning && unexplained > USUAL_STARTUP.times(2.0);
+            (self.startup, self.has_startup) =
+                (if hides_history { USUAL_STARTUP } else { unexplained }, true);
+            self.enter_unlogged(Source::Startup, self.startup, measured);
         }
-        if !unexplained.is_zero() || rest == Source::Startup {
-            let (serial, line, turn) = (self.take_serial(), measured.line, measured.turns_before);
-            self.enter(Item {
-                serial,
-                line,
-                turn,
-                source: rest,
-                tokens: unexplained,
-                ..Item::default()
-            });
+        if measured.tokens > self.tokens {
+            self.enter_unlogged(Source::Unattributed, measured.tokens - self.tokens, measured);
         }
         if self.tokens > measured.tokens {
             self.shrink(measured, changes);
         }
+    }
+
+    fn enter_unlogged(&mut self, source: Source, tokens: Tokens, measured: &Measurement) {
+        let (serial, line, turn) = (self.take_serial(), measured.line, measured.turns_before);
+        self.enter(Item { serial, line, turn, source, tokens, ..Item::default() });
     }
 
     fn enter(&mut self, item: Item) {

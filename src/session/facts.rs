@@ -16,6 +16,8 @@ pub struct Facts {
     pub title: Option<Box<str>>,
     pub first_prompt: Option<Box<str>>,
     pub program: Option<Name>,
+    pub framework: Option<Name>,
+    pub is_incomplete: bool,
     pub first_cwd: Option<Box<str>>,
     pub cwd: Box<str>,
     pub started: Option<Time>,
@@ -52,6 +54,8 @@ impl Facts {
             }
             Fact::Title(title) => self.title = Some(title.clone()),
             Fact::Program(program) => self.program = Some(program.clone()),
+            Fact::Framework(framework) => self.framework = Some(framework.clone()),
+            Fact::Incomplete => self.is_incomplete = true,
             Fact::Model(model) => self.model.clone_from(model),
             Fact::Window(window) => self.window = Some(*window).filter(|window| !window.is_zero()),
             Fact::HostTotal(total) => {
@@ -65,7 +69,7 @@ impl Facts {
             }
             Fact::Request { id, shape } => remember(&mut self.requests, (*id, *shape)),
             Fact::Phase(phase) => self.phase = Some(phase.clone()),
-            Fact::Forked | Fact::Totals(_) | Fact::NextResultFails => {}
+            Fact::Forked | Fact::Spawned(_) | Fact::Totals(_) | Fact::NextResultFails => {}
         }
     }
 

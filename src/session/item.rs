@@ -130,6 +130,7 @@ pub struct OpenCall {
     pub target: Box<str>,
     pub usage: ToolUse,
     pub input_hash: Id,
+    pub changes_files: bool,
     pub serial: u64,
     pub turn: u64,
     pub line: u64,

@@ -171,7 +171,17 @@ impl Journal {
                     bytes: piece.size.bytes,
                     text,
                 });
-                match (outcome.call.and_then(|call| self.by_tool_call.remove(&call)), speaker) {
+                let unnamed = || {
+                    let (index, tools) =
+                        speaker.map(|index| (index, &self.entries[index].tools))?;
+                    let last =
+                        tools.last().filter(|tool| tool.id.is_none() && tool.result.is_none());
+                    last.map(|_| (index, tools.len() - 1))
+                };
+                match (
+                    outcome.call.map_or_else(unnamed, |call| self.by_tool_call.remove(&call)),
+                    speaker,
+                ) {
                     (Some((entry, tool)), _) => self.entries[entry].tools[tool].result = result,
                     (None, Some(index)) => {
                         let name = outcome.tool.clone().unwrap_or("unknown".into());

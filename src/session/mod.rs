@@ -183,6 +183,9 @@ impl Session {
                     self.inherited_until = self.current.record.time
                 }
                 Fact::Totals(totals) => self.reconcile(totals, rules),
+                Fact::Spawned(agent) if on_main => {
+                    self.subagents.spawned.entry(agent.clone()).or_default();
+                }
                 Fact::NextResultFails => self.next_result_fails = true,
                 fact => self.facts.note(fact, self.turns()),
             },

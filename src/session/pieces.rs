@@ -97,10 +97,12 @@ impl Session {
     fn open_call(&mut self, call: &Call, item: &mut Item) {
         let on_file = matches!(call.action, Action::Read { .. } | Action::Write | Action::Edit);
         let file = call.paths.first().filter(|_| on_file);
-        let target = file.map_or(call.target_hash, |file| {
-            Id::of(paths::resolve(&self.directory_of(call), file))
-        });
-        let id = call.id.unwrap_or(Id(self.context.next_serial()));
+        let own = Id(self.context.next_serial());
+        let [target_hash, input_hash] =
+            if call.is_opaque { [own; 2] } else { [call.target_hash, call.input_hash] };
+        let target =
+            file.map_or(target_hash, |file| Id::of(paths::resolve(&self.directory_of(call), file)));
+        let id = call.id.unwrap_or(own);
         let usage = ToolUse { call: id, target, action: call.action, ..ToolUse::default() };
         (item.name, item.tool) = (call.tool.clone(), Some(usage));
         if !self.early_results.is_empty() && self.early_results.remove(&id) {
@@ -117,7 +119,8 @@ impl Session {
             tool,
             target,
             usage,
-            input_hash: call.input_hash,
+            input_hash,
+            changes_files: call.changes_files,
             serial: self.context.next_serial(),
             turn: item.turn,
             line: item.line,
@@ -127,7 +130,8 @@ impl Session {
 
     fn close_call(&mut self, outcome: &Outcome, item: &mut Item) -> Option<OpenCall> {
         let failed = std::mem::take(&mut self.next_result_fails) || outcome.failed;
-        let Some(call) = outcome.call.and_then(|id| self.open_calls.remove(&id)) else {
+        let just_before = Id(self.context.next_serial().wrapping_sub(1));
+        let Some(call) = self.open_calls.remove(&outcome.call.unwrap_or(just_before)) else {
             // Where a format logs no calls, a result names its own tool and lacks nothing.
             item.name = outcome.tool.clone().unwrap_or_default();
             item.missing = item.missing.or(outcome.call.filter(|_| outcome.tool.is_none()));
@@ -146,7 +150,7 @@ impl Session {
         item.name.clone_from(&call.tool);
         item.tool = Some(ToolUse { failed, lines: lines.filter(|_| !failed), ..call.usage });
         match &outcome.agent {
-            _ if call.usage.action != Action::Spawn => {}
+            _ if call.usage.action != Action::Spawn || call.serial < self.inherited_items => {}
             Some(agent) => {
                 self.subagents.spawned.insert(agent.clone(), call.target.clone());
                 self.subagents.reported.extend((!outcome.agent_runs_on).then(|| agent.clone()));

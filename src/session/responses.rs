@@ -58,9 +58,10 @@ impl Session {
 
     fn id_by_position(&mut self) -> Id {
         let record = &self.current.record;
+        let session = Id::of(self.facts.id.as_deref().unwrap_or_default());
         let file = match &record.thread {
-            Thread::Main => Id::of(self.facts.id.as_deref().unwrap_or_default()),
-            Thread::Agent(agent) | Thread::Echo(agent) => Id::of(agent),
+            Thread::Main => session,
+            Thread::Agent(agent) | Thread::Echo(agent) => session.and(agent),
         };
         let place = record
             .id
@@ -82,6 +83,7 @@ impl Session {
                 turn.time.max(burst_end.map(|end| end.plus_seconds(-BURST_SECONDS)));
             self.inherited_items = self.context.next_serial();
             self.serial_at_last_turn = self.inherited_items;
+            self.subagents.unnamed_spawns = 0;
             return;
         }
         turn.number = self.turns() + 1;

@@ -7,10 +7,8 @@ use std::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 
 use super::turn::Turn;
-use crate::event::{Parent, Record};
+use crate::event::{COMPACTION_AGENT, Parent, Record};
 use crate::units::{Id, Map, Name, Set};
-
-const COMPACTION_PREFIX: &str = "acompact-";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SideTurn {
@@ -73,5 +71,5 @@ impl Subagents {
 
 /// Whether the subagent is the request that wrote a compaction's summary.
 pub fn is_compaction(agent: &str) -> bool {
-    agent.starts_with(COMPACTION_PREFIX)
+    agent.starts_with(COMPACTION_AGENT)
 }

@@ -9,7 +9,7 @@ use crate::input::records::{self, Damage, Visitor};
 use crate::json::{Json, Parser};
 
 /// Detection gives up after this many lines, or bytes, in which no format saw a record.
-const PROBE_LINES: u64 = 1000;
+pub const PROBE_LINES: u64 = 1000;
 const PROBE_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Copy)]

@@ -5,73 +5,36 @@ mod cursor;
 mod decode;
 pub mod head;
 mod neighbours;
+mod options;
+mod pass;
 mod profiles;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
 use self::cursor::Freshness;
 pub use self::cursor::{Cursor, Stamp};
-use self::decode::Decoder;
-use self::neighbours::{Neighbours, Owners};
+pub use self::decode::PROBE_LINES;
+use self::neighbours::Owners;
+pub use self::options::{Options, Progress};
+use self::pass::{Pass, is_past};
 use self::profiles::Profiles;
 use crate::error::{Cause, Error};
 use crate::event::{Event, Fact};
-use crate::format::{self, Companion, Detail, Format, Tokenizer};
+use crate::format::{self, Companion, Format};
 use crate::input::blocks::{Block, Blocks};
-use crate::input::ordered;
-use crate::input::source::{self, Strategy, Stream};
+use crate::input::source::{self, Stream};
 use crate::profile::Profile;
-use crate::session::Rules;
 use crate::units::{Id, Name};
 
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
-
-/// Told of each block that is read, by its length.
-pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
-
-#[derive(Clone, Default)]
-pub struct Options {
-    pub strategy: Strategy,
-    pub rules: Rules,
-    /// Detected by content if `None`.
-    pub format: Option<&'static dyn Format>,
-    pub tokenizer: Option<Tokenizer>,
-    pub detail: Detail,
-    /// Keep every turn and item, and not only those in context.
-    pub keeps_history: bool,
-    /// The files may grow: hold back a half-written line, and be ready to resume.
-    pub follows: bool,
-    /// Which of a file's sessions to report on.
-    pub session: Option<String>,
-    pub progress: Option<Progress>,
-    /// Shared by the readers of one run over many sessions.
-    pub neighbours: Option<Arc<Neighbours>>,
-}
-
-impl Options {
-    pub fn with_history(self) -> Self {
-        Self { keeps_history: true, ..self }
-    }
-
-    pub fn keeps_text(&self) -> bool {
-        self.detail == Detail::Text
-    }
-
-    /// The history, and a journal of every call with its text.
-    pub fn with_text(self) -> Self {
-        Self { detail: Detail::Text, ..self.with_history() }
-    }
-}
 
 pub struct Reader {
     path: PathBuf,
@@ -117,8 +80,9 @@ impl Reader {
     pub fn feed(&mut self, unread: &mut Vec<u8>) -> Result<bool, Error> {
         let before = self.state.main.offset;
         let blocks = Box::new(std::iter::once(Ok(Block::Owned(unread.clone()))));
-        self.read_main(blocks, 0, None).map_err(|cause| self.error(cause))?;
-        Ok(unread.drain(..(self.state.main.offset - before) as usize).len() > 0)
+        let read = self.read_main(blocks, 0, None);
+        let taken = unread.drain(..(self.state.main.offset - before) as usize).len();
+        read.map(|()| taken > 0).map_err(|cause| self.error(cause))
     }
 
     /// Follows the file to a new place.
@@ -313,6 +277,11 @@ impl Reader {
         self.files().map(|(_, cursor)| cursor.offset).sum()
     }
 
+    /// How many lines and files had counts that could not be read.
+    pub fn unreadable(&self) -> u64 {
+        self.files().map(|(_, file)| file.odd_lines + u64::from(file.failure.is_some())).sum()
+    }
+
     /// The last read stopped at its deadline.
     pub fn is_partial(&self) -> bool {
         self.files().any(|(_, cursor)| cursor.is_partial)
@@ -323,56 +292,5 @@ impl Reader {
         let companions =
             self.state.companions.iter().map(|(path, cursor)| (path.as_path(), cursor));
         std::iter::once((self.path(), &self.state.main)).chain(companions)
-    }
-}
-
-fn is_past(deadline: Option<Instant>) -> bool {
-    deadline.is_some_and(|deadline| Instant::now() >= deadline)
-}
-
-/// One read of one file, from its cursor on.
-struct Pass<'a> {
-    options: &'a Options,
-    format: &'static dyn Format,
-    agent: Option<&'a Name>,
-    /// About how many bytes there are to read.
-    expected: u64,
-    deadline: Option<Instant>,
-}
-
-impl Pass<'_> {
-    fn run(
-        &self,
-        blocks: Blocks,
-        cursor: &mut Cursor,
-        profiles: &mut Profiles,
-    ) -> std::io::Result<()> {
-        let Options { strategy, tokenizer, follows, .. } = *self.options;
-        // Of a subagent, only the bill is kept, unless its text is wanted.
-        let is_billed_only = self.agent.is_some() && !self.options.keeps_text();
-        let detail = if is_billed_only { Detail::Billing } else { self.options.detail };
-        let decoder = Decoder { format: self.format, detail, tokenizer, holds_back: follows };
-        let threads =
-            if self.expected > 2 * strategy.block_size as u64 { strategy.threads } else { 1 };
-        let (dialect, mut outcome) = (self.format.dialect(), Ok(()));
-        (cursor.is_partial, cursor.failure) = (false, None);
-        let decode =
-            |parser: &mut _, block: std::io::Result<_>| Ok(decoder.decode(parser, &block?));
-        ordered::map_fold(blocks, threads, decode, |decoded| {
-            let mut decoded = match decoded {
-                Ok(decoded) => decoded,
-                Err(error) => {
-                    cursor.failure = Some(std::io::Error::to_string(&error));
-                    outcome = Err(error);
-                    return ControlFlow::Break(());
-                }
-            };
-            cursor.advance(&mut decoded);
-            profiles.apply(&decoded.sink.events, self.agent, dialect, self.options);
-            self.options.progress.iter().for_each(|progress| progress(decoded.bytes));
-            cursor.is_partial = is_past(self.deadline);
-            if cursor.is_partial { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        outcome
     }
 }

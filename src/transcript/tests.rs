@@ -12,6 +12,7 @@ use crate::claude_log::{Log, SESSION};
 use crate::input::source::Strategy;
 use crate::report::Circumstances;
 use crate::report::stats::Stats;
+use crate::session::Rules;
 use crate::session::method::Method;
 
 fn report(reader: &Reader) -> Value {
@@ -50,7 +51,7 @@ proptest! {
             File::options().write(true).open(path).unwrap().set_modified(settled).unwrap();
         }
         let read = |strategy| report(&Reader::open(&files[0].0, Options { strategy, ..Options::default() }).unwrap());
-        prop_assert_eq!(read(Strategy { mmap, block_size, threads }), read(Strategy { threads: 1, ..Strategy::default() }));
+        prop_assert_eq!(read(Strategy { maps_from: mmap.then_some(0), block_size, threads }), read(Strategy { threads: 1, ..Strategy::default() }));
     }
 
     #[test]

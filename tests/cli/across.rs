@@ -152,3 +152,43 @@ fn continuity_taxes_all_but_the_smallest_copy_and_not_a_forks() {
     );
     assert!((4990..5010).contains(&report["files"][0]["tax_tokens"].as_u64().unwrap()), "{report}");
 }
+
+#[test]
+fn usage_is_a_lower_bound_where_stats_is() {
+    let mut spawning = session("aaaa", "/home/ada/shop", 0);
+    spawning.tool(2000, "Task", json!({"description": "Look"}), "Found it.");
+    spawning.last()["toolUseResult"]["agentId"] = "gone".into();
+    let mut compacting = session("aaaa", "/home/ada/shop", 0);
+    compacting.reply(2000).compact(json!({"trigger": "manual"})).reply(1500);
+    for (log, is_short) in
+        [(spawning, true), (compacting, true), (Log::default().reply(900).clone(), false)]
+    {
+        let home = Home::new();
+        assert_eq!(home.json(&["stats", &home.install(&log)])["cost"]["lower_bound"], is_short);
+        assert_eq!(home.json(&["usage"])["totals"]["lower_bound"], is_short);
+    }
+}
+
+#[test]
+fn subagents_calls_without_ids_count_in_every_session() {
+    let home = Home::new();
+    for session in ["one", "two"] {
+        let call = json!({"ctxrot": 1, "type": "model_call", "session": session, "agent": "helper", "model": "gpt-5.4", "usage": {"input_tokens": 100}});
+        home.write(&format!(".ctxrot/agent-{session}.jsonl"), call.to_string());
+    }
+    assert_eq!(home.json(&["usage"])["totals"]["input_tokens"], 200);
+    assert_has(&home.json(&["sessions"]), json!({"sessions.length": 2}));
+}
+
+#[test]
+fn continuity_keeps_projects_apart_and_names_what_it_cannot_read() {
+    let home = Home::new();
+    for (id, cwd) in [("aaaa", "/home/ada/shop"), ("bbbb", "/home/ada/shop2")] {
+        home.install(session(id, cwd, 0).read(1000, "a.rs", 1..=50).reply(2000));
+    }
+    home.write(".claude/projects/x/junk.jsonl", "junk\n");
+    assert_has(
+        &home.json(&["continuity", "--project", "shop"]),
+        json!({"sessions": 2, "file_count": 0, "warnings.length": 1}),
+    );
+}

@@ -190,3 +190,26 @@ fn the_status_line_gives_advice_and_warns_before_the_cache_expires() {
     assert_eq!(at("2026-03-02T10:04:40Z"), "COMPACT cache 40s ~$2.88\n");
     assert_eq!(at("2026-03-02T10:06:00Z"), "COMPACT\n");
 }
+
+#[test]
+fn a_typed_command_or_an_edit_from_the_shell_between_repeats_is_no_loop() {
+    let loops = |between: fn(&mut Log, u64)| {
+        let mut log = Log::default();
+        for round in 1..4 {
+            between(log.bash(round * 1000, "make lint", "All clean."), round);
+        }
+        stats(&log)["loops"].as_array().unwrap().len()
+    };
+    assert_eq!(loops(|_, _| {}), 1);
+    assert_eq!(loops(|log, _| _ = log.prompt("<command-message>lint</command-message>")), 0);
+    assert_eq!(
+        loops(|log, round| _ = log.bash(log.context, &format!("sed -i {round}d a.rs"), "")),
+        0
+    );
+}
+
+#[test]
+fn nothing_is_cached_straight_after_a_compaction() {
+    let report = stats(Log::default().reply(90_000).compact(json!({"trigger": "manual"})));
+    assert_has(&report, json!({"advice.assumptions.0": "a cold cache"}));
+}

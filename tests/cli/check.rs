@@ -47,3 +47,13 @@ fn every_session_is_checked_even_after_one_that_cannot_be_read() {
         }),
     );
 }
+
+#[test]
+fn a_budget_that_is_met_only_as_far_as_is_known_says_so() {
+    let home = Home::new();
+    home.install(Log { model: "mystery", ..Log::default() }.reply(1000));
+    assert_has(
+        &home.json(&["check", "--within-budget", "--weekly-budget", "5"]),
+        json!({"passed": true, "sessions.0.unchecked.0.limit": "within-budget"}),
+    );
+}

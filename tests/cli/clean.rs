@@ -96,3 +96,26 @@ proptest! {
         assert_cleans_safely(&home, &home.write("log.jsonl", Log::varied(seed, steps).text()), "copy.jsonl");
     }
 }
+
+#[test]
+fn kept_images_outlive_the_result_around_them() {
+    let (home, mut log) = (Home::new(), Log::default());
+    let result = json!([{"type": "text", "text": text_of(3000)}, image(800, 600)]);
+    log.tool(1000, "Screenshot", json!({}), result).reply(5000).replies(7);
+    let path = home.write("log.jsonl", log.text());
+    home.text(&["clean", &path, "--keep", "images", "--write", "-o", "copy.jsonl"]);
+    let copy = std::fs::read_to_string(home.path("copy.jsonl")).unwrap();
+    assert!(copy.contains("image/png") && !copy.contains("checkout::total"));
+}
+
+#[test]
+fn a_result_that_cannot_be_replaced_saves_nothing() {
+    let (home, mut log) = (Home::new(), Log::default());
+    let search = json!([
+        {"type": "server_tool_use", "id": "s1", "name": "web_search", "input": {}},
+        {"type": "web_search_tool_result", "tool_use_id": "s1", "content": text_of(9000)},
+    ]);
+    log.turn(1000, 10, search).bash(10_000, "make", text_of(3000)).reply(13_100).replies(7);
+    let plan = home.json(&["clean", &home.write("log.jsonl", log.text())]);
+    assert!((2500..3100).contains(&plan["tokens_removed"].as_u64().unwrap()), "{plan}");
+}

@@ -141,3 +141,20 @@ fn images_and_text_by_each_method() {
     );
     assert_eq!(sizes(&json_of(&log, &["stats", "--tokenizer", "cl100k"]), ["prompt"]), [382]);
 }
+
+#[test]
+fn history_that_the_log_lacks_is_not_called_startup() {
+    let opening = |tip: Option<&str>| {
+        let mut log = Log { tip: tip.map(Into::into), ..Log::default() };
+        sizes(&stats(log.prompt(text_of(1000)).reply(101_000)), ["startup", "unattributed"])
+    };
+    assert_eq!(opening(None), [100_000, 0]);
+    assert_eq!(opening(Some("in-another-file")), [40_000, 60_000]);
+}
+
+#[test]
+fn haiku_does_not_take_on_another_models_window() {
+    let mut log = Log::default();
+    log.reply(300_000).compact(json!({"trigger": "manual"})).model = "claude-haiku-4-5";
+    assert_has(&stats(log.reply(190_000)), json!({"context.window": 200_000}));
+}

@@ -132,3 +132,18 @@ fn a_file_is_private_and_replaces_nothing_unasked() {
     assert_eq!(std::fs::read_to_string(home.path("out.jsonl")).unwrap().lines().count(), 3);
     assert_eq!(home.run(&["export", "-o", ".ctxrot/first.jsonl", "--force"]).status, 2);
 }
+
+#[test]
+fn an_export_keeps_its_lower_bound_and_claims_no_more_than_it_holds() {
+    let home = Home::new();
+    for format in ["opentraces", "ctxrot"] {
+        let export =
+            home.text(&["export", &sample("checkout.jsonl"), "-f", format, "--no-content"]);
+        let path = home.write("export.jsonl", export);
+        let report = home.json(&["stats", &path]);
+        assert_eq!(report["cost"]["lower_bound"], true);
+        // Only the native format has the sizes of results.
+        assert_eq!(report["signal"]["grade"].is_null(), format == "opentraces");
+        assert_eq!(lines(&home, &[&path])[0]["metadata"]["framework"], "claude-code");
+    }
+}

@@ -179,3 +179,48 @@ fn a_newer_log_version_is_named_and_a_piped_stream_is_followed() {
         json!({"cost.total_usd": 0.07575}),
     );
 }
+
+#[test]
+fn tool_calls_without_ids_are_told_apart() {
+    let line = |kind: &str, mut members: Value| {
+        (members["ctxrot"], members["type"], members["session"]) =
+            (1.into(), kind.into(), "s".into());
+        format!("{members}\n")
+    };
+    let turn = |size: u64| {
+        line("model_call", json!({"model": "gpt-5.4", "usage": {"input_tokens": size}}))
+    };
+    let search = |error: Option<&str>| {
+        line("tool_call", json!({"name": "search", "result_bytes": 900, "error": error}))
+    };
+    let log = [
+        turn(1000),
+        search(Some("Timeout")),
+        turn(1300),
+        search(None),
+        turn(1600),
+        search(None),
+        turn(1900),
+    ];
+    let home = Home::new();
+    let path = home.write("log.jsonl", log.concat());
+    assert_has(
+        &home.json(&["stats", &path]),
+        json!({"signal.noise": [], "context.composition.1.parts.0.name": "search", "context.composition.1.parts.0.count": 3}),
+    );
+    let export = serde_json::from_str(&home.text(&["export", &path, "-f", "ctxrot"])).unwrap();
+    assert_has(
+        &export,
+        json!({"tool_calls.length": 3, "tool_calls.0.error": "Timeout", "tool_calls.1.error": null, "session.framework": "ctxrot"}),
+    );
+}
+
+#[test]
+fn a_choice_among_sessions_and_a_wrong_format_are_pointed_out() {
+    let home = Home::new();
+    let start = |id: &str| json!({"ctxrot": 1, "type": "session_start", "session": id});
+    let path = home.write("two.jsonl", format!("{}\n{}\n", start("a"), start("b")));
+    assert!(home.run(&["stats", &path]).err.contains("holds 2 sessions; using the latest, b"));
+    assert_eq!(home.run(&["stats", &path, "-s", "a"]).err, "");
+    assert!(home.run(&["stats", &path, "--input-format", "codex"]).err.contains("--input-format"));
+}

@@ -107,7 +107,8 @@ fn an_unusable_cache_and_a_symlink_loop_change_no_figure() {
 
 #[test]
 fn a_file_that_is_cut_during_a_read_gives_a_report_or_an_error() {
-    let (home, log) = (Home::new(), Log::varied(1, 400).text().repeat(8));
+    let (home, log) = (Home::new(), Log::varied(1, 400).text().repeat(12));
+    assert!(log.len() > 8 << 20, "too small to be mapped");
     for step in 0..8 {
         let path = home.write("log.jsonl", &log);
         let file = std::fs::File::options().write(true).open(&path).unwrap();

@@ -126,3 +126,22 @@ fn a_pipe_is_followed_to_its_end() {
     drop(input);
     assert!(watch.child.wait().unwrap().success());
 }
+
+#[test]
+fn tail_without_following_ends_and_names_what_is_wrong() {
+    let home = Home::new();
+    let empty = home.run(&["tail", "--no-follow", &home.write("empty.jsonl", "")]);
+    assert!(empty.status == 2 && empty.err.contains("empty"), "{}", empty.err);
+    let path = home.write("cut.jsonl", Log::default().replies(2).text() + "{\"type\":");
+    assert!(home.run(&["tail", "--no-follow", &path]).err.contains("line 3"));
+}
+
+#[test]
+fn watch_gives_up_on_a_pipe_that_holds_no_transcript() {
+    let home = Home::new();
+    let mut command = home.command(&["watch", "-"]);
+    command.stdin(Stdio::piped());
+    let mut watch = Running::start(command);
+    watch.child.stdin.as_mut().unwrap().write_all("noise\n".repeat(1001).as_bytes()).unwrap();
+    watch.until(|line| line.contains("not a transcript"));
+}

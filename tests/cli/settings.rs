@@ -54,3 +54,14 @@ fn colour_is_off_on_a_pipe_unless_asked_for() {
     assert!(!home.text(&["stats", &path]).contains('\x1b'));
     assert!(home.text(&["stats", &path, "--color", "always"]).contains("\x1b[1m"));
 }
+
+#[test]
+fn a_time_without_a_zone_is_local_in_every_flag() {
+    let home = Home::new();
+    home.install(Log::default().reply(1000));
+    let active = |now| {
+        home.json(&["sessions", "--timezone", "+02:00", "--now", now])["sessions"][0]["active"]
+            .clone()
+    };
+    assert_eq!([active("2026-03-02T12:05"), active("2026-03-02T12:05Z")], [true, false]);
+}

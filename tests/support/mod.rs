@@ -182,7 +182,7 @@ pub fn assert_adds_up(home: &Home, path: &str) {
 
     let ever = home.json(&["explain", path, "--top", "0", "--sort", "cost"]);
     let rest = ["output_usd", "subagents_usd", "other_usd"]
-        .map(|part| ever["cost"][part].as_f64().unwrap());
+        .map(|part| ever["cost"][part].as_f64().unwrap_or(0.0));
     assert!(
         (sum(&ever["items"], "cost_usd") + rest.iter().sum::<f64>() - total).abs() < 1e-5,
         "{path}"

@@ -1,6 +1,7 @@
 """Runs the ctxrot binary, and returns its JSON."""
 
 import json
+import logging
 import os
 import re
 import shutil
@@ -91,6 +92,9 @@ def _run(
     reason = (done.stderr or "").strip() or "see its standard error"
     if done.returncode != 0:
         raise RuntimeError(f"ctxrot {command} exited with status {done.returncode}: {reason}")
+    for line in (done.stderr or "").splitlines():
+        if line.startswith("warning: "):
+            logging.getLogger("ctxrot_dspy").warning("ctxrot: %s", line.removeprefix("warning: "))
     try:
         report: dict[str, Any] = json.loads(done.stdout)
     except ValueError:

@@ -45,7 +45,8 @@ class Session:
         self._awaited: list[_AwaitedTool] = []
 
     def start(self, name: str) -> None:
-        self._log.append("session_start", time.time(), {"name": name, "cwd": str(Path.cwd())})
+        members = {"name": name, "framework": "dspy", "cwd": str(Path.cwd())}
+        self._log.append("session_start", time.time(), members)
 
     def model_call(
         self, started: float, members: Json, prompt: list[Json] | None, tools: list[RequestedTool]

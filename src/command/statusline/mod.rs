@@ -141,7 +141,7 @@ impl Command {
         // Opening a named pipe would wait for a writer.
         let Some(path) = path.filter(|path| path.is_file()) else { return Ok(None) };
         let mut options = Options { follows: true, ..app.options()? };
-        options.strategy.mmap = false;
+        options.strategy.maps_from = None;
         let mut reader = Reader::new(&path, options);
         let checkpoint =
             app.env.cache_dir.as_ref().map(|cache| Checkpoint::resume(&mut reader, cache));

@@ -1,6 +1,6 @@
 //! Messages in the shape of Anthropic's API: their usage and their content blocks.
 
-use crate::event::{Body, Charge, Modifiers, Outcome, Response, Size};
+use crate::event::{Body, COMMAND, Charge, Fact, Modifiers, Outcome, Response, Size};
 use crate::format::Sink;
 use crate::json::Json;
 use crate::units::{Id, Tokens};
@@ -10,13 +10,13 @@ use crate::usage::Usage;
 const INJECTED: [(&str, &str); 9] = [
     ("<task-notification>", "task_notification"),
     ("<teammate-message", "task_notification"),
-    ("<command-", "command"),
-    ("<local-command-", "command"),
-    ("<bash-", "command"),
+    ("<command-", COMMAND),
+    ("<local-command-", COMMAND),
+    ("<bash-", COMMAND),
     ("<ide_", "editor"),
     ("<user-prompt-submit-hook>", "hook"),
     ("[Request interrupted", "interruption"),
-    ("Caveat: The messages below were generated", "command"),
+    ("Caveat: The messages below were generated", COMMAND),
 ];
 
 /// A PDF costs about a token for this many base64 characters. Measured growth corrects it.
@@ -127,7 +127,7 @@ pub fn reply_content(message: Json<'_>, sink: &mut Sink) {
 /// `metadata` is the client's own copy of a tool result, which names a subagent.
 pub fn user_content(message: Json<'_>, origin: Origin, metadata: Json<'_>, sink: &mut Sink) {
     if !sink.wants_content() {
-        return;
+        return sink.named(Fact::Spawned, metadata.get("agentId"));
     }
     let content = message.get("content");
     if let Some(text) = content.str() {

@@ -54,11 +54,7 @@ impl Format for Codex {
             "session_meta" => session_meta(payload, sink),
             "turn_context" => {
                 sink.cwd(payload.get("cwd"));
-                payload
-                    .get("model")
-                    .nonempty()
-                    .into_iter()
-                    .for_each(|model| sink.fact(Fact::Model(model.into())));
+                sink.named(Fact::Model, payload.get("model"));
                 sink.log_only(LogOnly::Other, record);
             }
             "response_item" => item(payload, record, sink),

@@ -9,8 +9,8 @@ use super::native::thread_of;
 use super::{Format, Oddity, Sink, chat};
 use crate::env::Env;
 use crate::event::{
-    Body, CallDetail, Charge, Cut, Dialect, Fact, Marker, Outcome, PromptDelta, Record, Response,
-    TerminalState, Thread,
+    Body, CallDetail, Charge, Cut, Dialect, Fact, Marker, Outcome, PromptDelta, Prose, Record,
+    Response, TerminalState, Thread,
 };
 use crate::json::Json;
 use crate::overlap;
@@ -29,7 +29,12 @@ impl Format for Log {
     }
 
     fn dialect(&self) -> Dialect {
-        Dialect { marks_compactions: true, many_sessions: true, ..Dialect::PLAIN }
+        Dialect {
+            marks_compactions: true,
+            many_sessions: true,
+            prose: Prose::Recorded,
+            ..Dialect::PLAIN
+        }
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {
@@ -44,17 +49,14 @@ impl Format for Log {
         if version.count() > Some(VERSION) {
             return sink.odd(Oddity::NewerVersion);
         }
-        phase.nonempty().into_iter().for_each(|phase| sink.fact(Fact::Phase(phase.into())));
+        sink.named(Fact::Phase, phase);
         let count = |member| record.get(member).count();
         match kind.text() {
             "session_start" => {
                 sink.cwd(record.get("cwd"));
                 sink.title(record.get("title"));
-                record
-                    .get("name")
-                    .nonempty()
-                    .into_iter()
-                    .for_each(|name| sink.fact(Fact::Program(name.into())));
+                sink.named(Fact::Framework, record.get("framework"));
+                sink.named(Fact::Program, record.get("name"));
                 count("context_window")
                     .into_iter()
                     .for_each(|window| sink.fact(Fact::Window(Tokens(window))));
@@ -73,8 +75,7 @@ impl Format for Log {
             "tool_call" => {
                 let [id, name, input, output, error] =
                     record.pick(["id", "name", "input", "output", "error"]);
-                // A call and its result are on one line, so any id pairs them.
-                let id = id.or(name);
+
                 sink.call(id, name.text(), input);
                 let outcome = Outcome {
                     call: id.id(),

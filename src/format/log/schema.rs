@@ -55,6 +55,7 @@ pub fn schema() -> Schema {
         "oneOf": [
             event("session_start", &[], json!({
                 "name": text("The agent or module."),
+                "framework": text("What it is built on, such as dspy."),
                 "title": text("What it was asked to do."),
                 "cwd": text("The folder that its work is about."),
                 "context_window": count("In tokens."),

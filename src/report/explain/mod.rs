@@ -68,12 +68,12 @@ pub struct CostSplit {
     pub total_usd: Option<Usd>,
     pub lower_bound: bool,
     /// Carrying the main thread's items, those that have left included.
-    pub items_usd: Usd,
+    pub items_usd: Option<Usd>,
     /// The main thread's output.
-    pub output_usd: Usd,
-    pub subagents_usd: Usd,
+    pub output_usd: Option<Usd>,
+    pub subagents_usd: Option<Usd>,
     /// Advisors, web searches, and costs that the log does not itemise.
-    pub other_usd: Usd,
+    pub other_usd: Option<Usd>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -130,12 +130,7 @@ impl Explanation {
             item_count,
             items,
             groups,
-            phases: phases::phases(
-                timeline,
-                &ledger,
-                &session.side_turns(),
-                stats.cost.total_usd.is_some(),
-            ),
+            phases: phases::phases(timeline, &ledger, &session.side_turns(), stats.cost.total_usd),
             jumps: jumps(profile, &ledger),
             costliest_turns: costliest_turns(profile),
             startup: startup.map(|share| share.parts.clone()).unwrap_or_default(),
@@ -146,11 +141,15 @@ impl Explanation {
 
 fn cost_split(profile: &Profile, stats: &Stats) -> CostSplit {
     let turns = profile.history().turns.iter().map(|entry| &entry.turn);
-    let items_usd = turns.clone().map(|turn| turn.input_side()).sum();
-    let output_usd = turns.filter_map(|turn| turn.own.cost).map(|cost| cost.output_usd).sum();
-    let subagents_usd = profile.session.side_turns().iter().map(|side| side.turn.dollars()).sum();
+    let items_usd: Usd = turns.clone().map(|turn| turn.input_side()).sum();
+    let output_usd: Usd = turns.filter_map(|turn| turn.own.cost).map(|cost| cost.output_usd).sum();
+    let subagents_usd: Usd =
+        profile.session.side_turns().iter().map(|side| side.turn.dollars()).sum();
     let other_usd =
         stats.cost.total_usd.unwrap_or_default() - items_usd - output_usd - subagents_usd;
+    let [items_usd, output_usd, subagents_usd, other_usd] =
+        [items_usd, output_usd, subagents_usd, other_usd]
+            .map(|part| stats.cost.total_usd.map(|_| part));
     CostSplit {
         total_usd: stats.cost.total_usd,
         lower_bound: stats.cost.lower_bound,
