@@ -3,7 +3,10 @@
 use std::io::Cursor;
 use std::sync::LazyLock;
 
-use crate::format;
+use serde_json::Value;
+
+use crate::export::Export;
+use crate::format::{self, Detail};
 use crate::input::records::{self, Visitor};
 use crate::json::{Json, Parser};
 use crate::report::Circumstances;
@@ -24,33 +27,36 @@ fn read(bytes: &[u8], options: Options) -> Option<Reader> {
     Reader::of_stream(Box::new(Cursor::new(bytes.to_vec())), options).ok()
 }
 
-/// Reads `bytes` in the format that `FUZZ_FORMAT` names, and makes the reports.
+/// Reads `bytes` in the format that `FUZZ_FORMAT` names, and makes the reports and exports.
 pub fn reader(bytes: &[u8]) {
+    read(bytes, Options { detail: Detail::Totals, ..OPTIONS.clone() });
     let Some(reader) = read(bytes, OPTIONS.clone().with_text()) else { return };
     if let Ok((profile, portrait)) =
         reader.profile().and_then(|p| Ok((p, Portrait::of(&reader, &Circumstances::default())?)))
     {
         let simulation = Simulation::of(profile, &portrait.stats, Default::default());
-        serde_json::to_vec(&(portrait.stats, simulation)).unwrap();
+        let export = Export::new(profile, portrait.stats, true);
+        serde_json::to_vec(&(simulation, export.native(), export.opentraces())).unwrap();
     }
 }
 
-/// A line that serde_json reads as an object gives one record, and no damage.
+/// A line that serde_json reads as an object gives that record, and no damage.
 pub fn repair(line: &[u8]) {
-    struct Count(usize);
-    impl Visitor for Count {
+    struct Records(Vec<Option<Value>>);
+    impl Visitor for Records {
         fn recognises(&self, object: Json<'_>) -> bool {
             format::detect(object).is_some()
         }
 
-        fn record(&mut self, _: Json<'_>, _: &[u8]) {
-            self.0 += 1;
+        fn record(&mut self, record: Json<'_>, _: &[u8]) {
+            assert!(record.strings().all(|text| text.len() == text.decoded().len()));
+            self.0.push(serde_json::to_value(record).ok());
         }
     }
-    let mut count = Count(0);
-    let outcome = records::read_line(&mut Parser::default(), line, &mut count);
-    if serde_json::from_slice::<serde_json::Value>(line).is_ok_and(|value| value.is_object()) {
-        assert_eq!((outcome, count.0), (Ok(()), 1));
+    let mut records = Records(Vec::new());
+    let outcome = records::read_line(&mut Parser::default(), line, &mut records);
+    if let Ok(plain @ Value::Object(_)) = serde_json::from_slice(line) {
+        assert_eq!((outcome, records.0), (Ok(()), vec![Some(plain)]));
     }
 }
 

@@ -1,6 +1,8 @@
 //! Paths from a transcript, handled as text by the rules of the system that wrote them. They are
 //! never looked up on this machine.
 
+use std::borrow::Cow;
+
 /// Whether `path` stands without a current directory, on any system.
 pub fn is_absolute(path: &str) -> bool {
     path.starts_with('/') || path == "~" || path.starts_with("~/") || is_windows(path)
@@ -15,16 +17,26 @@ fn is_windows(path: &str) -> bool {
 
 /// `path` as seen from `directory`, in one spelling: `/` between names, no `.` or `..`, and lower
 /// case on Windows.
-pub fn resolve(directory: &str, path: &str) -> String {
+pub fn resolve<'a>(directory: &'a str, path: &'a str) -> Cow<'a, str> {
+    // Most paths are already in their one spelling.
+    let whole = if path == "." { directory } else { path };
+    let is_odd = |(byte, next): (&u8, &u8)| (*byte == b'/') & ((*next == b'.') | (*next == b'/'));
+    if let [b'/', rest @ ..] = whole.as_bytes()
+        && !whole.ends_with('/')
+        && !is_windows(directory)
+        && !whole.as_bytes().iter().zip(rest).fold(false, |any, pair| any | is_odd(pair))
+    {
+        return whole.into();
+    }
     if is_windows(directory) || is_windows(path) {
         let (directory, mut path) = (windows_spelling(directory), windows_spelling(path));
         // Git Bash writes `C:\work` as `/c/work`.
         if let [b'/', drive @ b'a'..=b'z', b'/', ..] = *path.as_bytes() {
             path.replace_range(..2, &format!("{}:", char::from(drive)));
         }
-        return join(&directory, &path);
+        return join(&directory, &path).into();
     }
-    join(directory, path)
+    join(directory, path).into()
 }
 
 fn windows_spelling(path: &str) -> String {
@@ -38,15 +50,6 @@ fn join(directory: &str, path: &str) -> String {
         _ => (directory, path),
     };
     let has_drive = is_windows(if base.is_empty() { path } else { base });
-    let has_odd_name = |pair: &[u8]| matches!(pair, b"/." | b"//");
-    if path.starts_with('/')
-        && base.is_empty()
-        && !path.ends_with('/')
-        && !path.as_bytes().windows(2).any(has_odd_name)
-    {
-        // Most paths are already in their one spelling.
-        return path.to_owned();
-    }
     let mut joined = String::with_capacity(base.len() + path.len() + 2);
     for name in names(base).chain(names(path)) {
         match name {

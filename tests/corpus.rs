@@ -177,3 +177,22 @@ fn every_claude_session_cleans_safely_and_its_copy_costs_nothing() {
         home.json(&originals)["rows"]
     );
 }
+
+#[test]
+#[ignore = "needs REFERENCE_DATA"]
+fn usage_loses_nothing_by_the_lines_that_it_passes_over() {
+    let home = Home::new();
+    for folder in ["corpus/claude", "corpus/current/claude", "cases"].map(reference) {
+        for by in ["day", "project"] {
+            let quick = ["usage", "-d", &folder, "--by", by];
+            let [quick, full] =
+                [&quick[..], &[&quick[..], &["--waste"]].concat()].map(|arguments| {
+                    let mut report = home.json(arguments);
+                    let rows = report["rows"].as_array_mut().unwrap();
+                    rows.iter_mut().for_each(|row| row["lower_bound"] = Value::Null);
+                    [report["rows"].take(), report["warnings"].take()]
+                });
+            assert_eq!(quick, full, "{folder}");
+        }
+    }
+}

@@ -73,7 +73,7 @@ impl App {
             settings.prices.as_deref().map(Prices::with_file).transpose()?.unwrap_or_default();
         let here = self.env.cwd.to_string_lossy();
         let scope = |root: &String| {
-            if paths::is_absolute(root) { root.clone() } else { paths::resolve(&here, root) }
+            if paths::is_absolute(root) { root.clone() } else { paths::resolve(&here, root).into() }
         };
         Ok(Options {
             strategy: Strategy {

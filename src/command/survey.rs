@@ -56,7 +56,7 @@ impl App {
         since: Option<Time>,
         with_waste: bool,
     ) -> anyhow::Result<Account> {
-        let detail = if with_waste { Detail::Sizes } else { Detail::Billing };
+        let detail = if with_waste { Detail::Sizes } else { Detail::Totals };
         let options = Options { detail, ..self.options()?.with_history() };
         // A day's margin allows for a clock that was wrong.
         let oldest = since.map(|since| since.plus_seconds(-86_400.0));

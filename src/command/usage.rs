@@ -64,7 +64,7 @@ impl Command {
                 self.filters.admits(format, project, app)
             });
         report.waste = report.waste.filter(|_| self.waste);
-        if report.rows.is_empty() && !account.sessions.is_empty() {
+        if report.rows.is_empty() && !account.origins.is_empty() {
             output::note(&format!("no turn in {} matches", catalog.places()));
         }
         if let Some(week) = app.week(&account) {

@@ -25,7 +25,7 @@ pub use self::sink::{Detail, Oddity, Sink};
 pub use self::tokenizer::Tokenizer;
 use crate::env::Env;
 use crate::event::Dialect;
-use crate::json::Json;
+use crate::json::{Json, Marks};
 use crate::units::Name;
 
 /// Every format. Detection takes the first that recognises a record.
@@ -52,6 +52,12 @@ pub trait Format: Sync {
 
     /// Decodes one record, with no memory of any other.
     fn decode(&self, record: Json<'_>, sink: &mut Sink);
+
+    /// Words of which a record must hold one to give, at [`Detail::Billing`], any other event
+    /// than its session, place and folder, or a title or total.
+    fn billing_marks(&self) -> Option<&'static Marks> {
+        None
+    }
 
     /// Whether its files are copies that `export` writes, and so may be replaced.
     fn is_export(&self) -> bool {

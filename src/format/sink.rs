@@ -19,8 +19,11 @@ pub(super) fn joined<'a>(texts: &[impl AsText<'a>]) -> String {
 }
 
 /// How much of a record to decode.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
+    /// As `Billing`, but once a response has been seen, records that have no bearing on the bill
+    /// may be passed over.
+    Totals,
     /// Responses and facts only.
     Billing,
     #[default]
@@ -42,6 +45,7 @@ pub struct Sink {
     pub unknown_records: u64,
     pub odd_lines: Vec<(u64, Oddity)>,
     pub detail: Detail,
+    pub has_response: bool,
     tokenizer: Option<Tokenizer>,
     line: u64,
     bytes: u32,
@@ -163,6 +167,7 @@ impl Sink {
     }
 
     pub(super) fn response(&mut self, response: Response) {
+        self.has_response = true;
         self.events.push(Event::Response(Box::new(response)));
     }
 

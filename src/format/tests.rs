@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{Detail, FORMATS, Format, Sink};
 use crate::claude_log::Log;
+use crate::event::{Event, Fact};
 use crate::json::{Json, Parser, reference};
 
 /// Each format with its sample records.
@@ -37,6 +38,14 @@ fn roughen(value: &mut Value, random: &mut TestRng) {
     }
 }
 
+fn bears_on_the_bill(event: &Event) -> bool {
+    match event {
+        Event::Session(_) | Event::Record(_) => false,
+        Event::Fact(fact) => !matches!(**fact, Fact::Cwd(_) | Fact::Title(_) | Fact::HostTotal(_)),
+        _ => true,
+    }
+}
+
 proptest! {
     #![proptest_config(proptest::test_runner::Config { cases: 6, ..crate::quick_and_seeded() })]
 
@@ -57,7 +66,13 @@ proptest! {
                     })
                 };
                 let quick = parser.parse_line(line.as_bytes(), |record, _| events(record)).unwrap();
-                prop_assert_eq!(quick, reference::viewed(&plain, events), "{}", line);
+                prop_assert_eq!(&quick, &reference::viewed(&plain, events), "{}", line);
+
+                for line in [line, format!("{plain}\n")] {
+                    let padded = line.clone() + &" ".repeat(64);
+                    let skipped = format.billing_marks().and_then(|marks| parser.unmarked_line(padded.as_bytes(), marks));
+                    prop_assert!(skipped.is_none() || !quick[0].0.iter().any(bears_on_the_bill), "{}", line);
+                }
             }
         }
     }

@@ -8,6 +8,9 @@ pub const CHUNK: usize = 64;
 /// The buffers are grown once for each stretch of this many chunks.
 const STRETCH: usize = 64;
 
+/// A mapped file comes from main memory, and the processor does not look past a page by itself.
+const AHEAD: usize = 4096;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     Whole,
@@ -73,6 +76,7 @@ impl Indexer {
             }
             let buffers = self.copy[done..].iter_mut().zip(&mut self.stops[done..]);
             for (number, (chunk, (copy, stops))) in stretch.iter().zip(buffers).enumerate() {
+                prefetch(simd, chunk.as_ptr().wrapping_add(AHEAD));
                 let bytes = u8x64::from_slice(simd, chunk);
                 bytes.store_slice(copy);
                 *stops = (is(bytes, b'"') | is(bytes, b'\\') | is_control(bytes))
@@ -111,4 +115,21 @@ pub fn is<S: Simd>(bytes: u8x64<S>, byte: u8) -> mask8x64<S> {
 #[inline(always)]
 pub fn is_control<S: Simd>(bytes: u8x64<S>) -> mask8x64<S> {
     bytes.min(u8x64::splat(bytes.simd, 0x1f)).simd_eq(bytes)
+}
+
+/// A hint, so `place` may be anywhere.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch<S: Simd>(simd: S, place: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = simd.level().as_sse4_2() {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn hint(sse: Sse4_2, place: *const u8) {
+                _mm_prefetch::<_MM_HINT_T0>(place.cast());
+            }
+        );
+        hint(sse, place);
+    }
 }

@@ -5,6 +5,7 @@ mod index;
 mod parser;
 #[cfg(test)]
 pub mod reference;
+mod sieve;
 mod string;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ use std::ops::Range;
 use serde::ser::{Serialize, Serializer};
 
 pub use self::parser::Parser;
+pub use self::sieve::Marks;
 use self::string::Escaped;
 pub use self::text::Text;
 use crate::units::{Id, Time, Usd};
@@ -35,9 +37,12 @@ struct Document<'a> {
     text: &'a str,
     nodes: &'a [Node],
     escaped: &'a [Escaped],
+    /// It is known to be spelled as compact JSON is.
+    is_compact: bool,
 }
 
-/// A value, or an object's key. A container is followed by its descendants, up to node `end`.
+/// A value, or an object's key. A container is followed by its descendants, up to node `end`, and
+/// takes `length` bytes of the text.
 #[derive(Clone, Copy)]
 enum Node {
     Null,
@@ -51,9 +56,11 @@ enum Node {
     Escaped(u32),
     Object {
         end: u32,
+        length: u32,
     },
     Array {
         end: u32,
+        length: u32,
     },
 }
 
@@ -82,7 +89,10 @@ pub struct Json<'a> {
 
 impl Default for Json<'_> {
     fn default() -> Self {
-        Self { document: &Document { text: "", nodes: &[], escaped: &[] }, place: 0 }
+        Self {
+            document: &Document { text: "", nodes: &[], escaped: &[], is_compact: false },
+            place: 0,
+        }
     }
 }
 
@@ -108,7 +118,7 @@ impl<'a> Json<'a> {
     #[inline(always)]
     fn end(self) -> usize {
         match self.node() {
-            Some(Node::Object { end } | Node::Array { end }) => end as usize,
+            Some(Node::Object { end, .. } | Node::Array { end, .. }) => end as usize,
             _ => self.place + 1,
         }
     }
@@ -122,7 +132,9 @@ impl<'a> Json<'a> {
     #[inline(always)]
     fn children(self, are_members: bool) -> impl Iterator<Item = Json<'a>> + Clone {
         let end = match (self.node(), are_members) {
-            (Some(Node::Object { end }), true) | (Some(Node::Array { end }), false) => end as usize,
+            (Some(Node::Object { end, .. }), true) | (Some(Node::Array { end, .. }), false) => {
+                end as usize
+            }
             _ => 0,
         };
         let mut next = self.place + 1;
@@ -297,12 +309,17 @@ impl<'a> Json<'a> {
     /// The length of the value as compact JSON, which is how agents write it. Unlike its length
     /// in the file, this does not change when the file is saved with other spacing or escapes.
     pub fn compact_len(self) -> u64 {
+        if let Some(Node::Object { length, .. } | Node::Array { length, .. }) = self.node()
+            && self.document.is_compact
+        {
+            return length.into();
+        }
         // Each node is charged for the comma, colon or closing bracket that follows it.
         let Some(nodes) = self.document.nodes.get(self.place..self.end()) else { return 0 };
         let length = |(node, place): (&Node, u32)| match *node {
             Node::Plain(span) => span.len() + 2,
             Node::Escaped(number) => self.document.escaped[number as usize].compact_length + 2,
-            Node::Object { end } | Node::Array { end } => 1 + u32::from(end == place + 1),
+            Node::Object { end, .. } | Node::Array { end, .. } => 1 + u32::from(end == place + 1),
             Node::Null | Node::True => 4,
             Node::False => 5,
             Node::Natural(span) => span.len(),

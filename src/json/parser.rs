@@ -4,11 +4,14 @@
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::index::{Extent, Index, Indexer};
+use super::sieve::{self, Marks};
 use super::string::Escaped;
 use super::{Document, Error, Json, MAX_DEPTH, MAX_VALUES, Node, Span};
 
 /// Keeps every place in a text within a `u32`.
 const MAX_TEXT: usize = 1 << 30;
+
+const _: () = assert!(MAX_VALUES < 1 << 24, "a node's place must leave a byte of a `u32` free");
 
 /// Parses one text after another into the same buffers.
 pub struct Parser {
@@ -46,6 +49,11 @@ impl Parser {
         Ok(read(Json { document: &document, place: 0 }, document.text.as_bytes()))
     }
 
+    /// See [`sieve::unmarked_line`].
+    pub fn unmarked_line(&self, lines: &[u8], marks: &Marks) -> Option<usize> {
+        sieve::unmarked_line(self.level, lines, marks)
+    }
+
     fn document(&mut self, source: &[u8], extent: Extent) -> Result<Document<'_>, Error> {
         let Self { level, indexer, nodes, escaped } = self;
         let index = dispatch!(*level, simd => indexer.index(simd, source, extent));
@@ -54,9 +62,13 @@ impl Parser {
         let text = text.ok_or(Error::Invalid)?;
         loop {
             escaped.clear();
-            let listed = dispatch!(*level, simd => Scanner { simd, index, at: 0, nodes, count: 0, escaped }.list());
+            let listed = dispatch!(*level, simd => Scanner { simd, index, at: 0, nodes, count: 0, escaped, irregulars: 0 }.list());
             match listed {
-                Ok(count) => return Ok(Document { text, nodes: &nodes[..count], escaped }),
+                Ok((count, irregulars)) => {
+                    let is_compact = irregulars == text.len() - text.trim_ascii_end().len()
+                        && escaped.iter().all(|string| string.is_compact);
+                    return Ok(Document { text, nodes: &nodes[..count], escaped, is_compact });
+                }
                 // Starting again now and then is cheaper than a list that can grow at each value.
                 Err(Error::TooManyValues) if nodes.len() < MAX_VALUES => {
                     let room = (4 * nodes.len()).clamp(256, MAX_VALUES);
@@ -80,13 +92,16 @@ struct Scanner<'a, S> {
     /// How many of `nodes` are filled.
     count: usize,
     escaped: &'a mut Vec<Escaped>,
+    /// Bytes of white space, and numbers that have more than one spelling.
+    irregulars: usize,
 }
 
 impl<S: Simd> Scanner<'_, S> {
-    /// Lists the text, which must be one value, and returns the number of nodes.
+    /// Lists the text, which must be one value, and returns `count` and `irregulars`.
     #[inline(always)]
-    fn list(mut self) -> Result<usize, Error> {
-        // Until a container closes, its node's span holds these two for the container around it.
+    fn list(mut self) -> Result<(usize, usize), Error> {
+        // Until a container closes, its node holds where it starts, and these two for the container
+        // around it.
         let (mut open, mut closer) = (0, END);
         let mut depth = 0;
         loop {
@@ -98,7 +113,8 @@ impl<S: Simd> Scanner<'_, S> {
             match self.token() {
                 b'"' => self.string()?,
                 token @ (b'{' | b'[') => {
-                    self.push(Node::Plain(Span { start: open, end: closer.into() }))?;
+                    let (start, outer) = (self.at as u32 - 1, open << 8 | u32::from(closer));
+                    self.push(Node::Plain(Span { start, end: outer }))?;
                     (open, depth) = (self.count as u32 - 1, depth + 1);
                     closer = if token == b'{' { b'}' } else { b']' };
                     if depth > MAX_DEPTH {
@@ -117,16 +133,18 @@ impl<S: Simd> Scanner<'_, S> {
                 match self.token() {
                     b',' if closer != END => break,
                     token if token != closer => return Err(Error::Invalid),
-                    END => return Ok(self.count),
+                    END => return Ok((self.count, self.irregulars)),
                     _ => {}
                 }
-                let end = self.count as u32;
-                let closed =
-                    if closer == b'}' { Node::Object { end } } else { Node::Array { end } };
-                if let Node::Plain(outer) =
-                    std::mem::replace(&mut self.nodes[open as usize], closed)
-                {
-                    (open, closer, depth) = (outer.start, outer.end as u8, depth - 1);
+                let node = &mut self.nodes[open as usize];
+                if let Node::Plain(Span { start, end: outer }) = *node {
+                    let (end, length) = (self.count as u32, self.at as u32 - start);
+                    *node = if closer == b'}' {
+                        Node::Object { end, length }
+                    } else {
+                        Node::Array { end, length }
+                    };
+                    (open, closer, depth) = (outer >> 8, outer as u8, depth - 1);
                 }
             }
         }
@@ -148,7 +166,10 @@ impl<S: Simd> Scanner<'_, S> {
                 other => {
                     std::hint::cold_path();
                     match other {
-                        Some(b' ' | b'\t' | b'\r' | b'\n') => self.at += 1,
+                        Some(b' ' | b'\t' | b'\r' | b'\n') => {
+                            self.at += 1;
+                            self.irregulars += 1;
+                        }
                         other => return other.copied().unwrap_or(END),
                     }
                 }
@@ -201,6 +222,7 @@ impl<S: Simd> Scanner<'_, S> {
                 let start = self.at - 1;
                 let (length, is_natural) = number(&self.index.text[start..])?;
                 self.at = start + length;
+                self.irregulars += usize::from(!is_natural);
                 let span = Span { start: start as u32, end: self.at as u32 };
                 Some(if is_natural { Node::Natural(span) } else { Node::Number(span) })
             }

@@ -13,7 +13,10 @@ pub fn viewed<T>(value: &Value, read: impl FnOnce(Json<'_>) -> T) -> T {
     let mut listing = Listing::default();
     listing.add(value);
     let Listing { numbers, nodes, strings } = &listing;
-    read(Json { document: &Document { text: numbers, nodes, escaped: strings }, place: 0 })
+    read(Json {
+        document: &Document { text: numbers, nodes, escaped: strings, is_compact: false },
+        place: 0,
+    })
 }
 
 #[derive(Default)]
@@ -49,14 +52,14 @@ impl Listing {
             }
             Value::Array(elements) => {
                 elements.iter().for_each(|element| self.add(element));
-                Node::Array { end: self.nodes.len() as u32 }
+                Node::Array { end: self.nodes.len() as u32, length: 0 }
             }
             Value::Object(members) => {
                 for (key, value) in members {
                     self.add(&key.as_str().into());
                     self.add(value);
                 }
-                Node::Object { end: self.nodes.len() as u32 }
+                Node::Object { end: self.nodes.len() as u32, length: 0 }
             }
         };
     }

@@ -111,18 +111,14 @@ impl RareEscapes {
     }
 }
 
-/// The bytes that follow an odd run of backslashes. Adding a run's first bit to the run carries
-/// to just past its end, and the run is odd if those two places differ in parity.
+/// The bytes that a backslash escapes. Subtracting the runs of backslashes from an alternating
+/// pattern borrows through each run, and so restarts the pattern at the run's first byte.
 #[inline(always)]
-fn escaped_bits(backslashes: u64, first_is_escaped: &mut u64) -> u64 {
-    const EVEN: u64 = 0x5555_5555_5555_5555;
+pub fn escaped_bits(backslashes: u64, first_is_escaped: &mut u64) -> u64 {
+    const ODD: u64 = 0xaaaa_aaaa_aaaa_aaaa;
     let runs = backslashes & !*first_is_escaped;
-    let starts = runs & !(runs << 1);
-    let past_even = runs.wrapping_add(starts & EVEN) & !runs;
-    let (past_odd, runs_on) = runs.overflowing_add(starts & !EVEN);
-    let escaped = (past_even & !EVEN) | (past_odd & !runs & EVEN) | *first_is_escaped;
-    *first_is_escaped = runs_on.into();
-    escaped
+    let escapers = ((runs << 1 | ODD).wrapping_sub(runs) ^ ODD) & runs;
+    escapers << 1 | std::mem::replace(first_is_escaped, escapers >> 63)
 }
 
 /// The text of a string that the parser accepted. A lone surrogate becomes U+FFFD.

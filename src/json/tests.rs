@@ -47,7 +47,8 @@ proptest! {
         let fingerprint = parsed(&compact, |json| json.fingerprint());
         for mut parser in parsers() {
             let read = parser.parse(text.as_bytes(), view).unwrap();
-            prop_assert_eq!(read, (reference.clone(), compact.len() as u64, fingerprint));
+            prop_assert_eq!(&read, &(reference.clone(), compact.len() as u64, fingerprint));
+            prop_assert_eq!(parser.parse(compact.as_bytes(), view).unwrap(), read);
         }
     }
 
@@ -63,6 +64,20 @@ proptest! {
         });
         parsed(&text, check);
         parsed(&compact, check);
+    }
+
+    #[test]
+    fn the_sieve_passes_only_whole_lines_without_a_mark(text in any_spelling(), place: prop::sample::Index, shift in 0..64usize) {
+        let line = |middle: &str| format!("{{\"{}\":[{},{middle}]}}", "k".repeat(shift), text.replace('\n', " "));
+        let (plain, marks) = (line(r#""\"zebra\"""#).replace("\\u", "\\n"), ["zebra", "yak", "wildebeest"]);
+        let cut = &plain[..plain.floor_char_boundary(place.index(plain.len() - 1) + 1)];
+        let marked = [r#""zebra""#, r#"{"yak":1}"#, r#""wildebeest""#, r#""y\u0061k""#].map(line);
+        for parser in parsers() {
+            let passed = |line: &str| parser.unmarked_line(format!("{line}\n{:64}", "").as_bytes(), &marks);
+            prop_assert_eq!(passed(&plain), Some(plain.len() + 1));
+            prop_assert_eq!([passed(cut), passed(&format!("{cut}{plain}"))], [None; 2]);
+            prop_assert_eq!(marked.each_ref().map(|line| passed(line)), [None; 4]);
+        }
     }
 
     #[test]

@@ -98,12 +98,13 @@ impl Drift {
         }
         if self.roots.is_empty() {
             self.roots.push(paths::project_of(&paths::resolve(first_cwd, ".")).to_owned());
-            self.roots.extend(step.rules.scope.iter().map(|root| paths::resolve(first_cwd, root)));
+            self.roots
+                .extend(step.rules.scope.iter().map(|root| paths::resolve(first_cwd, root).into()));
         }
         let directory = session.directory_of(call);
         if let Some(worktree) = call.new_worktree.as_ref().filter(|_| self.roots.len() < MAX_ROOTS)
         {
-            self.roots.push(paths::resolve(&directory, worktree));
+            self.roots.push(paths::resolve(&directory, worktree).into());
         }
         let (mut inside, mut outside, mut target) = (0, 0, None);
         let only_directory = call.paths.is_empty().then_some(".");

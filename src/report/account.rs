@@ -1,7 +1,6 @@
 //! Every response of many sessions, each counted once.
 
 use std::cmp::Reverse;
-use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 
 use crate::metric::cost;
@@ -13,12 +12,16 @@ use crate::units::{Id, Map, Name, Time};
 
 /// One session's part in the totals.
 pub struct Spending {
+    origin: Origin,
+    responses: Vec<Response>,
+    waste: Vec<Waste>,
+}
+
+pub struct Origin {
     started: Option<Time>,
     path: PathBuf,
     pub format: &'static str,
     pub project: Option<String>,
-    responses: Vec<Response>,
-    waste: Vec<Waste>,
 }
 
 pub struct Response {
@@ -58,30 +61,21 @@ impl Spending {
         let waste = with_waste.then(|| {
             waste::waste(session, timeline, &profile.cache, &profile.loops, &profile.drift)
         });
-        Self {
+        let origin = Origin {
             started: session.facts.started,
             path: reader.path().to_owned(),
             format: reader.format_name(),
             project: session.facts.project().map(Into::into),
-            responses,
-            waste: waste.unwrap_or_default(),
-        }
+        };
+        Self { origin, responses, waste: waste.unwrap_or_default() }
     }
-}
-
-/// Which session a response or a waste counts for, and where its fullest copy is.
-#[derive(Clone, Copy)]
-struct Claim {
-    owner: u32,
-    holder: u32,
-    index: u32,
 }
 
 #[derive(Default)]
 pub struct Account {
-    pub sessions: Vec<Spending>,
-    responses: Map<Id, Claim>,
-    waste: Map<Id, Claim>,
+    pub origins: Vec<Origin>,
+    pub responses: Distinct<Response>,
+    pub waste: Distinct<Waste>,
     pub warnings: Vec<String>,
 }
 
@@ -89,54 +83,58 @@ impl Account {
     /// What is already here goes to the session that started first, then by path, and keeps its
     /// fullest copy. So the order of adding changes nothing.
     pub fn add(&mut self, spending: Spending) {
-        self.sessions.push(spending);
+        self.origins.push(spending.origin);
         let rank = |response: &Response| {
-            let call = &response.call;
-            let evidence = (response.side_turns, response.is_short);
+            let (call, evidence) = (&response.call, (response.side_turns, response.is_short));
             (call.usage.total(), call.dollars(), Reverse(response.time), evidence)
         };
-        claim(&mut self.responses, &self.sessions, |of| &of.responses, |it| it.id, rank);
-        claim(&mut self.waste, &self.sessions, |of| &of.waste, |it| it.id, |it| it.cost);
-    }
-
-    /// Each with the place in `sessions` of the one that it counts for.
-    pub fn responses(&self) -> impl Iterator<Item = (usize, &Response)> {
-        self.responses.values().map(|claim| claim.resolve(&self.sessions, |of| &of.responses))
-    }
-
-    pub fn waste(&self) -> impl Iterator<Item = (usize, &Waste)> {
-        self.waste.values().map(|claim| claim.resolve(&self.sessions, |of| &of.waste))
+        self.responses.add(spending.responses, &self.origins, |response| response.id, rank);
+        self.waste.add(spending.waste, &self.origins, |waste| waste.id, |waste| waste.cost);
     }
 }
 
-impl Claim {
-    fn resolve<T>(self, sessions: &[Spending], list: fn(&Spending) -> &[T]) -> (usize, &T) {
-        (self.owner as usize, &list(&sessions[self.holder as usize])[self.index as usize])
+/// One copy of each thing, with the place of its origin.
+pub struct Distinct<T> {
+    /// A list for each origin, of what was first seen there. One list would be copied as it grew.
+    lists: Vec<Vec<(usize, T)>>,
+    places: Map<Id, (u32, u32)>,
+}
+
+impl<T> Default for Distinct<T> {
+    fn default() -> Self {
+        Self { lists: Vec::new(), places: Map::default() }
     }
 }
 
-/// Enters the `list` of the last of `sessions`.
-fn claim<T, Rank: Ord>(
-    claims: &mut Map<Id, Claim>,
-    sessions: &[Spending],
-    list: fn(&Spending) -> &[T],
-    id: impl Fn(&T) -> Id,
-    rank: impl Fn(&T) -> Rank,
-) {
-    let own = sessions.len() as u32 - 1;
-    let seniority = |at: &u32| (sessions[*at as usize].started, &sessions[*at as usize].path);
-    for (index, copy) in (0..).zip(list(&sessions[own as usize])) {
-        let new = Claim { owner: own, holder: own, index };
-        match claims.entry(id(copy)) {
-            Entry::Vacant(place) => {
-                place.insert(new);
-            }
-            Entry::Occupied(mut place) => {
-                let known = *place.get();
-                let is_fuller = rank(copy) > rank(known.resolve(sessions, list).1);
-                let owner = std::cmp::min_by_key(known.owner, own, seniority);
-                place.insert(Claim { owner, ..if is_fuller { new } else { known } });
+impl<T> Distinct<T> {
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &T)> {
+        self.lists.iter().flatten().map(|(origin, thing)| (*origin, thing))
+    }
+
+    /// `things` are those of the last of `origins`.
+    fn add<Rank: Ord>(
+        &mut self,
+        things: Vec<T>,
+        origins: &[Origin],
+        id: impl Fn(&T) -> Id,
+        rank: impl Fn(&T) -> Rank,
+    ) {
+        let own = self.lists.len();
+        let seniority = |at: &usize| (origins[*at].started, &origins[*at].path);
+        self.lists.push(Vec::with_capacity(things.len()));
+        for thing in things {
+            let next = (own as u32, self.lists[own].len() as u32);
+            let (list, index) = *self.places.entry(id(&thing)).or_insert(next);
+            match self.lists[list as usize].get_mut(index as usize) {
+                None => self.lists[own].push((own, thing)),
+                Some((origin, known)) => {
+                    *origin = std::cmp::min_by_key(*origin, own, seniority);
+                    if rank(&thing) > rank(known) {
+                        *known = thing;
+                    }
+                }
             }
         }
+        self.lists[own].shrink_to_fit();
     }
 }

@@ -101,17 +101,18 @@ impl UsageReport {
         admits: impl Fn(&str, Option<&str>) -> bool,
     ) -> Self {
         let admitted: Vec<_> = account
-            .sessions
+            .origins
             .iter()
             .map(|origin| admits(origin.format, origin.project.as_deref()))
             .collect();
         let (mut groups, mut all, mut unpriced) =
             (Map::<Key<'_>, Sum>::default(), Sum::default(), BTreeSet::new());
         for (origin, response) in account
-            .responses()
+            .responses
+            .iter()
             .filter(|(origin, response)| admitted[*origin] && period.contains(response.time))
         {
-            let (origin, time) = (&account.sessions[origin], response.time);
+            let (origin, time) = (&account.origins[origin], response.time);
             let key = match by {
                 Breakdown::Day => time.map(|time| Key::Day(calendar.day(time))),
                 Breakdown::Week => time.map(|time| Key::Day(calendar.week(time))),
@@ -139,7 +140,8 @@ impl UsageReport {
         }
         let mut causes = BTreeMap::<_, (u64, Usd)>::new();
         for (_, waste) in account
-            .waste()
+            .waste
+            .iter()
             .filter(|(origin, waste)| admitted[*origin] && period.contains(waste.time))
         {
             let (count, cost) = causes.entry((waste.category, &waste.cause)).or_default();

@@ -1,5 +1,7 @@
 //! Turns the main thread's content into items, and pairs calls with their results.
 
+use std::borrow::Cow;
+
 use super::context::Pending;
 use super::item::{Exit, Item, OpenCall, Source, ToolUse};
 use super::{Change, Session};
@@ -90,7 +92,7 @@ impl Session {
     }
 
     /// The directory that a call ran in.
-    pub fn directory_of(&self, call: &Call) -> String {
+    pub fn directory_of<'a>(&'a self, call: &'a Call) -> Cow<'a, str> {
         paths::resolve(&self.facts.cwd, call.workdir.as_deref().unwrap_or("."))
     }
 
@@ -100,8 +102,8 @@ impl Session {
         let own = Id(self.context.next_serial());
         let [target_hash, input_hash] =
             if call.is_opaque { [own; 2] } else { [call.target_hash, call.input_hash] };
-        let target =
-            file.map_or(target_hash, |file| Id::of(paths::resolve(&self.directory_of(call), file)));
+        let target = file
+            .map_or(target_hash, |file| Id::of(&*paths::resolve(&self.directory_of(call), file)));
         let id = call.id.unwrap_or(own);
         let usage = ToolUse { call: id, target, action: call.action, ..ToolUse::default() };
         (item.name, item.tool) = (call.tool.clone(), Some(usage));

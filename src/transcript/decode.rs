@@ -12,6 +12,9 @@ use crate::json::{Json, Parser};
 pub const PROBE_LINES: u64 = 1000;
 const PROBE_BYTES: usize = 64 << 20;
 
+/// Somewhat less than in real logs, so that a block's list of events seldom has to grow.
+const BYTES_PER_EVENT: usize = 600;
+
 #[derive(Clone, Copy)]
 pub struct Decoder {
     pub format: &'static dyn Format,
@@ -49,7 +52,8 @@ impl Visitor for Decoding {
 
 impl Decoder {
     pub fn decode(&self, parser: &mut Parser, block: &Block) -> Decoded {
-        let sink = Sink::new(self.detail, self.tokenizer);
+        let mut sink = Sink::new(self.detail, self.tokenizer);
+        sink.events.reserve(block.bytes().len().min(1 << 20) / BYTES_PER_EVENT);
         let out = Decoded { sink, bytes: 0, line_breaks: 0, records: 0, damaged: Vec::new() };
         let mut decoding = Decoding { format: self.format, out };
         if matches!(block, Block::Oversize { .. }) && (block.ends_line() || !self.holds_back) {
@@ -61,9 +65,15 @@ impl Decoder {
                 ..decoding.out
             };
         }
+        let marks = self.format.billing_marks().filter(|_| self.detail == Detail::Totals);
         let mut rest = block.bytes();
         while !rest.is_empty() {
-            let length = records::read_clean_line(parser, rest, &mut decoding)
+            // The records before the first response tell when and where the session began.
+            let marks = marks.filter(|_| decoding.out.sink.has_response);
+            let skipped = marks.and_then(|marks| parser.unmarked_line(rest, marks));
+            decoding.out.records += u64::from(skipped.is_some());
+            let length = skipped
+                .or_else(|| records::read_clean_line(parser, rest, &mut decoding))
                 .or_else(|| self.repair_line(parser, rest, &mut decoding));
             let Some((line, after)) = length.map(|length| rest.split_at(length)) else { break };
             decoding.out.bytes += line.len() as u64;

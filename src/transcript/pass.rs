@@ -34,7 +34,11 @@ impl Pass<'_> {
         let Options { strategy, tokenizer, follows, .. } = *self.options;
         // Of a subagent, only the bill is kept, unless its text is wanted.
         let is_billed_only = self.agent.is_some() && !self.options.keeps_text();
-        let detail = if is_billed_only { Detail::Billing } else { self.options.detail };
+        let detail = if is_billed_only {
+            self.options.detail.min(Detail::Billing)
+        } else {
+            self.options.detail
+        };
         let decoder = Decoder { format: self.format, detail, tokenizer, holds_back: follows };
         let threads =
             if self.expected > 2 * strategy.block_size as u64 { strategy.threads } else { 1 };

@@ -192,3 +192,17 @@ fn continuity_keeps_projects_apart_and_names_what_it_cannot_read() {
         json!({"sessions": 2, "file_count": 0, "warnings.length": 1}),
     );
 }
+
+#[test]
+fn usage_names_a_cut_record_though_it_holds_no_usage() {
+    let (home, log) = (
+        Home::new(),
+        Log::default().reply(900).prompt("Go on.").prompt("And on.").replies(2).text(),
+    );
+    let mut lines: Vec<_> = log.lines().collect();
+    lines[1] = &lines[1][..=lines[1].len() - 2];
+    home.write(".claude/projects/shop/a.jsonl", lines.join("\n"));
+    let report = home.json(&["usage"]);
+    assert_has(&report, json!({"totals.turns": 3, "warnings.length": 1}));
+    assert!(report["warnings"][0].as_str().unwrap().contains("line 2"));
+}

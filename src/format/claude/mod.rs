@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::{Companion, Format, Sink};
 use crate::env::Env;
 use crate::event::{Cut, Dialect, Fact, LogOnly, Marker, Parent, Record, Thread, TriggerRule};
-use crate::json::Json;
+use crate::json::{Json, Marks};
 use crate::units::{Tokens, Usd};
 
 pub struct ClaudeCode;
@@ -171,6 +171,10 @@ impl Format for ClaudeCode {
         }
     }
 
+    fn billing_marks(&self) -> Option<&'static Marks> {
+        Some(&["assistant", "agentId", "compact_boundary"])
+    }
+
     fn homes(&self, env: &Env) -> Vec<PathBuf> {
         files::homes(env)
     }
@@ -216,7 +220,7 @@ fn system(record: Json<'_>, sink: &mut Sink) {
                 preserved,
             }));
         }
-        "microcompact_boundary" => {
+        "microcompact_boundary" if sink.wants_content() => {
             sink.cut(Cut::Results(ids(record.get("microcompactMetadata").get("compactedToolIds"))));
         }
         _ => {}
