@@ -5,9 +5,23 @@ import json
 import random
 from pathlib import Path
 
-from harness import SCRATCH, Command, environment, race, release_binary
+from harness import SCRATCH, Command, clear_cache, environment, race, release_binary
 
-COMMANDS = ["stats", "explain", "simulate", "analyze", "tail --no-follow", "clean"]
+# Each is followed by the transcript.
+COMMANDS = [
+    "stats --json",
+    "explain --json",
+    "simulate --json",
+    "analyze --json",
+    "check --max-cost 1000000",
+    "tail --no-follow --json",
+    "statusline --path",
+    "clean --json",
+    "export",
+    "report",
+]
+# Each is followed by `--dir` and the transcript's folder.
+FOLDER_COMMANDS = ["usage --json", "sessions --json", "continuity --json"]
 
 
 def recorded_run(calls: int) -> Path:
@@ -23,17 +37,20 @@ def recorded_run(calls: int) -> Path:
 
 
 def compare(name: str, command: Command, inputs: list[Path]) -> None:
-    small, large = race([[*command, path, "--json"] for path in inputs], environment(), 3)
-    print(f"{name:22}{small} {large} {large.seconds / small.seconds:5.1f}x", flush=True)
+    small, large = race([[*command, path] for path in inputs], environment(), 3, clear_cache)
+    print(f"{name:26}{small} {large} {large.seconds / small.seconds:5.1f}x", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("transcripts", type=Path, nargs=2, help="two Claude Code transcripts")
+    parser.add_argument("transcripts", type=Path, nargs=2, help="Claude Code logs, a folder each")
     transcripts, ctxrot = parser.parse_args().transcripts, release_binary()
-    compare("analyze, 2,000 calls", [ctxrot, "analyze"], [recorded_run(2000), recorded_run(20000)])
+    runs = [recorded_run(2000), recorded_run(20000)]
+    compare("analyze, 2,000 calls", [ctxrot, "analyze", "--json"], runs)
     for name in COMMANDS:
         compare(name, [ctxrot, *name.split()], transcripts)
+    for name in FOLDER_COMMANDS:
+        compare(name, [ctxrot, *name.split(), "--dir"], [path.parent for path in transcripts])
 
 
 if __name__ == "__main__":
