@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
+use jiff::tz::TimeZone;
+
+const ZONE_LINK: &str = "/etc/localtime";
 
 #[derive(Clone, Debug, Default)]
 pub struct Env {
@@ -46,7 +49,43 @@ impl Env {
         self.home.as_ref().map(|home| home.join(relative))
     }
 
+    pub fn zone(&self) -> TimeZone {
+        let is_overridden = self.vars.contains_key(std::ffi::OsStr::new("TZ"));
+        let linked = if is_overridden { None } else { linked_zone(Path::new(ZONE_LINK)) };
+        linked.unwrap_or_else(TimeZone::system)
+    }
+
     fn raw(&self, name: &str) -> Option<&OsString> {
         self.vars.get(std::ffi::OsStr::new(name)).filter(|value| !value.is_empty())
+    }
+}
+
+/// A shortcut: `TimeZone::system` first lists the whole zone database, which slows a short run.
+fn linked_zone(link: &Path) -> Option<TimeZone> {
+    let target = link.read_link().ok()?;
+    let (_, name) = target.to_str()?.rsplit_once("zoneinfo/")?;
+    TimeZone::tzif(name, &std::fs::read(link).ok()?).ok()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_linked_zone_has_the_name_and_the_offset_of_its_target() {
+        let folder = tempfile::tempdir().unwrap();
+        let (target, link) = (folder.path().join("zoneinfo/Far/East"), folder.path().join("link"));
+        std::fs::create_dir_all(target.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(&target, &link).unwrap();
+        assert!(linked_zone(&link).is_none());
+
+        // TZif version 1, with no transitions and one offset.
+        let counts = [0u32, 0, 0, 0, 1, 4].map(u32::to_be_bytes).concat();
+        let offset = (9 * 3600i32).to_be_bytes();
+        let file = [&b"TZif"[..], &[0; 16], &counts, &offset, b"\0\0FET\0"].concat();
+        std::fs::write(&target, file).unwrap();
+        let zone = linked_zone(&link).unwrap();
+        assert_eq!(zone.iana_name(), Some("Far/East"));
+        assert_eq!(zone.to_offset(jiff::Timestamp::UNIX_EPOCH), jiff::tz::offset(9));
     }
 }

@@ -64,7 +64,7 @@ impl App {
     }
 
     pub fn zone(&self) -> TimeZone {
-        self.settings.timezone.clone().unwrap_or_else(TimeZone::system)
+        self.settings.timezone.clone().unwrap_or_else(|| self.env.zone())
     }
 
     pub fn options(&self) -> anyhow::Result<Options> {

@@ -56,7 +56,9 @@ struct Cli {
     settings: Settings,
 }
 
+// Deferred, so that a run builds the flags of its own command only.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// How is this session doing, and what should I do?
     #[command(visible_alias = "summary")]

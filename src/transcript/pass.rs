@@ -11,6 +11,9 @@ use crate::input::blocks::Blocks;
 use crate::input::ordered;
 use crate::units::Name;
 
+/// On fewer blocks, starting threads costs more than it saves.
+const BLOCKS_WORTH_THREADS: u64 = 12;
+
 pub fn is_past(deadline: Option<Instant>) -> bool {
     deadline.is_some_and(|deadline| Instant::now() >= deadline)
 }
@@ -40,8 +43,8 @@ impl Pass<'_> {
             self.options.detail
         };
         let decoder = Decoder { format: self.format, detail, tokenizer, holds_back: follows };
-        let threads =
-            if self.expected > 2 * strategy.block_size as u64 { strategy.threads } else { 1 };
+        let is_long = self.expected > BLOCKS_WORTH_THREADS * strategy.block_size as u64;
+        let threads = if is_long { strategy.threads } else { 1 };
         let (dialect, mut outcome) = (self.format.dialect(), Ok(()));
         (cursor.is_partial, cursor.failure) = (false, None);
         let decode =
