@@ -88,7 +88,7 @@ impl Situation<'_> {
         let carry = self.cache.carry_rate(&rates);
         let write = if self.cache.in_use() { self.cache.write_rate(&rates) } else { 0.0 };
         let (now, compacted) = (self.context.tokens, self.size_after_compaction());
-        let restarted = self.context.startup + self.working_set();
+        let restarted = self.context.startup.max(self.context.opening) + self.working_set();
         let rewrite = if self.is_cold { Usd::of(now, write) } else { Usd::ZERO };
         let summarise = Usd::of(now, if self.is_cold { rates.input } else { carry })
             + Usd::of(SUMMARY, rates.output);

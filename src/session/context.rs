@@ -58,6 +58,8 @@ pub struct Context {
     pub tokens: Tokens,
     /// The size of the latest `startup`.
     pub startup: Tokens,
+    /// What the host put in the first turn: `startup` and its notices, such as project instructions.
+    pub opening: Tokens,
     /// The context has a `startup` that is not about to leave.
     has_startup: bool,
     /// What one token, carried since the first turn, would have cost by now, in dollars.
@@ -180,6 +182,10 @@ impl Context {
         }
         if self.tokens > measured.tokens {
             self.shrink(measured, changes);
+        }
+        if measured.turns_before == 0 {
+            let notices = self.items.iter().filter(|item| item.source == Source::Notice);
+            self.opening = self.startup + notices.map(|item| item.tokens).sum();
         }
     }
 

@@ -51,6 +51,17 @@ fn a_sessions_own_compactions_set_the_size_after_the_next() {
     assert_has(&stats(&log), json!({"advice.options.1.context_tokens": 55_000}));
 }
 
+#[test]
+fn a_restart_pays_again_for_the_opening_notices_and_not_for_later_ones() {
+    let notice = json!({"isMeta": true, "message": {"role": "user", "content": text_of(9000)}});
+    let mut log = Log::default();
+    log.record("user", notice.clone()).prompt(text_of(100)).reply(37_100);
+    log.record("user", notice).reply(46_200).reply(100_000);
+    assert_has(&stats(&log), json!({"advice.options.2.context_tokens": 37_000}));
+    log.compact(json!({})).reply(30_000);
+    assert_has(&stats(&log), json!({"advice.options.2.context_tokens": 37_000}));
+}
+
 fn misses(log: &Log) -> Value {
     stats(log)["cache"]["misses"].clone()
 }
