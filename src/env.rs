@@ -50,6 +50,7 @@ impl Env {
     }
 
     pub fn zone(&self) -> TimeZone {
+        // Even an empty `TZ` counts: it means UTC.
         let is_overridden = self.vars.contains_key(std::ffi::OsStr::new("TZ"));
         let linked = if is_overridden { None } else { linked_zone(Path::new(ZONE_LINK)) };
         linked.unwrap_or_else(TimeZone::system)

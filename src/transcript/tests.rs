@@ -42,7 +42,7 @@ proptest! {
     #![proptest_config(crate::quick_and_seeded())]
 
     #[test]
-    fn the_reading_strategy_changes_nothing(seed: u64, block_size in 1..7_000usize, threads in 1..6usize, mmap: bool) {
+    fn the_reading_strategy_changes_nothing(seed: u64, block_size in 1..40_000usize, threads in 1..6usize, mmap: bool) {
         let folder = tempfile::tempdir().unwrap();
         let files = files(seed, folder.path());
         for (path, bytes) in &files {
