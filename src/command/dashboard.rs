@@ -22,7 +22,10 @@ use crate::transcript::head::{Reach, head};
 const AGEING: Duration = Duration::from_secs(30);
 
 #[derive(Args, Default)]
-#[command(after_help = "With no session it lists them all. Press ? for the keys.")]
+#[command(after_help = "With no session it lists them all. Press ? for the keys.
+
+Example:
+  ctxrot dashboard f82fa48e")]
 pub struct Command {
     #[command(flatten)]
     session: SessionArgs,
