@@ -7,10 +7,10 @@ use std::time::SystemTime;
 use serde::Serialize;
 
 use crate::error::Error;
+use crate::model::units::{Time, Usd};
+use crate::read::{Options, Reader};
 use crate::report::Circumstances;
 use crate::report::stats::Stats;
-use crate::transcript::{Options, Reader};
-use crate::units::{Time, Usd};
 
 /// A session's log and its subagents' logs, in any supported format. The files are only read, and
 /// never memory-mapped. No settings, variables or config files are consulted.

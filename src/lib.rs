@@ -18,23 +18,17 @@
 //! # Ok::<(), ctxrot::Error>(())
 //! ```
 
+mod across;
 mod api;
-mod catalog;
 #[cfg(test)]
 #[path = "../tests/support/claude_log.rs"]
 mod claude_log;
 mod clean;
-mod command;
-mod dashboard;
+mod cli;
 #[cfg(feature = "deep-analyze")]
 mod deep;
-mod env;
 mod error;
-mod event;
 mod export;
-mod figures;
-mod fleet;
-mod follow;
 mod format;
 #[cfg(fuzzing)]
 #[doc(hidden)]
@@ -42,18 +36,13 @@ pub mod fuzzing;
 mod input;
 mod json;
 mod metric;
-mod overlap;
-mod paths;
+mod model;
 mod pricing;
-mod profile;
-mod redact;
+mod read;
 mod render;
 mod report;
 mod session;
-mod store;
-mod transcript;
-mod units;
-mod usage;
+mod sys;
 
 pub use crate::api::{Report, Transcript};
 pub use crate::error::Error;
@@ -61,7 +50,7 @@ pub use crate::error::Error;
 /// Runs the `ctxrot` command with the process's arguments. It is here for the binary.
 #[doc(hidden)]
 pub fn run_command_line() -> std::process::ExitCode {
-    command::main()
+    cli::main()
 }
 
 #[cfg(test)]

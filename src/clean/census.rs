@@ -3,7 +3,8 @@
 use std::fs::File;
 
 use super::record::Object;
-use crate::units::{Id, Map, Set};
+use crate::model::id::Digest;
+use crate::model::units::{Map, Set};
 
 /// What stands in for an image.
 pub const IMAGE_PLACEHOLDER: &str = "[image removed by ctxrot clean]";
@@ -11,12 +12,12 @@ pub const IMAGE_PLACEHOLDER: &str = "[image removed by ctxrot clean]";
 #[derive(Default)]
 pub struct Census {
     /// Every message in order, apart from images and the content of tool results.
-    words: Id,
+    words: Digest,
     /// The ids of calls and results, in order.
-    pairs: Id,
-    unparsed: Id,
-    records: Set<Id>,
-    parents: Set<Id>,
+    pairs: Digest,
+    unparsed: Digest,
+    records: Set<Digest>,
+    parents: Set<Digest>,
     /// Each progress record's parent.
     pub progress: Map<String, Option<String>>,
     /// Records that must stay, as they are named where the name cannot be changed.
@@ -45,8 +46,8 @@ impl Census {
 
     fn add(&mut self, record: &Object) {
         let (id, parent) = (record.get::<String>("uuid"), record.get::<String>("parentUuid"));
-        self.records.extend(id.as_ref().map(Id::of));
-        self.parents.extend(parent.as_ref().map(Id::of));
+        self.records.extend(id.as_ref().map(Digest::of));
+        self.parents.extend(parent.as_ref().map(Digest::of));
         match &*record.text("type") {
             "progress" => self.progress.extend(id.map(|id| (id, parent))),
             "system" => self.pin(record.raw("compactMetadata").unwrap_or_default()),

@@ -9,9 +9,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::plan::Projection;
+use crate::model::units::{Time, Usd};
 use crate::report::SchemaVersion;
-use crate::store;
-use crate::units::{Time, Usd};
+use crate::sys::atomic_file;
 
 pub const VERSION: u32 = 1;
 
@@ -45,7 +45,7 @@ pub fn path(data_dir: &Path) -> PathBuf {
 }
 
 pub fn append(path: &Path, entry: &Entry) -> io::Result<()> {
-    store::create_private_folder(store::folder_of(path))?;
+    atomic_file::create_private_folder(atomic_file::folder_of(path))?;
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

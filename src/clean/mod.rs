@@ -20,8 +20,8 @@ use self::rewrite::Rewriter;
 pub use self::rewrite::{Edits, Kind, Removed};
 use crate::input::blocks::{Block, ReadBlocks};
 use crate::input::source;
-use crate::store::Draft;
-use crate::transcript::Stamp;
+use crate::read::Stamp;
+use crate::sys::atomic_file::AtomicFile;
 
 /// Counts what `edits` would remove from `source` and, given a `target`, writes the copy there.
 /// `stamp` is how the source looked when the edits were worked out.
@@ -39,7 +39,7 @@ pub fn copy(
         return Ok(rewriter.removed);
     };
     let cannot_write = || format!("{}: cannot be written, so no copy was made", target.display());
-    let mut out = BufWriter::new(Draft::new(target).with_context(cannot_write)?);
+    let mut out = BufWriter::new(AtomicFile::new(target).with_context(cannot_write)?);
     for_each_line(open()?, |line| rewriter.line(line, &mut out).with_context(cannot_write))?;
     out.flush().with_context(cannot_write)?;
     let mut draft = out.into_parts().0;

@@ -5,15 +5,16 @@ use serde::Serialize;
 
 use super::rewrite::placeholder;
 use super::{Edits, Kind, Removed};
-use crate::event::Size;
 use crate::metric::noise::{self, NoiseKind};
-use crate::profile::Profile;
+use crate::metric::profile::Profile;
+use crate::model::event::Size;
+use crate::model::id::Digest;
+use crate::model::units::{Tokens, Usd};
 use crate::report::SchemaVersion;
 use crate::report::stats::{SessionInfo, Stats};
 use crate::session::Rules;
 use crate::session::item::{Item, Source};
 use crate::session::model::Sizer;
-use crate::units::{Id, Tokens, Usd};
 
 /// A shorter result is hardly longer than its placeholder.
 const WORTH_REPLACING_BYTES: u32 = 200;
@@ -70,7 +71,7 @@ pub struct Selection {
 
 struct Cut {
     /// The call or record that is edited.
-    id: Id,
+    id: Digest,
     kind: Kind,
     saved: Tokens,
     /// The context from this item on.

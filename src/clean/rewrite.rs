@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::census::{Census, IMAGE_PLACEHOLDER};
 use super::record::Object;
-use crate::units::{Id, Map, Set};
+use crate::model::id::Digest;
+use crate::model::units::{Map, Set};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -37,9 +38,9 @@ pub struct Edits {
     pub session_id: String,
     pub kinds: Vec<Kind>,
     /// Results to replace, by their call's id.
-    pub results: Map<Id, Kind>,
+    pub results: Map<Digest, Kind>,
     /// Records whose images go.
-    pub images: Set<Id>,
+    pub images: Set<Digest>,
 }
 
 #[derive(Default)]
@@ -47,7 +48,7 @@ pub struct Removed {
     /// For each kind, how many things went and their bytes.
     pub by_kind: BTreeMap<Kind, (u64, u64)>,
     /// The calls and records of [`Edits`] that were found, and could be changed.
-    pub replaced: Set<Id>,
+    pub replaced: Set<Digest>,
 }
 
 pub struct Rewriter<'a> {
@@ -135,13 +136,13 @@ impl<'a> Rewriter<'a> {
         }
         let (mut message, drops_images) = (
             record.get::<Object>("message").unwrap_or_default(),
-            self.edits.images.contains(&Id::of(&*record.text("uuid"))),
+            self.edits.images.contains(&Digest::of(&*record.text("uuid"))),
         );
         let mut blocks = message.get::<Vec<Object>>("content").unwrap_or_default();
         let changed =
             blocks.iter_mut().filter_map(|block| self.edit_block(block, drops_images)).last();
         if changed.is_some() {
-            self.removed.replaced.insert(Id::of(&*record.text("uuid")));
+            self.removed.replaced.insert(Digest::of(&*record.text("uuid")));
             message.set("content", blocks);
             record.set("message", message);
         }
@@ -156,7 +157,7 @@ impl<'a> Rewriter<'a> {
         let before = block.to_text().len();
         let kind = match (
             &*block.text("type"),
-            self.edits.results.get(&Id::of(&*block.text("tool_use_id"))),
+            self.edits.results.get(&Digest::of(&*block.text("tool_use_id"))),
         ) {
             ("tool_result", Some(kind)) => *kind,
             ("tool_result", None) => {
@@ -187,7 +188,7 @@ impl<'a> Rewriter<'a> {
                         .collect::<Vec<_>>(),
                 );
             }
-            self.removed.replaced.insert(Id::of(&*block.text("tool_use_id")));
+            self.removed.replaced.insert(Digest::of(&*block.text("tool_use_id")));
         }
         self.count(kind, before.saturating_sub(block.to_text().len()));
         Some(kind)

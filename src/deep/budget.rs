@@ -4,11 +4,11 @@ use anyhow::bail;
 
 use super::client::Message;
 use super::reply::Reply;
-use crate::event::Modifiers;
 use crate::metric::cost::UsageTotals;
+use crate::model::event::Modifiers;
+use crate::model::units::{Tokens, Usd};
+use crate::model::usage::Usage;
 use crate::pricing::{ModelPrice, Prices};
-use crate::units::{Tokens, Usd};
-use crate::usage::Usage;
 
 /// Fewer than prose has, as prompts here are mostly figures and an estimate should err high.
 const BYTES_PER_TOKEN: usize = 3;

@@ -11,10 +11,10 @@ use ureq::{Agent, Proxy};
 use super::Voice;
 use super::endpoint::Endpoint;
 use super::reply::Reply;
-use crate::figures::{bytes, counted, duration};
-use crate::redact::Redactor;
+use crate::export::redact::Redactor;
+use crate::model::figures::{bytes, counted, duration};
+use crate::model::units::{Time, Tokens};
 use crate::render::text;
-use crate::units::{Time, Tokens};
 
 const ATTEMPTS: u32 = 4;
 /// A request that timed out may have been billed, so fewer of them are made.

@@ -7,20 +7,20 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::secrets::Secrets;
+use crate::export::redact::Redactor;
 use crate::metric::calls::{Call, Calls};
 use crate::metric::repetition::repeated_passage;
-use crate::overlap::{self, Wording, round};
-use crate::redact::Redactor;
+use crate::model::overlap::{self, Wording, round};
 use crate::report::analysis::{Analysis, scored_text};
 use crate::report::stats::Stats;
-use crate::session::journal::ToolCall;
+use crate::session::journal::ToolUseEntry;
 
 pub struct Dossier<'a> {
     pub stats: &'a Stats,
     pub analysis: &'a Analysis,
     pub calls: &'a Calls<'a>,
     /// Each with the `seq` of its call. A tool call's id is its place here, from 1.
-    tools: Vec<(u64, &'a ToolCall)>,
+    tools: Vec<(u64, &'a ToolUseEntry)>,
     redacts: bool,
     secrets: Secrets,
 }
@@ -153,7 +153,7 @@ impl<'a> Dossier<'a> {
                 "error": self.released(&entry.detail.error),
             })
         };
-        let tool = |(id, (seq, tool)): (u64, &(u64, &ToolCall))| {
+        let tool = |(id, (seq, tool)): (u64, &(u64, &ToolUseEntry))| {
             json!({
                 "id": id,
                 "seq": seq,
@@ -192,7 +192,7 @@ impl<'a> Dossier<'a> {
         found.ok_or(format!("no call has the seq {seq}. See session.calls"))
     }
 
-    fn tool(&self, id: &Value) -> Result<&ToolCall, String> {
+    fn tool(&self, id: &Value) -> Result<&ToolUseEntry, String> {
         let id = number(id).ok_or("expected a tool call's id")?;
         let found = self.tools.get((id as usize).wrapping_sub(1)).map(|(_, tool)| *tool);
         found.ok_or(format!("no tool call has the id {id}. See session.tools"))

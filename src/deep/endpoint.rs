@@ -11,8 +11,8 @@ use ureq::http::Uri;
 
 use super::Voice;
 use super::secrets::Secrets;
-use crate::env::Env;
-use crate::figures::counted;
+use crate::model::figures::counted;
+use crate::sys::env::Env;
 
 const DEFAULT_BASE: &str = "https://api.openai.com/v1";
 const DEFAULT_ENV_FILE: &str = ".env";

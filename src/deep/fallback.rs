@@ -3,7 +3,7 @@
 use super::dossier::{Dossier, ToolTotal};
 use super::report::StopReason;
 use super::sections;
-use crate::figures::{UNKNOWN, bytes, counted, tokens, total};
+use crate::model::figures::{UNKNOWN, bytes, counted, tokens, total};
 use crate::render::words::name_of;
 use crate::report::advice::what_repeated;
 use crate::report::analysis::Analysis;

@@ -9,10 +9,10 @@ use super::reply::Reply;
 use super::report::{Author, DeepAnalysis, Step, StopReason};
 use super::sandbox::{LLM_QUERY, Sandbox};
 use super::{Voice, fallback, prompt, sections};
-use crate::figures::{bytes, counted};
+use crate::model::figures::{bytes, counted};
+use crate::model::units::{Tokens, Usd};
 use crate::render::text;
 use crate::report::SchemaVersion;
-use crate::units::{Tokens, Usd};
 
 const SUB_QUERY_BYTES: usize = 200_000;
 

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::sandbox::FUNCTIONS;
 use super::secrets::Secrets;
 use super::sections;
-use crate::units::Tokens;
-use crate::usage::Usage;
+use crate::model::units::Tokens;
+use crate::model::usage::Usage;
 
 pub struct Reply {
     /// Tool calls are in it as fenced blocks, so that any server takes it back as history.

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::metric::cost::UsageTotals;
+use crate::model::units::Usd;
 use crate::report::SchemaVersion;
-use crate::units::Usd;
 
 /// The output of `ctxrot deep-analyze --json`.
 #[derive(Debug, Serialize, JsonSchema)]

@@ -2,15 +2,16 @@
 
 pub mod native;
 mod opentraces;
+pub mod redact;
 pub mod table;
 
 use crate::format::native::DSPY;
 use crate::metric::calls::{Call, Calls};
-use crate::profile::Profile;
+use crate::metric::profile::Profile;
+use crate::model::units::Usd;
+use crate::model::usage::Usage;
 use crate::report::stats::{SessionInfo, Stats};
-use crate::session::journal::ToolCall;
-use crate::units::Usd;
-use crate::usage::Usage;
+use crate::session::journal::ToolUseEntry;
 
 /// A session that is ready to be written. Its profile must have kept its text.
 pub struct Export<'a> {
@@ -49,7 +50,7 @@ impl<'a> Export<'a> {
         failed.then(|| self.content(message).filter(|text| !text.is_empty()).unwrap_or("error"))
     }
 
-    fn tool_error<'t>(&self, tool: &'t ToolCall) -> Option<&'t str> {
+    fn tool_error<'t>(&self, tool: &'t ToolUseEntry) -> Option<&'t str> {
         let result = tool.result.as_ref()?;
         let opening = result.text.as_deref().map(|text| &text[..text.floor_char_boundary(500)]);
         self.error(result.outcome.failed, result.outcome.error.as_deref().or(opening))
@@ -102,7 +103,7 @@ fn tool_id(call: &Call<'_>, index: usize) -> String {
     logged.map_or_else(|| format!("call-{}-{}", call.seq, index + 1), Into::into)
 }
 
-fn tool_duration_ms(tool: &ToolCall) -> Option<u64> {
+fn tool_duration_ms(tool: &ToolUseEntry) -> Option<u64> {
     let result = tool.result.as_ref()?;
     let elapsed = result
         .time

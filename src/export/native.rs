@@ -5,11 +5,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Export, tool_duration_ms, tool_id};
-use crate::event::{TerminalState, UNATTRIBUTED};
 use crate::format::native::{SUB_QUERIES, VERSION};
 use crate::metric::calls::Call;
-use crate::units::{Time, Tokens, Usd};
-use crate::usage::Usage;
+use crate::model::event::{TerminalState, UNATTRIBUTED};
+use crate::model::units::{Time, Tokens, Usd};
+use crate::model::usage::Usage;
 
 /// A line of `ctxrot export -f ctxrot`. Content that was left out or not captured is null.
 #[derive(Serialize, JsonSchema)]

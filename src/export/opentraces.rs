@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 
 use super::{Export, tool_duration_ms, tool_id};
-use crate::event::{TerminalState, UNATTRIBUTED};
 use crate::metric::calls::Call;
 use crate::metric::rounded;
+use crate::model::event::{TerminalState, UNATTRIBUTED};
+use crate::model::usage::Usage;
 use crate::session::item::Source;
 use crate::session::journal::Message;
-use crate::usage::Usage;
 
 impl Export<'_> {
     pub fn opentraces(&self) -> Value {

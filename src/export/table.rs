@@ -3,10 +3,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::profile::Profile;
+use crate::metric::profile::Profile;
+use crate::model::id::Digest;
+use crate::model::units::{Name, Set, Time, Tokens, Usd};
 use crate::report::stats::SessionInfo;
 use crate::report::turns::{self, TurnRow};
-use crate::units::{Id, Name, Set, Time, Tokens, Usd};
 
 /// A line of `ctxrot export -f turns`. The names are those of `ctxrot tail --json`.
 #[derive(Default, Serialize, JsonSchema)]
@@ -36,7 +37,7 @@ pub struct FlatTurn<'a> {
 pub fn rows<'a>(
     profile: &'a Profile,
     info: &'a SessionInfo,
-    written: &mut Set<Id>,
+    written: &mut Set<Digest>,
 ) -> Vec<FlatTurn<'a>> {
     let rows = turns::rows(profile).into_iter().chain(turns::unattributed(profile));
     let flat = |row: TurnRow| FlatTurn {

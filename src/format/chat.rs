@@ -1,9 +1,10 @@
 //! Chat messages in OpenAI's shape, as frameworks that log whole prompts hold them.
 
-use super::Sink;
-use crate::event::{Body, Cut, Fact, PromptDelta, Shape};
+use super::EventBuilder;
+use crate::format::fields::Fields;
 use crate::json::Json;
-use crate::units::Id;
+use crate::model::event::{ContentKind, Fact, PromptDelta, Removal, RequestShape};
+use crate::model::id::Digest;
 
 /// The texts of a string or a list of parts.
 pub fn texts(content: Json<'_>) -> Vec<&str> {
@@ -11,21 +12,21 @@ pub fn texts(content: Json<'_>) -> Vec<&str> {
     content.str().into_iter().chain(parts).collect()
 }
 
-pub fn images(content: Json<'_>, call: Option<Id>, sink: &mut Sink) {
+pub fn images(content: Json<'_>, call: Option<Digest>, builder: &mut EventBuilder) {
     for part in content.elements() {
         let [url, data, inline] = part.pick(["image_url", "data", "inlineData"]);
         if let Some(data) = url.get("url").or(url).or(data).or(inline.get("data")).str() {
-            sink.image(data, call);
+            builder.image(data, call);
         }
     }
 }
 
 /// Replaces the context by `messages`. Their system prompt stays a part of `startup`.
-pub fn restart(messages: Json<'_>, sink: &mut Sink) {
-    if !sink.wants_content() {
+pub fn restart(messages: Json<'_>, builder: &mut EventBuilder) {
+    if !builder.wants_content() {
         return;
     }
-    sink.cut(Cut::All);
+    builder.cut(Removal::All);
     let is_system =
         |message: &Json<'_>| matches!(message.get("role").text(), "system" | "developer");
     let system: Vec<_> = messages
@@ -34,23 +35,25 @@ pub fn restart(messages: Json<'_>, sink: &mut Sink) {
         .flat_map(|message| texts(message.get("content")))
         .collect();
     if !system.is_empty() {
-        let shape = Shape { system: sink.size_of(&system), ..Shape::default() };
-        sink.fact(Fact::Shape(Id::default(), shape));
+        let shape = RequestShape { system: builder.size_of(&system), ..RequestShape::default() };
+        builder.fact(Fact::RequestShape(Digest::default(), shape));
     }
     messages
         .elements()
         .filter(|message| !is_system(message))
-        .for_each(|message| add(message, sink));
+        .for_each(|message| add(message, builder));
 }
 
-pub fn add(message: Json<'_>, sink: &mut Sink) {
+pub fn add(message: Json<'_>, builder: &mut EventBuilder) {
     let [role, content] = message.pick(["role", "content"]);
     match (role.text(), texts(content)) {
         (_, texts) if texts.is_empty() => {}
-        ("user", texts) => sink.prompt(&texts.join("\n")),
-        (role, texts) => sink.text(Body::Notice(format!("{role}_message").into()), &texts),
+        ("user", texts) => builder.prompt(&texts.join("\n")),
+        (role, texts) => {
+            builder.text(ContentKind::Notice(format!("{role}_message").into()), &texts)
+        }
     }
-    images(content, None, sink);
+    images(content, None, builder);
 }
 
 pub fn values(messages: Json<'_>) -> Vec<serde_json::Value> {
@@ -60,7 +63,7 @@ pub fn values(messages: Json<'_>) -> Vec<serde_json::Value> {
 /// Follows the prompts of a format that logs each in full, within one record.
 #[derive(Default)]
 pub struct Conversation {
-    opening: Option<Id>,
+    opening: Option<Digest>,
 }
 
 impl Conversation {
@@ -70,16 +73,16 @@ impl Conversation {
         &mut self,
         messages: Json<'_>,
         on_main_thread: bool,
-        sink: &mut Sink,
+        builder: &mut EventBuilder,
     ) -> Option<PromptDelta> {
-        let opening = messages.elements().next().map(Json::fingerprint);
+        let opening = messages.elements().next().map(Json::digest);
         if on_main_thread
             && opening.is_some()
             && std::mem::replace(&mut self.opening, opening) != opening
         {
-            restart(messages, sink);
+            restart(messages, builder);
         }
-        (sink.wants_text() && messages.is_array())
+        (builder.wants_text() && messages.is_array())
             .then(|| PromptDelta { messages: values(messages), ..PromptDelta::default() })
     }
 }

@@ -2,12 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Format, Sink, chat};
-use crate::env::Env;
-use crate::event::{Body, Charge, Cut, Dialect, LogOnly, Outcome, Record, Response, TriggerRule};
+use super::{EventBuilder, Format, chat};
+use crate::format::fields::Fields;
 use crate::json::Json;
-use crate::units::{Id, Tokens};
-use crate::usage::Usage;
+use crate::model::event::{
+    Charge, ContentKind, Dialect, LogOnly, Record, Removal, Response, ToolResult, TriggerRule,
+};
+use crate::model::id::Digest;
+use crate::model::units::Tokens;
+use crate::model::usage::Usage;
+use crate::sys::env::Env;
 
 pub struct Gemini;
 
@@ -28,26 +32,26 @@ impl Format for Gemini {
             || patch.is_object()
     }
 
-    fn decode(&self, record: Json<'_>, sink: &mut Sink) {
+    fn decode(&self, record: Json<'_>, builder: &mut EventBuilder) {
         let [session, patch, rewind, kind] =
             record.pick(["sessionId", "$set", "$rewindTo", "type"]);
         if kind.is_some() {
-            return message(record, sink);
+            return message(record, builder);
         }
         let whole = patch.or(record);
-        sink.session(session);
-        sink.record(Record { time: record.get("startTime").time(), ..Record::default() });
-        sink.title(whole.get("summary"));
+        builder.session(session);
+        builder.record(Record { time: record.get("startTime").time(), ..Record::default() });
+        builder.title(whole.get("summary"));
         match rewind.id() {
-            Some(id) => sink.cut(Cut::From(id)),
-            None if patch.get("messages").is_array() => sink.cut(Cut::All),
-            None if patch.is_object() => sink.log_only(LogOnly::Other, record),
-            None if !session.exists() => sink.unknown(record),
+            Some(id) => builder.cut(Removal::From(id)),
+            None if patch.get("messages").is_array() => builder.cut(Removal::All),
+            None if patch.is_object() => builder.log_only(LogOnly::Other, record),
+            None if !session.exists() => builder.unknown(record),
             None => {}
         }
         for listed in whole.get("messages").elements() {
-            sink.move_to(listed.get("id").text());
-            message(listed, sink);
+            builder.move_to(listed.get("id").text());
+            message(listed, builder);
         }
     }
 
@@ -71,27 +75,27 @@ impl Format for Gemini {
 }
 
 /// A message is written again each time that it changes, so every piece of it has a key.
-fn message(message: Json<'_>, sink: &mut Sink) {
+fn message(message: Json<'_>, builder: &mut EventBuilder) {
     let [id, time, kind, content] = message.pick(["id", "timestamp", "type", "content"]);
-    sink.record(Record { id: id.id(), time: time.time(), ..Record::default() });
-    let (key, texts) = (id.id().unwrap_or_else(|| message.fingerprint()), chat::texts(content));
+    builder.record(Record { id: id.id(), time: time.time(), ..Record::default() });
+    let (key, texts) = (id.id().unwrap_or_else(|| message.digest()), chat::texts(content));
     match kind.text() {
         "user" => {
             content
                 .elements()
-                .for_each(|part| result(part.get("functionResponse"), None, false, sink));
-            sink.keyed(key, |sink| {
+                .for_each(|part| result(part.get("functionResponse"), None, false, builder));
+            builder.keyed(key, |builder| {
                 match texts.first() {
                     Some(text) if text.starts_with("<session_context>") => {
-                        sink.notice("session_context", &texts)
+                        builder.notice("session_context", &texts)
                     }
                     Some(text) if text.starts_with("<state_snapshot>") => {
-                        sink.text(Body::Summary, &texts)
+                        builder.text(ContentKind::Summary, &texts)
                     }
-                    Some(_) => sink.prompt(&texts.join("\n")),
+                    Some(_) => builder.prompt(&texts.join("\n")),
                     None => {}
                 }
-                chat::images(content, None, sink);
+                chat::images(content, None, builder);
             });
         }
         "gemini" => {
@@ -99,11 +103,11 @@ fn message(message: Json<'_>, sink: &mut Sink) {
                 message.pick(["tokens", "model", "thoughts", "toolCalls"]);
             let [input, output, cached, thinking, tool] = tokens
                 .pick(["input", "output", "cached", "thoughts", "tool"])
-                .map(|count| sink.tokens(count));
+                .map(|count| builder.tokens(count));
             let usage =
                 Usage::from_inclusive(input + tool, output + thinking, cached, Tokens::ZERO);
             let charge = Charge { model: model.text().into(), usage, ..Charge::default() };
-            sink.response(Response {
+            builder.response(Response {
                 id: id.id(),
                 charge,
                 supersedes: true,
@@ -114,29 +118,36 @@ fn message(message: Json<'_>, sink: &mut Sink) {
                 .filter_map(|thought| thought.get("description").str())
                 .collect();
             if !thoughts.is_empty() || !thinking.is_zero() {
-                sink.keyed(key.and("thinking"), |sink| sink.text(Body::Thinking, &thoughts));
+                builder.keyed(key.and("thinking"), |builder| {
+                    builder.text(ContentKind::Thinking, &thoughts)
+                });
             }
             if texts.iter().any(|text| !text.is_empty()) {
-                sink.keyed(key, |sink| sink.text(Body::Reply(None), &texts));
+                builder.keyed(key, |builder| builder.text(ContentKind::Reply(None), &texts));
             }
-            calls.elements().for_each(|call| tool_call(call, key, sink));
+            calls.elements().for_each(|call| tool_call(call, key, builder));
         }
-        "info" | "error" | "warning" => sink.log_only(LogOnly::Other, message),
-        _ => sink.unknown(message),
+        "info" | "error" | "warning" => builder.log_only(LogOnly::Other, message),
+        _ => builder.unknown(message),
     }
 }
 
-fn tool_call(call: Json<'_>, message: Id, sink: &mut Sink) {
+fn tool_call(call: Json<'_>, message: Digest, builder: &mut EventBuilder) {
     let [id, name, input, status, results, display] =
         call.pick(["id", "name", "args", "status", "result", "resultDisplay"]);
-    sink.keyed(message.and(id.text()).and("call"), |sink| sink.call(id, name.text(), input));
+    builder
+        .keyed(message.and(id.text()).and("call"), |builder| builder.call(id, name.text(), input));
     let failed = matches!(status.text(), "error" | "cancelled");
-    results.elements().for_each(|part| result(part.get("functionResponse"), id.id(), failed, sink));
-    sink.keyed(message.and(id.text()).and("image"), |sink| chat::images(results, id.id(), sink));
-    sink.log_only(LogOnly::ToolMetadata, display);
+    results
+        .elements()
+        .for_each(|part| result(part.get("functionResponse"), id.id(), failed, builder));
+    builder.keyed(message.and(id.text()).and("image"), |builder| {
+        chat::images(results, id.id(), builder)
+    });
+    builder.log_only(LogOnly::ToolMetadata, display);
 }
 
-fn result(response: Json<'_>, call: Option<Id>, failed: bool, sink: &mut Sink) {
+fn result(response: Json<'_>, call: Option<Digest>, failed: bool, builder: &mut EventBuilder) {
     let Some(call) = call.or(response.get("id").id()).filter(|_| response.is_object()) else {
         return;
     };
@@ -151,6 +162,6 @@ fn result(response: Json<'_>, call: Option<Id>, failed: bool, sink: &mut Sink) {
         || exit_code
             .is_some_and(|(_, code)| code.starts_with(|digit: char| matches!(digit, '1'..='9')));
     let own = text.rsplit_once("\nProcess Group PGID").map_or(&*text, |(own, _)| own);
-    let outcome = Outcome { call: Some(call), failed, ..Outcome::default() };
-    sink.keyed(call.and("result"), |sink| sink.framed_result(outcome, &[&text], &[own]));
+    let outcome = ToolResult { call: Some(call), failed, ..ToolResult::default() };
+    builder.keyed(call.and("result"), |builder| builder.framed_result(outcome, &[&text], &[own]));
 }

@@ -1,9 +1,11 @@
 //! One module per transcript format: each detects its records and decodes them into events.
 //! Nothing here knows metrics or prices.
 
+mod builder;
 mod chat;
 pub mod claude;
 mod codex;
+mod fields;
 mod gemini;
 mod image;
 pub mod log;
@@ -12,7 +14,6 @@ pub mod opentraces;
 mod pi;
 mod results;
 mod shell;
-mod sink;
 #[cfg(test)]
 mod tests;
 mod tokenizer;
@@ -21,12 +22,12 @@ mod windlass;
 
 use std::path::{Path, PathBuf};
 
-pub use self::sink::{Detail, Oddity, Sink};
+pub use self::builder::{Detail, EventBuilder, RecordWarning};
 pub use self::tokenizer::Tokenizer;
-use crate::env::Env;
-use crate::event::Dialect;
 use crate::json::{Json, Marks};
-use crate::units::Name;
+use crate::model::event::Dialect;
+use crate::model::units::Name;
+use crate::sys::env::Env;
 
 /// Every format. Detection takes the first that recognises a record.
 pub const FORMATS: &[&dyn Format] = &[
@@ -51,7 +52,7 @@ pub trait Format: Sync {
     fn recognises(&self, record: Json<'_>) -> bool;
 
     /// Decodes one record, with no memory of any other.
-    fn decode(&self, record: Json<'_>, sink: &mut Sink);
+    fn decode(&self, record: Json<'_>, builder: &mut EventBuilder);
 
     /// Words of which a record must hold one to give, at [`Detail::Billing`], any other event
     /// than its session, place and folder, or a title or total.

@@ -2,14 +2,16 @@
 
 use super::chat::Conversation;
 use super::native::{DSPY, SUB_QUERIES};
-use super::{Format, Sink};
-use crate::event::{
-    Body, CallDetail, Charge, Dialect, Fact, Outcome, Record, Response, TerminalState, Thread,
-    UNATTRIBUTED,
-};
+use super::{EventBuilder, Format};
+use crate::format::fields::Fields;
 use crate::json::Json;
-use crate::units::{Id, Map, Name, Usd};
-use crate::usage::Usage;
+use crate::model::event::{
+    CallDetail, Charge, ContentKind, Dialect, Fact, Record, Response, TerminalState, Thread,
+    ToolResult, UNATTRIBUTED,
+};
+use crate::model::id::Digest;
+use crate::model::units::{Map, Name, Usd};
+use crate::model::usage::Usage;
 
 pub struct OpenTraces;
 
@@ -31,23 +33,23 @@ impl Format for OpenTraces {
         trace.exists() && (steps.is_array() || version.exists())
     }
 
-    fn decode(&self, record: Json<'_>, sink: &mut Sink) {
+    fn decode(&self, record: Json<'_>, builder: &mut EventBuilder) {
         if !self.recognises(record) {
-            return sink.unknown(record);
+            return builder.unknown(record);
         }
         let [agent, metadata, outcome] = record.pick(["agent", "metadata", "outcome"]);
         let session = record.get("session_id").or(record.get("trace_id"));
-        sink.session(session);
-        sink.record(Record { time: record.get("timestamp_start").time(), ..Record::default() });
-        sink.cwd(metadata.get("cwd"));
-        sink.title(record.get("task").get("description"));
-        sink.named(Fact::Program, agent.get("name"));
-        sink.named(Fact::Framework, metadata.get("framework"));
+        builder.session(session);
+        builder.record(Record { time: record.get("timestamp_start").time(), ..Record::default() });
+        builder.cwd(metadata.get("cwd"));
+        builder.title(record.get("task").get("description"));
+        builder.named(Fact::Program, agent.get("name"));
+        builder.named(Fact::Framework, metadata.get("framework"));
         if metadata.get("lower_bound").is_true() {
-            sink.fact(Fact::Incomplete);
+            builder.fact(Fact::Incomplete);
         }
         let mut trace = Trace {
-            ids: Id::of(session.text()),
+            ids: Digest::of(session.text()),
             model: agent.get("model").text(),
             is_ctxrots: metadata.get("ctxrot_version").is_some(),
             loops_in_text: metadata.get("framework").text() == DSPY
@@ -63,24 +65,24 @@ impl Format for OpenTraces {
             .get("steps")
             .elements()
             .enumerate()
-            .for_each(|(index, step)| trace.step(index, step, sink));
-        sink.record(Record { time: record.get("timestamp_end").time(), ..Record::default() });
+            .for_each(|(index, step)| trace.step(index, step, builder));
+        builder.record(Record { time: record.get("timestamp_end").time(), ..Record::default() });
         record
             .get("metrics")
             .get("estimated_cost_usd")
             .dollars()
             .into_iter()
-            .for_each(|total| sink.fact(Fact::HostTotal(total)));
+            .for_each(|total| builder.fact(Fact::HostTotal(total)));
         match outcome.get("terminal_state").text() {
-            "goal_reached" => sink.fact(Fact::Ended(TerminalState::Completed)),
-            "error" => sink.fact(Fact::Ended(TerminalState::Errored)),
+            "goal_reached" => builder.fact(Fact::Ended(TerminalState::Completed)),
+            "error" => builder.fact(Fact::Ended(TerminalState::Errored)),
             _ => {}
         }
     }
 }
 
 struct Trace<'a> {
-    ids: Id,
+    ids: Digest,
     model: &'a str,
     /// Either ctxrot counts cached tokens as input too, and writes one step for each response.
     is_ctxrots: bool,
@@ -89,11 +91,11 @@ struct Trace<'a> {
     costs: Vec<Option<Usd>>,
     conversation: Conversation,
     /// Each agent's last response, whose usage the opentraces parser repeats on its next steps.
-    latest: Map<Option<Name>, (Usage, Id)>,
+    latest: Map<Option<Name>, (Usage, Digest)>,
 }
 
 impl Trace<'_> {
-    fn step(&mut self, index: usize, step: Json<'_>, sink: &mut Sink) {
+    fn step(&mut self, index: usize, step: Json<'_>, builder: &mut EventBuilder) {
         let [role, content, call_type, parent, agent_role] =
             step.pick(["role", "content", "call_type", "parent_step", "agent_role"]);
         let agent: Option<Name> = match (call_type.text(), agent_role.nonempty()) {
@@ -103,15 +105,15 @@ impl Trace<'_> {
             ("warmup", role) if role != Some(UNATTRIBUTED) => Some("warmup".into()),
             _ => None,
         };
-        sink.record(Record {
+        builder.record(Record {
             time: step.get("timestamp").time(),
             thread: agent.clone().map_or(Thread::Main, Thread::Agent),
             ..Record::default()
         });
         match (role.text(), content.str()) {
-            ("agent" | "assistant", _) => self.reply(index, step, agent, sink),
-            ("user", Some(text)) => sink.prompt(text),
-            (_, Some(text)) => sink.notice("system_message", &[text]),
+            ("agent" | "assistant", _) => self.reply(index, step, agent, builder),
+            ("user", Some(text)) => builder.prompt(text),
+            (_, Some(text)) => builder.notice("system_message", &[text]),
             (_, None) => {}
         }
         let mut durations = Map::default();
@@ -119,32 +121,38 @@ impl Trace<'_> {
             let [id, name, input, duration] =
                 call.pick(["tool_call_id", "tool_name", "input", "duration_ms"]);
             let is_captured = content.is_some() || input.members().next().is_some();
-            sink.call(id, name.text(), if is_captured { input } else { Json::default() });
-            durations.insert(id.id(), duration.count());
+            builder.call(id, name.text(), if is_captured { input } else { Json::default() });
+            durations.insert(id.id::<Digest>(), duration.count());
         }
         for observation in step.get("observations").elements() {
             let [call, output, error] = observation.pick(["source_call_id", "content", "error"]);
-            let outcome = Outcome {
+            let outcome = ToolResult {
                 call: call.id(),
                 duration_ms: durations.get(&call.id()).copied().flatten(),
-                ..Outcome::default()
+                ..ToolResult::default()
             };
-            sink.reported_result(outcome, output, error, None);
+            builder.reported_result(outcome, output, error, None);
         }
     }
 
-    fn reply(&mut self, index: usize, step: Json<'_>, agent: Option<Name>, sink: &mut Sink) {
+    fn reply(
+        &mut self,
+        index: usize,
+        step: Json<'_>,
+        agent: Option<Name>,
+        builder: &mut EventBuilder,
+    ) {
         let [content, messages, call_type, counts] =
             step.pick(["content", "messages", "call_type", "token_usage"]);
         let [input, output, cache_read, cache_write] = counts
             .pick(["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"])
-            .map(|count| sink.tokens(count));
+            .map(|count| builder.tokens(count));
         let usage = match self.is_ctxrots {
             true => Usage::from_inclusive(input, output, cache_read, cache_write),
             false => Usage { input, output, cache_read, cache_write, ..Usage::default() },
         };
         let own_id = self.ids.and_number(step.get("step_index").count().unwrap_or(index as u64));
-        let is_repeat = |(before, _): &&(Usage, Id)| {
+        let is_repeat = |(before, _): &&(Usage, Digest)| {
             !self.is_ctxrots && !usage.prompt().is_zero() && Usage { output, ..*before } == usage
         };
         let id = self.latest.get(&agent).filter(is_repeat).map_or(own_id, |(_, id)| *id);
@@ -154,14 +162,14 @@ impl Trace<'_> {
                 .filter(|kind| matches!(*kind, "action" | "sub_query"))
                 .map(Into::into),
             parent: step.get("parent_step").count().map(|parent| self.ids.and_number(parent)),
-            prompt: self.conversation.next(messages, agent.is_none(), sink),
+            prompt: self.conversation.next(messages, agent.is_none(), builder),
             // The Python ctxrot calls the model `assistant`, and scores only calls with messages.
             is_unscored: step.get("role").text() == "assistant" && !messages.is_some(),
             ..CallDetail::default()
         };
         self.latest.insert(agent, (usage, id));
         let model = step.get("model").nonempty().unwrap_or(self.model).into();
-        sink.response(Response {
+        builder.response(Response {
             id: Some(id),
             charge: Charge {
                 model,
@@ -176,10 +184,10 @@ impl Trace<'_> {
         step.get("reasoning_content")
             .str()
             .into_iter()
-            .for_each(|text| sink.text(Body::Thinking, &[text]));
+            .for_each(|text| builder.text(ContentKind::Thinking, &[text]));
         content
             .str()
             .into_iter()
-            .for_each(|text| sink.worded_reply(text, self.loops_in_text, str::to_owned));
+            .for_each(|text| builder.worded_reply(text, self.loops_in_text, str::to_owned));
     }
 }

@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
-use super::{Format, Sink, chat};
-use crate::env::Env;
-use crate::event::{
-    Body, CallDetail, Charge, Cut, Dialect, LogOnly, Marker, Outcome, Parent, Record, Response,
-    TriggerRule,
-};
+use super::{EventBuilder, Format, chat};
+use crate::format::fields::Fields;
 use crate::json::Json;
-use crate::units::Tokens;
-use crate::usage::Usage;
+use crate::model::event::{
+    CallDetail, Charge, CompactionMarker, ContentKind, Dialect, LogOnly, Parent, Record, Removal,
+    Response, ToolResult, TriggerRule,
+};
+use crate::model::id::Digest;
+use crate::model::units::Tokens;
+use crate::model::usage::Usage;
+use crate::sys::env::Env;
 
 pub struct Pi;
 
@@ -31,9 +33,9 @@ impl Format for Pi {
         }
     }
 
-    fn decode(&self, record: Json<'_>, sink: &mut Sink) {
+    fn decode(&self, record: Json<'_>, builder: &mut EventBuilder) {
         let [kind, id, parent, time] = record.pick(["type", "id", "parentId", "timestamp"]);
-        sink.record(Record {
+        builder.record(Record {
             time: time.time(),
             id: id.id(),
             parent: Parent::of(parent.id(), parent.exists()),
@@ -41,26 +43,26 @@ impl Format for Pi {
         });
         match kind.text() {
             "session" => {
-                sink.session(id);
-                sink.cwd(record.get("cwd"));
+                builder.session(id);
+                builder.cwd(record.get("cwd"));
             }
-            "message" => message(record, sink),
+            "message" => message(record, builder),
             "compaction" => {
                 let before = record.get("tokensBefore").count().map(Tokens);
-                sink.cut(Cut::Compaction(Marker {
+                builder.cut(Removal::Compaction(CompactionMarker {
                     before,
                     preserved_from: record.get("firstKeptEntryId").id(),
-                    ..Marker::default()
+                    ..CompactionMarker::default()
                 }));
-                sink.text(Body::Summary, &[record.get("summary").text()]);
+                builder.text(ContentKind::Summary, &[record.get("summary").text()]);
             }
-            "branch_summary" => sink.notice("branch_summary", &[record.get("summary").text()]),
-            "custom_message" => sink.notice("extension", &chat::texts(record.get("content"))),
-            "session_info" => sink.title(record.get("name")),
+            "branch_summary" => builder.notice("branch_summary", &[record.get("summary").text()]),
+            "custom_message" => builder.notice("extension", &chat::texts(record.get("content"))),
+            "session_info" => builder.title(record.get("name")),
             "model_change" | "thinking_level_change" | "label" | "custom" => {
-                sink.log_only(LogOnly::Other, record)
+                builder.log_only(LogOnly::Other, record)
             }
-            _ => sink.unknown(record),
+            _ => builder.unknown(record),
         }
     }
 
@@ -69,42 +71,47 @@ impl Format for Pi {
     }
 }
 
-fn message(record: Json<'_>, sink: &mut Sink) {
+fn message(record: Json<'_>, builder: &mut EventBuilder) {
     let message = record.get("message");
     let [role, content] = message.pick(["role", "content"]);
     match role.text() {
-        "user" => chat::add(message, sink),
-        "assistant" => reply(message, record, sink),
+        "user" => chat::add(message, builder),
+        "assistant" => reply(message, record, builder),
         "toolResult" => {
             let call = message.get("toolCallId").id();
-            sink.result(
-                Outcome { call, failed: message.get("isError").is_true(), ..Outcome::default() },
+            builder.result(
+                ToolResult {
+                    call,
+                    failed: message.get("isError").is_true(),
+                    ..ToolResult::default()
+                },
                 &chat::texts(content),
             );
-            chat::images(content, call, sink);
-            sink.log_only(LogOnly::ToolMetadata, message.get("details"));
+            chat::images(content, call, builder);
+            builder.log_only(LogOnly::ToolMetadata, message.get("details"));
         }
         "bashExecution" if message.get("excludeFromContext").is_true() => {
-            sink.log_only(LogOnly::Other, record)
+            builder.log_only(LogOnly::Other, record)
         }
         "bashExecution" => {
-            sink.notice("command", &message.pick(["command", "output"]).map(Json::text))
+            builder.notice("command", &message.pick(["command", "output"]).map(Json::text))
         }
-        "custom" | "hookMessage" => sink.notice("extension", &chat::texts(content)),
-        _ => sink.unknown(record),
+        "custom" | "hookMessage" => builder.notice("extension", &chat::texts(content)),
+        _ => builder.unknown(record),
     }
 }
 
-fn reply(message: Json<'_>, record: Json<'_>, sink: &mut Sink) {
+fn reply(message: Json<'_>, record: Json<'_>, builder: &mut EventBuilder) {
     let [model, counts, stop_reason, error] =
         message.pick(["model", "usage", "stopReason", "errorMessage"]);
-    let [input, output, cache_read, cache_write] =
-        counts.pick(["input", "output", "cacheRead", "cacheWrite"]).map(|count| sink.tokens(count));
+    let [input, output, cache_read, cache_write] = counts
+        .pick(["input", "output", "cacheRead", "cacheWrite"])
+        .map(|count| builder.tokens(count));
     let usage = Usage { input, output, cache_read, cache_write, ..Usage::default() };
     // A fork copies a record whole, so its times and counts tell one response from another.
-    let time = record.get("timestamp").id();
-    let id = time.map(|time| time.and(record.get("id").text()).and_number(counts.fingerprint().0));
-    sink.response(Response {
+    let time = record.get("timestamp").id::<Digest>();
+    let id = time.map(|time| time.and(record.get("id").text()).and_number(counts.digest().0));
+    builder.response(Response {
         id,
         charge: Charge {
             model: model.text().into(),
@@ -120,10 +127,10 @@ fn reply(message: Json<'_>, record: Json<'_>, sink: &mut Sink) {
     });
     for block in message.get("content").elements() {
         match block.get("type").text() {
-            "text" => sink.text(Body::Reply(None), &[block.get("text").text()]),
-            "thinking" => sink.text(Body::Thinking, &[block.get("thinking").text()]),
+            "text" => builder.text(ContentKind::Reply(None), &[block.get("text").text()]),
+            "thinking" => builder.text(ContentKind::Thinking, &[block.get("thinking").text()]),
             "toolCall" => {
-                sink.call(block.get("id"), block.get("name").text(), block.get("arguments"))
+                builder.call(block.get("id"), block.get("name").text(), block.get("arguments"))
             }
             _ => {}
         }

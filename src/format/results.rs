@@ -2,21 +2,21 @@
 
 use std::borrow::Cow;
 
-use super::sink::{AsText, Sink, joined};
-use crate::event::{Body, Lines, Outcome};
+use super::builder::{AsText, EventBuilder, joined};
 use crate::json::{Json, Text};
-use crate::units::Id;
+use crate::model::event::{ContentKind, ResultLines, ToolResult};
+use crate::model::id::Digest;
 
 /// Shorter errors, such as `Exit code 1`, say too little to be called the same.
 const TELLING_ERROR_CHARS: usize = 40;
 
-impl Sink {
-    pub(super) fn result<'a>(&mut self, outcome: Outcome, texts: &[impl AsText<'a>]) {
+impl EventBuilder {
+    pub(super) fn result<'a>(&mut self, outcome: ToolResult, texts: &[impl AsText<'a>]) {
         self.framed_result(outcome, texts, texts);
     }
 
     /// A result that is a string, or any other value.
-    pub(super) fn json_result(&mut self, outcome: Outcome, value: Json<'_>) {
+    pub(super) fn json_result(&mut self, outcome: ToolResult, value: Json<'_>) {
         match value.string() {
             Some(text) => self.result(outcome, &[text]),
             None => self.result(outcome, &[&value.to_text()]),
@@ -27,7 +27,7 @@ impl Sink {
     /// the timings and ids that a host puts around it.
     pub(super) fn framed_result<'a>(
         &mut self,
-        mut outcome: Outcome,
+        mut outcome: ToolResult,
         texts: &[impl AsText<'a>],
         output: &[impl AsText<'a>],
     ) {
@@ -37,23 +37,24 @@ impl Sink {
         outcome.lines = lines_in(output.first().map(|&text| text.into()).unwrap_or_default());
         let error = outcome.failed.then(|| joined(output));
         if !error.as_deref().is_some_and(is_denial) {
-            outcome.hash =
-                Some(output.iter().fold(Id::default(), |id, &text| text.into().hash(id)));
+            outcome.hash = Some(
+                output.iter().fold(Digest::default(), |id, &text| Digest(text.into().hash(id.0))),
+            );
             outcome.error_hash = error.as_deref().and_then(error_hash);
         }
-        self.text(Body::Result(outcome), texts);
+        self.text(ContentKind::ToolResult(outcome), texts);
     }
 
     /// A result as frameworks log it: its text or only its size, and any error apart from it.
     pub(super) fn reported_result(
         &mut self,
-        outcome: Outcome,
+        outcome: ToolResult,
         output: Json<'_>,
         error: Json<'_>,
         bytes: Option<u64>,
     ) {
         let message = Some(error.to_text()).filter(|message| !message.is_empty());
-        let outcome = Outcome {
+        let outcome = ToolResult {
             failed: message.is_some(),
             error: message.as_deref().map(Into::into),
             ..outcome
@@ -63,7 +64,7 @@ impl Sink {
             _ if !output.is_some() => {
                 let error_hash = message.as_deref().and_then(error_hash);
                 self.uncaptured(
-                    Body::Result(Outcome { error_hash, ..outcome }),
+                    ContentKind::ToolResult(ToolResult { error_hash, ..outcome }),
                     bytes.unwrap_or(0),
                 );
             }
@@ -87,12 +88,12 @@ fn is_denial(error: &str) -> bool {
     DENIALS.iter().any(|denial| opening.contains(denial))
 }
 
-fn error_hash(error: &str) -> Option<Id> {
+fn error_hash(error: &str) -> Option<Digest> {
     error.chars().nth(TELLING_ERROR_CHARS - 1)?;
-    Some(Id::of(error.bytes().filter(|byte| !byte.is_ascii_digit()).collect::<Vec<_>>()))
+    Some(Digest::of(error.bytes().filter(|byte| !byte.is_ascii_digit()).collect::<Vec<_>>()))
 }
 
-fn lines_in(text: Text<'_>) -> Lines {
+fn lines_in(text: Text<'_>) -> ResultLines {
     // A host may append a reminder of a few lines to a listing.
     const TRAILER_LINES: usize = 12;
     let number = |line: Cow<'_, str>| {
@@ -102,10 +103,10 @@ fn lines_in(text: Text<'_>) -> Lines {
     };
     let last = || text.lines().rev().take(TRAILER_LINES).find_map(number);
     match text.lines().next().and_then(number).and_then(|first| Some((first, last()?))) {
-        Some((first, last)) if first <= last => Lines::Numbered(first, last),
+        Some((first, last)) if first <= last => ResultLines::Numbered(first, last),
         _ => {
             let blank = text.lines().rev().take_while(|line| line.trim().is_empty()).count();
-            Lines::Count(text.line_breaks().saturating_sub(blank) as u32 + 1)
+            ResultLines::Count(text.line_breaks().saturating_sub(blank) as u32 + 1)
         }
     }
 }
@@ -117,9 +118,9 @@ mod tests {
     #[test]
     fn a_numbered_listing_gives_its_range() {
         let lines_in = |text: &str| lines_in(text.into());
-        assert_eq!(lines_in("    40→a\n    41→b\n\n<reminder>\n"), Lines::Numbered(40, 41));
-        assert_eq!(lines_in("1\ta\n2\tb"), Lines::Numbered(1, 2));
-        assert_eq!(lines_in("1 error\n2 warnings\n"), Lines::Count(2));
+        assert_eq!(lines_in("    40→a\n    41→b\n\n<reminder>\n"), ResultLines::Numbered(40, 41));
+        assert_eq!(lines_in("1\ta\n2\tb"), ResultLines::Numbered(1, 2));
+        assert_eq!(lines_in("1 error\n2 warnings\n"), ResultLines::Count(2));
     }
 
     #[test]

@@ -1,14 +1,14 @@
 //! The paths in a shell command, found by reading it and never by running it. This is a
 //! heuristic, and prefers to miss a path over inventing one.
 
-use crate::event::{Action, Call};
-use crate::paths;
+use crate::model::event::{ToolAction, ToolCall};
+use crate::model::paths;
 
 const MAX_PATHS: usize = 64;
 
 /// Adds to `call` the paths that `script` names, and whether it waits, changes files or makes a
 /// worktree.
-pub fn describe(script: &str, call: &mut Call) {
+pub fn describe(script: &str, call: &mut ToolCall) {
     let mut directory: Option<String> = None;
     for_each_command(script, |words| {
         let assignments = words.iter().take_while(|word| is_prefix_word(word)).count();
@@ -28,7 +28,7 @@ pub fn describe(script: &str, call: &mut Call) {
                 return;
             }
             ("sleep" | "watch" | "wait", _) | ("gh", ["run", ..] | ["pr", "checks", ..]) => {
-                call.action = Action::Poll;
+                call.action = ToolAction::Poll;
             }
             ("git", ["worktree", "add", options @ ..]) => {
                 call.new_worktree = operands(options).next().map(|path| resolve(path).into());
@@ -41,7 +41,7 @@ pub fn describe(script: &str, call: &mut Call) {
 }
 
 /// The file and lines that `script` prints, if it does nothing else.
-pub fn as_read(script: &str) -> Option<(&str, Action)> {
+pub fn as_read(script: &str) -> Option<(&str, ToolAction)> {
     let (mut file, mut range, mut commands) = (None, None, 0);
     for_each_command(script, |words| {
         let lines =
@@ -67,7 +67,7 @@ pub fn as_read(script: &str) -> Option<(&str, Action)> {
         commands += 1;
     });
     let limit = range.map(|(first, last)| last.saturating_sub(first).saturating_add(1));
-    Some((file?, Action::Read { first_line: range.map_or(1, |(first, _)| first), limit }))
+    Some((file?, ToolAction::Read { first_line: range.map_or(1, |(first, _)| first), limit }))
 }
 
 fn changes_files(program: &str, arguments: &[&str]) -> bool {
@@ -230,8 +230,8 @@ fn first_word(text: &str) -> (&str, usize) {
 mod tests {
     use super::*;
 
-    fn described(script: &str) -> Call {
-        let mut call = Call::default();
+    fn described(script: &str) -> ToolCall {
+        let mut call = ToolCall::default();
         describe(script, &mut call);
         call
     }
@@ -263,12 +263,12 @@ mod tests {
 
     #[test]
     fn printing_one_file_is_a_read() {
-        let range = Action::Read { first_line: 20, limit: Some(11) };
+        let range = ToolAction::Read { first_line: 20, limit: Some(11) };
         assert_eq!(as_read("sed -n '20,30p' a.go"), Some(("a.go", range)));
         assert_eq!(as_read("nl -ba a.go | sed -n '20,30p'"), Some(("a.go", range)));
         assert_eq!(
             as_read("cat a.go"),
-            Some(("a.go", Action::Read { first_line: 1, limit: None }))
+            Some(("a.go", ToolAction::Read { first_line: 1, limit: None }))
         );
         assert_eq!([as_read("cat a; cat b"), as_read("cat a | wc"), as_read("cat > a")], [None; 3]);
     }
@@ -285,7 +285,7 @@ mod tests {
 
     #[test]
     fn waiting_and_worktrees_are_recognised() {
-        assert_eq!(described("sleep 30 && gh pr view 7").action, Action::Poll);
+        assert_eq!(described("sleep 30 && gh pr view 7").action, ToolAction::Poll);
         let worktree = described("git worktree add -b fix ../shop-fix main").new_worktree;
         assert_eq!(worktree.as_deref(), Some("../shop-fix"));
     }

@@ -6,10 +6,10 @@ use proptest::prelude::*;
 use proptest::test_runner::TestRng;
 use serde_json::Value;
 
-use super::{Detail, FORMATS, Format, Sink};
+use super::{Detail, EventBuilder, FORMATS, Format};
 use crate::claude_log::Log;
-use crate::event::{Event, Fact};
 use crate::json::{Json, Parser, reference};
+use crate::model::event::{Event, Fact};
 
 /// Each format with its sample records.
 static SAMPLES: LazyLock<Vec<(&dyn Format, Vec<Value>)>> = LazyLock::new(|| {
@@ -60,9 +60,9 @@ proptest! {
                 prop_assert_eq!(&plain, &record);
                 let events = |record: Json<'_>| {
                     [Detail::Billing, Detail::Sizes, Detail::Text].map(|detail| {
-                        let mut sink = Sink::new(detail, None);
-                        format.decode(record, &mut sink);
-                        (sink.events, sink.unknown_records, sink.odd_lines)
+                        let mut builder = EventBuilder::new(detail, None);
+                        format.decode(record, &mut builder);
+                        (builder.events, builder.unknown_records, builder.odd_lines)
                     })
                 };
                 let quick = parser.parse_line(line.as_bytes(), |record, _| events(record)).unwrap();

@@ -1,6 +1,6 @@
 //! Exact token counts in OpenAI's vocabularies.
 
-use crate::units::Tokens;
+use crate::model::units::Tokens;
 
 /// tiktoken is quadratic in the length of an unbroken run, and can panic on a very long one.
 const PIECE: usize = 2048;

@@ -1,9 +1,10 @@
 //! What a tool call does and to what, from the names that agents give their tools and arguments.
 
 use super::shell;
-use crate::event::{Action, Call};
+use crate::format::fields::Fields;
 use crate::json::{Json, fingerprint_of_members};
-use crate::units::Id;
+use crate::model::event::{ToolAction, ToolCall};
+use crate::model::id::Digest;
 
 const LABEL_BYTES: usize = 160;
 
@@ -12,7 +13,7 @@ pub fn script(command: Json<'_>) -> Option<&str> {
     command.nonempty().or_else(|| command.elements().last()?.nonempty())
 }
 
-pub fn describe(tool: &str, input: Json<'_>) -> Call {
+pub fn describe(tool: &str, input: Json<'_>) -> ToolCall {
     // The Python ctxrot puts a tool's arguments under `kwargs`.
     let input = Some(input.get("kwargs")).filter(|kwargs| kwargs.is_object()).unwrap_or(input);
     let (mut path, mut command, mut subject) = (None, Json::default(), None);
@@ -39,16 +40,17 @@ pub fn describe(tool: &str, input: Json<'_>) -> Call {
     let first_line = offset.unwrap_or(1).max(1);
     let limit = limit.or(last_line.map(|last| (last + 1).saturating_sub(first_line)));
     let action = match action_of(tool) {
-        Action::Read { .. } => {
-            Action::Read { first_line: first_line as u32, limit: limit.map(|limit| limit as u32) }
-        }
+        ToolAction::Read { .. } => ToolAction::Read {
+            first_line: first_line as u32,
+            limit: limit.map(|limit| limit as u32),
+        },
         action => action,
     };
     // A model words its `description` afresh for the same call.
     let essential = input.members().filter(|(key, _)| *key != "description");
     let input_hash =
-        if input.is_object() { fingerprint_of_members(essential) } else { input.fingerprint() };
-    let mut call = Call { tool: tool.into(), action, input_hash, ..Call::default() };
+        if input.is_object() { Digest(fingerprint_of_members(essential)) } else { input.digest() };
+    let mut call = ToolCall { tool: tool.into(), action, input_hash, ..ToolCall::default() };
 
     let script = script(command);
     let subject = subject.map(|(_, subject)| subject);
@@ -58,32 +60,34 @@ pub fn describe(tool: &str, input: Json<'_>) -> Call {
     } else {
         call.paths.extend(path.or(subject.filter(|_| tool == "Glob")).map(Into::into));
     }
-    let on_file = matches!(action, Action::Read { .. } | Action::Write | Action::Edit);
+    let on_file = matches!(action, ToolAction::Read { .. } | ToolAction::Write | ToolAction::Edit);
     let target = if on_file { path } else { script.or(subject).or(path) };
-    call.target_hash = target.map_or(input_hash, Id::of);
+    call.target_hash = target.map_or(input_hash, Digest::of);
     let any_text =
         || input.members().filter_map(|(key, value)| Some((key, value.nonempty()?))).min();
     call.target = shorten(target.or_else(|| Some(any_text()?.1)).unwrap_or_default());
     call
 }
 
-fn action_of(tool: &str) -> Action {
+fn action_of(tool: &str) -> ToolAction {
     match tool {
         "Read" | "NotebookRead" | "read" | "read_file" => {
-            Action::Read { first_line: 1, limit: None }
+            ToolAction::Read { first_line: 1, limit: None }
         }
-        "Write" | "write" | "write_file" => Action::Write,
-        "Edit" | "MultiEdit" | "NotebookEdit" | "edit" | "replace" | "apply_patch" => Action::Edit,
-        "Task" | "Agent" | "Workflow" | "spawn_agent" => Action::Spawn,
+        "Write" | "write" | "write_file" => ToolAction::Write,
+        "Edit" | "MultiEdit" | "NotebookEdit" | "edit" | "replace" | "apply_patch" => {
+            ToolAction::Edit
+        }
+        "Task" | "Agent" | "Workflow" | "spawn_agent" => ToolAction::Spawn,
         "TaskOutput" | "BashOutput" | "AgentOutputTool" | "Monitor" | "TaskList" | "TaskGet"
         | "Sleep" | "ScheduleWakeup" | "wait" | "wait_agent" | "list_agents" | "write_stdin" => {
-            Action::Poll
+            ToolAction::Poll
         }
         // A browser acknowledges these in the same words, whatever they did.
         _ if ["press_key", "wait_for", "scroll"].iter().any(|end| tool.ends_with(end)) => {
-            Action::Poll
+            ToolAction::Poll
         }
-        _ => Action::Other,
+        _ => ToolAction::Other,
     }
 }
 

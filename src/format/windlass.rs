@@ -1,12 +1,13 @@
 //! Windlass's event rows. Content is plain JSON in older logs, and JSON in a string in newer ones.
 
-use super::{Format, Sink, chat};
-use crate::event::{
-    Body, Charge, Dialect, Fact, LogOnly, Outcome, Record, Response, TerminalState,
-};
+use super::{EventBuilder, Format, chat};
+use crate::format::fields::Fields;
 use crate::json::Json;
-use crate::units::Tokens;
-use crate::usage::Usage;
+use crate::model::event::{
+    Charge, ContentKind, Dialect, Fact, LogOnly, Record, Response, TerminalState, ToolResult,
+};
+use crate::model::units::Tokens;
+use crate::model::usage::Usage;
 
 pub struct Windlass;
 
@@ -23,32 +24,32 @@ impl Format for Windlass {
         record.pick(["session_id", "node_type"]).iter().all(|member| member.exists())
     }
 
-    fn decode(&self, row: Json<'_>, sink: &mut Sink) {
+    fn decode(&self, row: Json<'_>, builder: &mut EventBuilder) {
         let [session, time, kind, phase] =
             row.pick(["session_id", "timestamp", "node_type", "phase_name"]);
-        sink.session(session);
-        sink.record(Record { time: time.time(), ..Record::default() });
-        sink.named(Fact::Phase, phase);
+        builder.session(session);
+        builder.record(Record { time: time.time(), ..Record::default() });
+        builder.named(Fact::Phase, phase);
         match kind.text() {
-            "agent" | "follow_up" => reply(row, sink),
-            "tool_result" => result(row, sink),
-            "user" | "turn_input" => read(row, "content", sink, |sink, content| {
-                sink.prompt(&text_of(content));
-                chat::images(content, None, sink);
+            "agent" | "follow_up" => reply(row, builder),
+            "tool_result" => result(row, builder),
+            "user" | "turn_input" => read(row, "content", builder, |builder, content| {
+                builder.prompt(&text_of(content));
+                chat::images(content, None, builder);
             }),
-            kind @ ("system" | "injection") => read(row, "content", sink, |sink, content| {
-                sink.notice(kind, &[&text_of(content)]);
-                chat::images(content, None, sink);
+            kind @ ("system" | "injection") => read(row, "content", builder, |builder, content| {
+                builder.notice(kind, &[&text_of(content)]);
+                chat::images(content, None, builder);
             }),
-            "cascade_complete" => sink.fact(Fact::Ended(TerminalState::Completed)),
-            "cascade_error" | "cascade_failed" => sink.fact(Fact::Ended(TerminalState::Errored)),
+            "cascade_complete" => builder.fact(Fact::Ended(TerminalState::Completed)),
+            "cascade_error" | "cascade_failed" => builder.fact(Fact::Ended(TerminalState::Errored)),
             kind if ["cascade", "phase", "turn", "tool_call"]
                 .iter()
                 .any(|start| kind.starts_with(start)) =>
             {
-                sink.log_only(LogOnly::Other, row)
+                builder.log_only(LogOnly::Other, row)
             }
-            _ => sink.unknown(row),
+            _ => builder.unknown(row),
         }
     }
 }
@@ -56,12 +57,12 @@ impl Format for Windlass {
 fn read<T>(
     row: Json<'_>,
     member: &str,
-    sink: &mut Sink,
-    mut read: impl FnMut(&mut Sink, Json<'_>) -> T,
+    builder: &mut EventBuilder,
+    mut read: impl FnMut(&mut EventBuilder, Json<'_>) -> T,
 ) -> T {
     match row.get(&format!("{member}_json")) {
-        wrapped if wrapped.is_some() => sink.unwrapped(wrapped, read),
-        _ => read(sink, row.get(member)),
+        wrapped if wrapped.is_some() => builder.unwrapped(wrapped, read),
+        _ => read(builder, row.get(member)),
     }
 }
 
@@ -75,43 +76,49 @@ fn text_of(content: Json<'_>) -> String {
     }
 }
 
-fn reply(row: Json<'_>, sink: &mut Sink) {
+fn reply(row: Json<'_>, builder: &mut EventBuilder) {
     let [id, model, input, output, cost] =
         row.pick(["request_id", "model", "tokens_in", "tokens_out", "cost"]);
-    let usage =
-        Usage::from_inclusive(sink.tokens(input), sink.tokens(output), Tokens::ZERO, Tokens::ZERO);
+    let usage = Usage::from_inclusive(
+        builder.tokens(input),
+        builder.tokens(output),
+        Tokens::ZERO,
+        Tokens::ZERO,
+    );
     let charge = Charge {
         model: model.text().into(),
         usage,
         logged_cost: cost.dollars(),
         ..Charge::default()
     };
-    sink.response(Response { id: id.id(), charge, ..Response::default() });
-    read(row, "content", sink, |sink, content| sink.text(Body::Reply(None), &[&text_of(content)]));
-    read(row, "tool_calls", sink, |sink, calls| {
+    builder.response(Response { id: id.id(), charge, ..Response::default() });
+    read(row, "content", builder, |builder, content| {
+        builder.text(ContentKind::Reply(None), &[&text_of(content)])
+    });
+    read(row, "tool_calls", builder, |builder, calls| {
         for call in calls.elements() {
             let function = call.get("function").or(call);
             let name = function.get("name").or(function.get("tool")).text();
-            sink.unwrapped(function.get("arguments"), |sink, input| {
-                sink.call(call.get("id"), name, input)
+            builder.unwrapped(function.get("arguments"), |builder, input| {
+                builder.call(call.get("id"), name, input)
             });
         }
     });
 }
 
-fn result(row: Json<'_>, sink: &mut Sink) {
-    let outcome = read(row, "metadata", sink, |_, metadata| Outcome {
+fn result(row: Json<'_>, builder: &mut EventBuilder) {
+    let outcome = read(row, "metadata", builder, |_, metadata| ToolResult {
         call: metadata.get("tool_call_id").or(row.get("tool_call_id")).id(),
         tool: Some(metadata.get("tool_name").nonempty().unwrap_or("tool").into()),
         failed: metadata.get("error").is_true() || metadata.get("error").nonempty().is_some(),
-        ..Outcome::default()
+        ..ToolResult::default()
     });
-    read(row, "content", sink, |sink, content| {
+    read(row, "content", builder, |builder, content| {
         let text = text_of(content);
-        sink.result(
-            Outcome { failed: outcome.failed || text.starts_with("Error: "), ..outcome.clone() },
+        builder.result(
+            ToolResult { failed: outcome.failed || text.starts_with("Error: "), ..outcome.clone() },
             &[&text],
         );
-        chat::images(content, outcome.call, sink);
+        chat::images(content, outcome.call, builder);
     });
 }

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
-use crate::units::Set;
+use crate::model::units::Set;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {

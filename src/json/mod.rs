@@ -3,9 +3,9 @@
 
 mod index;
 mod parser;
+mod prefilter;
 #[cfg(test)]
 pub mod reference;
-mod sieve;
 mod string;
 #[cfg(test)]
 mod tests;
@@ -14,12 +14,12 @@ mod text;
 use std::ops::Range;
 
 use serde::ser::{Serialize, Serializer};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub use self::parser::Parser;
-pub use self::sieve::Marks;
+pub use self::prefilter::Marks;
 use self::string::Escaped;
 pub use self::text::Text;
-use crate::units::{Id, Time, Usd};
 
 const MAX_DEPTH: usize = 1024;
 /// The most values and keys in one text, which bounds the memory that it takes.
@@ -253,10 +253,6 @@ impl<'a> Json<'a> {
         self.str().filter(|text| !text.is_empty())
     }
 
-    pub fn id(self) -> Option<Id> {
-        self.nonempty().map(Id::of)
-    }
-
     pub fn number(self) -> Option<f64> {
         match self.node()? {
             Node::Natural(span) => Some(self.natural(span) as f64),
@@ -285,20 +281,6 @@ impl<'a> Json<'a> {
             _ => self.number().filter(|number| *number >= 0.0).map(|number| number as u64),
         }
         .filter(|count| *count <= 10_000_000_000)
-    }
-
-    /// A number that can be a price: not negative, and at most a million.
-    pub fn dollars(self) -> Option<Usd> {
-        self.number().filter(|number| (0.0..=1e6).contains(number)).map(Usd::from_dollars)
-    }
-
-    /// An ISO date-time, or seconds or milliseconds since 1970.
-    pub fn time(self) -> Option<Time> {
-        match self.number() {
-            Some(millis) if millis > 1e11 => Time::from_epoch_seconds(millis / 1e3),
-            Some(seconds) => Time::from_epoch_seconds(seconds),
-            None => Time::parse(self.str()?),
-        }
     }
 
     /// Every string in the value, keys included.
@@ -331,14 +313,14 @@ impl<'a> Json<'a> {
     }
 
     /// A hash of the value that ignores the order of members.
-    pub fn fingerprint(self) -> Id {
+    pub fn fingerprint(self) -> u64 {
         match self.node() {
-            Some(Node::Plain(_) | Node::Escaped(_)) => Text::from(self).hash(Id::default()),
+            Some(Node::Plain(_) | Node::Escaped(_)) => Text::from(self).hash(0),
             Some(Node::Object { .. }) => fingerprint_of_members(self.members()),
-            Some(Node::Array { .. }) => {
-                self.elements().fold(Id(1), |id, value| id.and_number(value.fingerprint().0))
-            }
-            _ => Id(self.number().map_or(2 + u64::from(self.is_true()), f64::to_bits)),
+            Some(Node::Array { .. }) => self
+                .elements()
+                .fold(1, |seed, value| xxh3_64_with_seed(&value.fingerprint().to_le_bytes(), seed)),
+            _ => self.number().map_or(2 + u64::from(self.is_true()), f64::to_bits),
         }
     }
 
@@ -353,8 +335,10 @@ impl<'a> Json<'a> {
 }
 
 /// A hash of an object's members that ignores their order.
-pub fn fingerprint_of_members<'a>(members: impl Iterator<Item = (&'a str, Json<'a>)>) -> Id {
-    Id(members.fold(0, |sum, (key, value)| sum.wrapping_add(value.fingerprint().and(key).0)))
+pub fn fingerprint_of_members<'a>(members: impl Iterator<Item = (&'a str, Json<'a>)>) -> u64 {
+    members.fold(0, |sum, (key, value)| {
+        sum.wrapping_add(xxh3_64_with_seed(key.as_bytes(), value.fingerprint()))
+    })
 }
 
 /// `None` for a number too large for a float.

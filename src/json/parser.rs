@@ -4,7 +4,7 @@
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::index::{Extent, Index, Indexer};
-use super::sieve::{self, Marks};
+use super::prefilter::{self, Marks};
 use super::string::Escaped;
 use super::{Document, Error, Json, MAX_DEPTH, MAX_VALUES, Node, Span};
 
@@ -49,9 +49,9 @@ impl Parser {
         Ok(read(Json { document: &document, place: 0 }, document.text.as_bytes()))
     }
 
-    /// See [`sieve::unmarked_line`].
+    /// See [`prefilter::unmarked_line`].
     pub fn unmarked_line(&self, lines: &[u8], marks: &Marks) -> Option<usize> {
-        sieve::unmarked_line(self.level, lines, marks)
+        prefilter::unmarked_line(self.level, lines, marks)
     }
 
     fn document(&mut self, source: &[u8], extent: Extent) -> Result<Document<'_>, Error> {

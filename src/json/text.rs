@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::string::{Escaped, unescape};
-use crate::units::Id;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 #[derive(Clone, Copy, Default)]
 pub struct Text<'a> {
@@ -31,14 +31,14 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// The text's identity within `id`. It is the same for any JSON spelling of the text, but is
+    /// The text's hash, from `seed`. It is the same for any JSON spelling of the text, but is
     /// not that of the same text from outside JSON.
-    pub fn hash(self, id: Id) -> Id {
+    pub fn hash(self, seed: u64) -> u64 {
         if self.escaped.is_none_or(|escaped| escaped.is_compact) {
-            return id.and(self.spelling);
+            return xxh3_64_with_seed(self.spelling.as_bytes(), seed);
         }
         let quoted = serde_json::Value::from(self.decoded()).to_string();
-        id.and(&quoted[1..quoted.len() - 1])
+        xxh3_64_with_seed(&quoted.as_bytes()[1..quoted.len() - 1], seed)
     }
 
     pub fn line_breaks(self) -> usize {

@@ -7,11 +7,11 @@ use super::cache::Cache;
 use super::drift::Drift;
 use super::loops::Loop;
 use super::noise::{self, Grade, NoiseKind};
-use crate::event::Action as ToolAction;
+use crate::model::event::ToolAction;
+use crate::model::units::{Set, Tokens, Usd};
 use crate::session::Session;
 use crate::session::context::Context;
 use crate::session::item::Source;
-use crate::units::{Set, Tokens, Usd};
 
 pub const DEFAULT_HORIZON: u64 = 50;
 pub const SUMMARY: Tokens = Tokens(5500);

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::units::{Time, Tokens, Usd};
+use crate::model::units::{Time, Tokens, Usd};
 
 const FEW_TURNS: u64 = 10;
 const HANDED_OFF: f64 = 0.25;

@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Step, rounded};
-use crate::event::Body;
+use crate::model::event::ContentKind;
+use crate::model::units::{Name, Time, Tokens, Usd};
+use crate::model::usage::Usage;
 use crate::pricing::Rates;
 use crate::session::turn::Turn;
 use crate::session::{Change, Session};
-use crate::units::{Name, Time, Tokens, Usd};
-use crate::usage::Usage;
 
 const LEAST_MISS: Tokens = Tokens(2000);
 const LEAST_SHARE: f64 = 0.05;
@@ -71,7 +71,7 @@ pub struct Cache {
 impl Cache {
     pub fn observe(&mut self, step: &Step<'_>) {
         let session = step.session;
-        match (step.change, step.piece.map(|piece| &piece.body)) {
+        match (step.change, step.piece.map(|piece| &piece.kind)) {
             (Change::Turn { continues }, _) => {
                 let mut latest = session.recent.iter().rev();
                 let (Some(turn), before) = (latest.next(), latest.next()) else { return };
@@ -86,7 +86,10 @@ impl Cache {
                 (self.last_activity, self.longest_pause) = (turn.time, None);
             }
             (Change::Added { call }, Some(body))
-                if !matches!(body, Body::Reply(_) | Body::Thinking | Body::Call(_)) =>
+                if !matches!(
+                    body,
+                    ContentKind::Reply(_) | ContentKind::Thinking | ContentKind::ToolCall(_)
+                ) =>
             {
                 let Some((now, before)) = session.record().time.zip(self.last_activity) else {
                     return;

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::forecast::Forecast;
 use super::rounded;
-use crate::units::Tokens;
+use crate::model::units::Tokens;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Cadence {

@@ -5,13 +5,14 @@ use std::sync::Mutex;
 use serde_json::{Value, json};
 
 use super::timeline::{Timeline, interleaved};
-use crate::event::{PromptDelta, Prose};
+use crate::model::event::{PromptDelta, ReplyStyle};
+use crate::model::id::Digest;
+use crate::model::units::{Map, Set, Usd};
+use crate::model::usage::Usage;
 use crate::session::Session;
 use crate::session::item::Source;
 use crate::session::journal::{Entry, Journal};
 use crate::session::turn::{Billed, Turn};
-use crate::units::{Id, Map, Set, Usd};
-use crate::usage::Usage;
 
 pub struct Call<'a> {
     /// From 1.
@@ -28,10 +29,10 @@ pub struct Calls<'a> {
     pub list: Vec<Call<'a>>,
     /// Billed, and no call in the list: advisors, and what only a host's totals show.
     pub extras: Vec<&'a Billed>,
-    pub prose: Prose,
-    by_id: Map<Id, usize>,
+    pub prose: ReplyStyle,
+    by_id: Map<Digest, usize>,
     /// The last prompt that was put together, which the next is likely to extend.
-    last_prompt: Mutex<Option<(Id, Vec<Value>)>>,
+    last_prompt: Mutex<Option<(Digest, Vec<Value>)>>,
 }
 
 impl<'a> Calls<'a> {
@@ -43,7 +44,7 @@ impl<'a> Calls<'a> {
             .map(|entry| &entry.turn)
             .chain(side_turns)
             .chain(session.unattributed());
-        let by_turn: Map<Id, &Turn> = turns.clone().map(|turn| (turn.id, turn)).collect();
+        let by_turn: Map<Digest, &Turn> = turns.clone().map(|turn| (turn.id, turn)).collect();
         // A response with usage that is no turn was copied from the session that this one forked.
         let is_own = |entry: &&Entry| {
             entry.id.is_some_and(|id| !entry.has_usage || by_turn.contains_key(&id))
@@ -53,7 +54,7 @@ impl<'a> Calls<'a> {
             let (main, side) = entries.into_iter().partition(|entry| entry.agent.is_none());
             entries = interleaved(main, side, |entry| entry.time);
         }
-        let by_id: Map<Id, usize> = entries
+        let by_id: Map<Digest, usize> = entries
             .iter()
             .enumerate()
             .filter_map(|(index, entry)| Some((entry.id?, index)))

@@ -6,12 +6,12 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::event::Shape;
+use crate::model::event::RequestShape;
+use crate::model::units::{Name, Tokens, Usd};
 use crate::session::Session;
 use crate::session::context::Context;
 use crate::session::item::Source;
 use crate::session::model::Sizer;
-use crate::units::{Name, Tokens, Usd};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct SourceShare {
@@ -79,7 +79,7 @@ pub fn composition(session: &Session, context: &Context) -> Vec<SourceShare> {
 
 /// Splits `startup` into `system_prompt`, `tool:NAME`, `mcp:SERVER`, and the `other` that the
 /// definitions leave unexplained.
-fn startup_parts(shape: &Shape, startup: Amount, sizer: Sizer) -> Vec<Part> {
+fn startup_parts(shape: &RequestShape, startup: Amount, sizer: Sizer) -> Vec<Part> {
     let mut parts = BTreeMap::<Name, Amount>::new();
     parts.entry("system_prompt".into()).or_default().add(sizer.text(shape.system), None);
     for (tool, size) in &shape.tools {

@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::event::UNATTRIBUTED;
+use crate::model::event::UNATTRIBUTED;
+use crate::model::units::{Name, Set, Time, Tokens, Usd};
+use crate::model::usage::Cost;
 use crate::session::Session;
 use crate::session::bill::{Bill, Tally};
 use crate::session::subagents::{self, SideTurn};
-use crate::units::{Name, Set, Time, Tokens, Usd};
-use crate::usage::Cost;
 
 /// Four disjoint buckets of tokens.
 #[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]

@@ -5,12 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::scope::{self, Place};
 use super::{Step, rounded};
-use crate::event::{Body, Call};
-use crate::paths;
+use crate::model::event::{ContentKind, ToolCall};
+use crate::model::id::Digest;
+use crate::model::paths;
+use crate::model::units::{Map, Tokens, Usd};
 use crate::session::Change;
 use crate::session::context::Context;
 use crate::session::item::Item;
-use crate::units::{Id, Map, Tokens, Usd};
 
 const MAX_ROOTS: usize = 256;
 
@@ -56,7 +57,7 @@ pub struct Drift {
     runs: Vec<Tangent>,
     run_is_open: bool,
     /// The run of each outside call.
-    run_of: Map<Id, usize>,
+    run_of: Map<Digest, usize>,
     /// The last turn counted in `cost`, and the last counted in a run's.
     charged: Option<u64>,
     charged_to_run: Option<u64>,
@@ -66,8 +67,8 @@ pub struct Drift {
 
 impl Drift {
     pub fn observe(&mut self, step: &Step<'_>) {
-        match (step.change, step.piece.map(|piece| &piece.body)) {
-            (Change::Added { .. }, Some(Body::Call(call))) => self.add_call(call, step),
+        match (step.change, step.piece.map(|piece| &piece.kind)) {
+            (Change::Added { .. }, Some(ContentKind::ToolCall(call))) => self.add_call(call, step),
             (Change::Turn { .. }, _) => {
                 if let Some(in_run) = self.awaiting_turn.take() {
                     self.charge(in_run, step);
@@ -90,7 +91,7 @@ impl Drift {
         }
     }
 
-    fn add_call(&mut self, call: &Call, step: &Step<'_>) {
+    fn add_call(&mut self, call: &ToolCall, step: &Step<'_>) {
         let session = step.session;
         let Some(first_cwd) = &session.facts.first_cwd else { return };
         if call.paths.is_empty() && call.workdir.is_none() {

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Step, rounded};
+use crate::model::units::Tokens;
 use crate::session::method::GrowthRule;
 use crate::session::{Change, Session};
-use crate::units::Tokens;
 
 const MAX_STEP: Tokens = Tokens(4000);
 /// The epoch's own steps are averaged with this many steps of a typical session.

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Step;
+use crate::model::units::Tokens;
 use crate::session::Change;
-use crate::units::Tokens;
 
 const MAX_POINTS: usize = 64;
 

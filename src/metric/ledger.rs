@@ -1,9 +1,9 @@
 //! What each item has cost, up to any turn.
 
 use super::timeline::{Life, Timeline};
+use crate::model::units::{Tokens, Usd};
 use crate::session::context::Context;
 use crate::session::item::Item;
-use crate::units::{Tokens, Usd};
 
 pub struct Ledger<'a> {
     /// In the order of the log.

@@ -6,11 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Step;
-use crate::event::{Action, Body, COMMAND, Outcome};
-use crate::overlap::{self, Wording};
+use crate::model::event::{COMMAND, ContentKind, ToolAction, ToolResult};
+use crate::model::id::Digest;
+use crate::model::overlap::{self, Wording};
+use crate::model::units::{Name, Set, Usd};
 use crate::session::item::OpenCall;
 use crate::session::{Change, Session};
-use crate::units::{Id, Name, Set, Usd};
 
 const REPEATS: usize = 3;
 const WITHIN_TURNS: u64 = 10;
@@ -49,11 +50,11 @@ pub enum LoopKind {
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Sighting {
-    key: Id,
+    key: Digest,
     kind: LoopKind,
     turn: u64,
     line: u64,
-    call: Id,
+    call: Digest,
     /// The loop that it is part of, once there is one.
     found: Option<usize>,
 }
@@ -71,22 +72,22 @@ pub struct Loops {
 struct Reply {
     wording: Wording,
     /// The same for each of a run of similar replies.
-    key: Id,
+    key: Digest,
     turn: u64,
     line: u64,
 }
 
 impl Loops {
     pub fn observe(&mut self, step: &Step<'_>) {
-        match (step.change, step.piece.map(|piece| &piece.body)) {
-            (Change::Added { .. }, Some(Body::Prompt { .. })) => self.recent.clear(),
-            (Change::Added { .. }, Some(Body::Notice(kind))) if kind == COMMAND => {
+        match (step.change, step.piece.map(|piece| &piece.kind)) {
+            (Change::Added { .. }, Some(ContentKind::Prompt { .. })) => self.recent.clear(),
+            (Change::Added { .. }, Some(ContentKind::Notice(kind))) if kind == COMMAND => {
                 self.recent.clear()
             }
-            (Change::Added { call }, Some(Body::Result(outcome))) => {
+            (Change::Added { call }, Some(ContentKind::ToolResult(outcome))) => {
                 self.add_result(call.as_ref(), outcome, step.session)
             }
-            (Change::Added { .. }, Some(Body::Reply(Some(wording)))) => {
+            (Change::Added { .. }, Some(ContentKind::Reply(Some(wording)))) => {
                 self.add_reply(wording, step.session)
             }
             (Change::Turn { .. }, _) => {
@@ -100,12 +101,12 @@ impl Loops {
         }
     }
 
-    fn add_result(&mut self, call: Option<&OpenCall>, outcome: &Outcome, session: &Session) {
+    fn add_result(&mut self, call: Option<&OpenCall>, outcome: &ToolResult, session: &Session) {
         let Some(tool) = call.map(|call| &call.tool).or(outcome.tool.as_ref()) else { return };
-        let action = call.map_or(Action::Other, |call| call.usage.action);
-        let identity = call.map_or(Id::default(), |call| call.input_hash).and(tool);
+        let action = call.map_or(ToolAction::Other, |call| call.usage.action);
+        let identity = call.map_or(Digest::default(), |call| call.input_hash).and(tool);
         if !outcome.failed {
-            let is_edit = matches!(action, Action::Edit | Action::Write);
+            let is_edit = matches!(action, ToolAction::Edit | ToolAction::Write);
             let changes_files = call.is_some_and(|call| call.changes_files);
             let is_outdated = |seen: &Sighting| is_edit || changes_files && seen.call != identity;
             self.recent.retain(|seen| !(seen.kind == LoopKind::SameResult && is_outdated(seen)));
@@ -118,7 +119,7 @@ impl Loops {
         }
         let (kind, key) = match (outcome.error_hash, outcome.hash) {
             (Some(error), _) => (LoopKind::SameError, error.and(tool)),
-            (None, Some(result)) if action != Action::Poll && call.is_some() => {
+            (None, Some(result)) if action != ToolAction::Poll && call.is_some() => {
                 (LoopKind::SameResult, identity.and_number(result.0))
             }
             _ => return,
@@ -137,7 +138,7 @@ impl Loops {
             .last_reply
             .take()
             .filter(|last| overlap::round(last.wording.jaccard(wording), 3) > overlap::THRESHOLD);
-        let key = similar.as_ref().map_or(Id(turn), |last| last.key);
+        let key = similar.as_ref().map_or(Digest(turn), |last| last.key);
         for (turn, line) in
             similar.into_iter().flat_map(|last| [(last.turn, last.line), (turn, line)])
         {

@@ -16,6 +16,7 @@ pub mod ledger;
 pub mod loops;
 pub mod noise;
 pub mod phases;
+pub mod profile;
 pub mod repetition;
 mod scope;
 pub mod simulation;
@@ -24,14 +25,14 @@ pub mod timeline;
 pub mod waste;
 pub mod window;
 
-use crate::event::Piece;
+use crate::model::event::Content;
 use crate::session::{Change, Rules, Session};
 
 /// What a streaming pass is shown: a change, and the session just after it.
 pub struct Step<'a> {
     pub change: &'a Change,
     /// The piece that a [`Change::Added`] is about.
-    pub piece: Option<&'a Piece>,
+    pub piece: Option<&'a Content>,
     pub session: &'a Session,
     pub rules: &'a Rules,
 }

@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::drift::Drift;
 use super::{Step, rounded};
-use crate::event::{Action, LogOnly};
+use crate::model::event::{LogOnly, ToolAction};
+use crate::model::id::Digest;
+use crate::model::units::{Map, Set, Tokens};
 use crate::session::context::Context;
 use crate::session::item::{Item, Source};
 use crate::session::model::Sizer;
 use crate::session::{Change, Rules, Session};
-use crate::units::{Id, Map, Set, Tokens};
 
 const LARGE_BYTES: u32 = 4096;
 /// An output is old after this many turns, and a retry comes within as many.
@@ -115,15 +116,15 @@ pub fn classify(items: &[&Item], turns: u64, drift: &Drift) -> Vec<Option<NoiseK
 
 /// [`classify`], with the turn after which each item was noise.
 pub fn classify_since(items: &[&Item], turns: u64, drift: &Drift) -> Vec<Option<(NoiseKind, u64)>> {
-    let failed: Set<Id> = items
+    let failed: Set<Digest> = items
         .iter()
         .filter_map(|item| item.tool)
         .filter(|tool| tool.failed)
         .map(|tool| tool.call)
         .collect();
     let retried = retried_calls(items, &failed);
-    let mut later_reads = Map::<Id, Vec<((u32, u32), u64)>>::default();
-    let mut rewritten = Map::<Id, u64>::default();
+    let mut later_reads = Map::<Digest, Vec<((u32, u32), u64)>>::default();
+    let mut rewritten = Map::<Digest, u64>::default();
     let mut kinds = vec![None; items.len()];
     for (item, kind) in items.iter().zip(&mut kinds).rev() {
         let tool = item.tool.unwrap_or_default();
@@ -140,13 +141,13 @@ pub fn classify_since(items: &[&Item], turns: u64, drift: &Drift) -> Vec<Option<
                 .min()
                 .copied();
             later.push((lines, item.turn));
-        } else if tool.action == Action::Write
+        } else if tool.action == ToolAction::Write
             && item.source == Source::ToolCall
             && !failed.contains(&tool.call)
         {
             rewritten.insert(tool.target, item.turn);
         }
-        let is_wanted_whole = matches!(tool.action, Action::Read { .. } | Action::Spawn);
+        let is_wanted_whole = matches!(tool.action, ToolAction::Read { .. } | ToolAction::Spawn);
         let is_large =
             item.source == Source::ToolResult && item.bytes >= LARGE_BYTES && !is_wanted_whole;
         let rules = [
@@ -167,7 +168,7 @@ fn covers_half(later: (u32, u32), earlier: (u32, u32)) -> bool {
 }
 
 /// Each failed call that was tried again, and the turn of that try.
-fn retried_calls(items: &[&Item], failed: &Set<Id>) -> Map<Id, u64> {
+fn retried_calls(items: &[&Item], failed: &Set<Digest>) -> Map<Digest, u64> {
     let mut next_try = Map::default();
     let calls = items.iter().rev().filter(|item| item.source == Source::ToolCall);
     let retried = calls.filter_map(|item| {
@@ -239,7 +240,9 @@ fn summarise(kind: NoiseKind, mut items: Vec<(Tokens, &Item)>) -> Noise {
     items.sort_by_key(|(tokens, _)| std::cmp::Reverse(*tokens));
     // A call and its result are one finding.
     let identity = |item: &Item| {
-        item.tool.filter(|_| item.source != Source::Image).map_or(Id(item.serial), |tool| tool.call)
+        item.tool
+            .filter(|_| item.source != Source::Image)
+            .map_or(Digest(item.serial), |tool| tool.call)
     };
     let mut findings = Set::default();
     let mut lines: Vec<_> = items

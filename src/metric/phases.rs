@@ -6,8 +6,8 @@ use serde::Serialize;
 use super::ledger::Ledger;
 use super::rounded;
 use super::timeline::Timeline;
+use crate::model::units::{Tokens, Usd};
 use crate::session::subagents::SideTurn;
-use crate::units::{Tokens, Usd};
 
 /// A named stage, or else the stretch from one human prompt to the next. Turns and cost include
 /// the subagents that ran meanwhile.

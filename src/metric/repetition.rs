@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::overlap::{self, Wording};
-use crate::units::Map;
+use crate::model::overlap::{self, Wording};
+use crate::model::units::Map;
 
 /// The index entries that may be visited in all, and at least for each text. Texts that share
 /// most of their triples would otherwise take quadratic time.

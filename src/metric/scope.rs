@@ -1,6 +1,6 @@
 //! Whether a path is inside a session's project.
 
-use crate::paths;
+use crate::model::paths;
 
 /// Temporary and system folders, from the root of the disk.
 const SYSTEM: [&str; 25] = [

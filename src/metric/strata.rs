@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::timeline::{Life, Timeline};
+use crate::model::units::{Time, Tokens, Usd};
 use crate::session::item::Source;
-use crate::units::{Time, Tokens, Usd};
 
 /// Sources, merged into as many as a chart can tell apart. Bottom first.
 pub const LAYERS: [&str; 6] = [

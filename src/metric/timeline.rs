@@ -1,13 +1,14 @@
 //! The main thread's whole history: every turn, phase and item, for commands that look back.
 
 use super::Step;
-use crate::event::{Action, Body};
-use crate::paths;
+use crate::model::event::{ContentKind, ToolAction};
+use crate::model::id::Digest;
+use crate::model::paths;
+use crate::model::units::{Map, Name, Time};
 use crate::session::context::Context;
 use crate::session::item::{Departure, Item};
 use crate::session::turn::Turn;
 use crate::session::{Change, Session};
-use crate::units::{Id, Map, Name, Time};
 
 #[derive(Debug, Default)]
 pub struct Timeline {
@@ -46,7 +47,7 @@ pub struct Label {
     /// The file that was read or changed, resolved.
     pub file: Option<Box<str>>,
     /// Set for a long prompt.
-    pub prompt_hash: Option<Id>,
+    pub prompt_hash: Option<Digest>,
 }
 
 impl Timeline {
@@ -70,14 +71,15 @@ impl Timeline {
                 else {
                     return;
                 };
-                let label = match &piece.body {
-                    Body::Prompt { opening, hash } => {
+                let label = match &piece.kind {
+                    ContentKind::Prompt { opening, hash } => {
                         Some(Label { text: opening.clone(), file: None, prompt_hash: *hash })
                     }
-                    Body::Call(call) => Some(self.add_call(call, session)),
+                    ContentKind::ToolCall(call) => Some(self.add_call(call, session)),
                     _ => call.as_ref().and_then(|call| self.labels.get(&call.serial)).cloned(),
                 };
-                let opening = label.as_ref().filter(|_| matches!(piece.body, Body::Prompt { .. }));
+                let opening =
+                    label.as_ref().filter(|_| matches!(piece.kind, ContentKind::Prompt { .. }));
                 self.enter_phase(session, opening.map(|label| &*label.text), item.serial);
                 self.labels.extend(label.map(|label| (item.serial, label)));
                 if let Some(entry) = self.turns.last_mut() {
@@ -89,12 +91,13 @@ impl Timeline {
         }
     }
 
-    fn add_call(&mut self, call: &crate::event::Call, session: &Session) -> Label {
+    fn add_call(&mut self, call: &crate::model::event::ToolCall, session: &Session) -> Label {
         match self.turns.last_mut().filter(|_| !session.dialect.usage_follows_content) {
             Some(entry) => entry.tools.push(call.tool.clone()),
             None => self.early_tools.push(call.tool.clone()),
         }
-        let on_file = matches!(call.action, Action::Read { .. } | Action::Write | Action::Edit);
+        let on_file =
+            matches!(call.action, ToolAction::Read { .. } | ToolAction::Write | ToolAction::Edit);
         let file = call.paths.first().filter(|_| on_file);
         let resolved = |file: &str| match session.facts.first_cwd {
             Some(_) => paths::resolve(&session.directory_of(call), file).into(),

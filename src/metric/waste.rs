@@ -9,11 +9,12 @@ use super::ledger::Ledger;
 use super::loops::Loops;
 use super::noise;
 use super::timeline::{Life, Timeline};
-use crate::figures::json_name;
+use crate::model::figures::json_name;
+use crate::model::id::Digest;
+use crate::model::units::{Map, Time, Usd};
 use crate::session::Session;
 use crate::session::item::Exit;
 use crate::session::turn::Turn;
-use crate::units::{Id, Map, Time, Usd};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -25,7 +26,7 @@ pub enum Category {
 
 pub struct Waste {
     /// The same in a fork's copy.
-    pub id: Id,
+    pub id: Digest,
     pub time: Option<Time>,
     pub category: Category,
     pub cause: String,
@@ -40,16 +41,19 @@ pub fn waste(
     drift: &Drift,
 ) -> Vec<Waste> {
     let mut found = Vec::new();
-    let mut add = |turn: Option<&Turn>, detail: Id, category, cause: String, cost: Option<Usd>| {
-        let Some((turn, cost)) = turn.zip(cost.filter(|cost| *cost > Usd::ZERO)) else { return };
-        let id = session.global_id(turn.id).and(&cause).and_number(detail.0);
-        found.push(Waste { id, time: turn.time, category, cause, cost });
-    };
+    let mut add =
+        |turn: Option<&Turn>, detail: Digest, category, cause: String, cost: Option<Usd>| {
+            let Some((turn, cost)) = turn.zip(cost.filter(|cost| *cost > Usd::ZERO)) else {
+                return;
+            };
+            let id = session.global_id(turn.id).and(&cause).and_number(detail.0);
+            found.push(Waste { id, time: turn.time, category, cause, cost });
+        };
     let turn_after = |turns: u64| timeline.turns.get(turns as usize).map(|entry| &entry.turn);
     for miss in cache.misses() {
         add(
             turn_after(miss.turn - 1),
-            Id::default(),
+            Digest::default(),
             Category::CacheMiss,
             miss.cause.to_string(),
             miss.cost_usd,
@@ -58,7 +62,7 @@ pub fn waste(
     for found in loops.report(session) {
         add(
             turn_after(found.turn.saturating_sub(1)),
-            Id::default(),
+            Digest::default(),
             Category::Loop,
             json_name(found.kind),
             found.cost_usd,
@@ -80,7 +84,7 @@ pub fn waste(
             let item = life
                 .item
                 .tool
-                .map_or(Id(life.item.bytes.into()), |tool| tool.call)
+                .map_or(Digest(life.item.bytes.into()), |tool| tool.call)
                 .and(life.item.source.name());
             add(
                 turn_after(since),

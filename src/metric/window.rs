@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::event::TriggerRule;
+use crate::model::event::TriggerRule;
+use crate::model::units::Tokens;
 use crate::session::Session;
 use crate::session::method::Policy;
-use crate::units::Tokens;
 
 const STANDARD: Tokens = Tokens(200_000);
 const EXTENDED: Tokens = Tokens(1_000_000);

@@ -4,7 +4,7 @@ use anyhow::ensure;
 use serde_json::{Map, Value};
 
 use super::{LongContext, ModelPrice};
-use crate::units::Tokens;
+use crate::model::units::Tokens;
 
 /// A file with this many rows is LiteLLM's whole table, in which `reseller/model` rows carry a
 /// reseller's prices and must not stand in for the plain name.

@@ -9,9 +9,10 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::event::Modifiers;
-use crate::units::{Id, Tokens, Usd};
-use crate::usage::{Cost, Usage};
+use crate::model::event::Modifiers;
+use crate::model::id::Digest;
+use crate::model::units::{Tokens, Usd};
+use crate::model::usage::{Cost, Usage};
 
 const BUILT_IN: &str = include_str!("prices.toml");
 const FORMAT_VERSION: u32 = 1;
@@ -109,7 +110,7 @@ struct PriceFile {
 pub struct Prices {
     overrides: BTreeMap<String, ModelPrice>,
     /// Changes whenever the user's rows do.
-    pub fingerprint: Id,
+    pub fingerprint: Digest,
 }
 
 impl Prices {
@@ -143,7 +144,7 @@ impl Prices {
                 overrides.entry(plain).or_insert(*price);
             }
         }
-        Ok(Self { overrides, fingerprint: Id::of(text) })
+        Ok(Self { overrides, fingerprint: Digest::of(text) })
     }
 
     /// Matches whole names only, so that a new model is unpriced and never takes an old price.

@@ -2,10 +2,10 @@
 
 use super::page::{Page, Tone};
 use super::{View, stats, text};
-use crate::figures::{counted, grouped};
+use crate::model::figures::{counted, grouped};
+use crate::model::units::Map;
 use crate::report::analysis::{Analysis, Echo, Efficiency};
 use crate::report::stats::SessionInfo;
-use crate::units::Map;
 
 /// A longer session shows only its ends and its repeating rows.
 const MOST_ROWS: usize = 30;

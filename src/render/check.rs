@@ -2,7 +2,7 @@
 
 use super::page::{Page, Tone};
 use super::stats::short_id;
-use crate::figures::counted;
+use crate::model::figures::counted;
 use crate::report::check::Check;
 
 pub fn lines(check: &Check) -> String {

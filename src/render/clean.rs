@@ -4,8 +4,8 @@ use super::page::{Page, Tone};
 use super::{View, stats, words};
 use crate::clean::ledger::Savings;
 use crate::clean::plan::{KindRow, Plan};
-use crate::figures::{UNKNOWN, bytes, counted, estimated_cost, grouped, tokens};
-use crate::units::Tokens;
+use crate::model::figures::{UNKNOWN, bytes, counted, estimated_cost, grouped, tokens};
+use crate::model::units::Tokens;
 
 fn about(count: Tokens) -> String {
     if count.is_zero() { "0".to_owned() } else { format!("~{}", tokens(count)) }

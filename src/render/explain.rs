@@ -2,11 +2,11 @@
 
 use super::page::{Page, Tone};
 use super::{View, stats, text, words};
-use crate::figures::{self, counted, estimated_cost, grouped, percent, tokens, usd};
 use crate::metric::phases::PhaseRow;
+use crate::model::figures::{self, counted, estimated_cost, grouped, percent, tokens, usd};
+use crate::model::units::Tokens;
 use crate::report::explain::{Explanation, ItemRow, Order};
 use crate::session::item::Source;
-use crate::units::Tokens;
 
 const MOST_PHASES: usize = 12;
 const MOST_COMPACTIONS: usize = 5;

@@ -2,12 +2,12 @@
 
 use super::page::{Page, Tone};
 use super::{text, words};
-use crate::figures::{self, counted, duration, estimated_cost, tokens, usd};
 use crate::metric::advice::{Action, Basis};
 use crate::metric::cache::{CacheReport, Miss, Wait};
 use crate::metric::loops::Loop;
+use crate::model::figures::{self, counted, duration, estimated_cost, tokens, usd};
+use crate::model::units::{Time, Usd};
 use crate::report::advice::{Advice, what_repeated};
-use crate::units::{Time, Usd};
 
 /// A warning about less than this would be noise.
 const WORTH_A_WARNING_DOLLARS: f64 = 0.05;

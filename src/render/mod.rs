@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod check;
 pub mod clean;
 pub mod csv;
+pub mod dashboard;
 pub mod explain;
 pub mod findings;
 pub mod html;

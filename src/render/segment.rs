@@ -4,8 +4,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::page::Tone;
 use super::{findings, text, words};
-use crate::figures;
 use crate::metric::advice::Action;
+use crate::model::figures;
 use crate::pricing::model_id;
 use crate::report::status::Status;
 

@@ -2,10 +2,10 @@
 
 use super::page::{Page, Tone};
 use super::{stats, text, words};
-use crate::figures::{self, counted, estimated_cost, tokens};
+use crate::model::figures::{self, counted, estimated_cost, tokens};
+use crate::model::units::Time;
 use crate::report::continuity::{Continuity, Repeat};
 use crate::report::sessions::SessionRow;
-use crate::units::Time;
 
 /// The cells of a row: id, agent, project, title, age, turns, context, grade, advice and cost.
 pub fn cells(row: &SessionRow, id: &str, now: Option<Time>) -> Vec<String> {

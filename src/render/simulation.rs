@@ -2,9 +2,9 @@
 
 use super::page::{Page, Tone};
 use super::{View, stats};
-use crate::figures::{self, estimated_cost, tokens, usd};
+use crate::model::figures::{self, estimated_cost, tokens, usd};
+use crate::model::units::Usd;
 use crate::report::simulation::{PolicyRow, Simulation};
-use crate::units::Usd;
 
 pub const COLUMNS: [&str; 5] = ["*Policy", ">input", ">cost", ">naive", ">net saving"];
 

@@ -2,14 +2,14 @@
 
 use super::page::{Page, Tone, WIDTH};
 use super::{View, findings, text, words};
-use crate::figures::{self, UNKNOWN, counted, percent, tokens, usd};
 use crate::metric::composition::Amount;
-use crate::paths;
+use crate::model::figures::{self, UNKNOWN, counted, percent, tokens, usd};
+use crate::model::paths;
+use crate::model::units::{Tokens, Usd};
 use crate::pricing::model_id;
 use crate::report::stats::{SessionInfo, Stats};
 use crate::session::item::Source;
 use crate::session::method::Method;
-use crate::units::{Tokens, Usd};
 
 const COMPOSITION_ROWS: usize = 6;
 const LISTED: usize = 3;

@@ -4,11 +4,11 @@ use jiff::tz::TimeZone;
 
 use super::page::{Tone, WIDTH};
 use super::{findings, text};
-use crate::figures;
 use crate::metric::loops::Loop;
+use crate::model::figures;
+use crate::model::units::Name;
 use crate::pricing::model_id;
 use crate::report::turns::TurnRow;
-use crate::units::Name;
 
 pub fn header() -> String {
     Tone::Strong.paint(&columns(["time", "model", "context", "growth", "cached", "cost", "tools"]))

@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::page::{Page, Tone};
 use super::{csv, stats, text, words};
-use crate::figures::{self, estimated_cost, grouped, tokens, usd};
 use crate::metric::budget::{Budget, Remedy, Risk};
+use crate::model::figures::{self, estimated_cost, grouped, tokens, usd};
+use crate::model::units::Usd;
 use crate::report::usage::{Totals, UsageReport, WasteRow};
-use crate::units::Usd;
 
 const COLUMNS: [&str; 8] = [
     "key",

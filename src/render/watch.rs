@@ -2,11 +2,11 @@
 
 use super::page::{Page, Tone};
 use super::{View, findings, stats, text, words};
-use crate::figures::{self, counted, tokens, usd};
 use crate::metric::advice::Action;
+use crate::model::figures::{self, counted, tokens, usd};
+use crate::model::units::Time;
 use crate::report::live::{self, Happening};
 use crate::report::stats::Stats;
-use crate::units::Time;
 
 const AGENTS_SHOWN: usize = 3;
 pub const EVENTS_SHOWN: usize = 6;

@@ -3,15 +3,15 @@
 use serde::Serialize;
 
 use super::page::Tone;
-use crate::figures::counted;
 use crate::metric::cost::{Shortfall, ShortfallReason};
 use crate::metric::noise::{Grade, NoiseKind};
 use crate::metric::window::LimitSource;
+use crate::model::figures::counted;
 use crate::session::item::Source;
 
 /// A variant's JSON name, with spaces.
 pub fn name_of(value: impl Serialize) -> String {
-    crate::figures::json_name(value).replace('_', " ")
+    crate::model::figures::json_name(value).replace('_', " ")
 }
 
 pub fn source(source: Source) -> &'static str {

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use crate::metric::cost;
+use crate::metric::profile::Profile;
 use crate::metric::waste::{self, Waste};
-use crate::profile::Profile;
+use crate::model::id::Digest;
+use crate::model::units::{Map, Name, Time};
+use crate::read::Reader;
 use crate::session::turn::{Billed, Turn};
-use crate::transcript::Reader;
-use crate::units::{Id, Map, Name, Time};
 
 /// One session's part in the totals.
 pub struct Spending {
@@ -25,7 +26,7 @@ pub struct Origin {
 }
 
 pub struct Response {
-    id: Id,
+    id: Digest,
     pub time: Option<Time>,
     pub model: Name,
     pub call: Billed,
@@ -97,7 +98,7 @@ impl Account {
 pub struct Distinct<T> {
     /// A list for each origin, of what was first seen there. One list would be copied as it grew.
     lists: Vec<Vec<(usize, T)>>,
-    places: Map<Id, (u32, u32)>,
+    places: Map<Digest, (u32, u32)>,
 }
 
 impl<T> Default for Distinct<T> {
@@ -116,7 +117,7 @@ impl<T> Distinct<T> {
         &mut self,
         things: Vec<T>,
         origins: &[Origin],
-        id: impl Fn(&T) -> Id,
+        id: impl Fn(&T) -> Digest,
         rank: impl Fn(&T) -> Rank,
     ) {
         let own = self.lists.len();

@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::event::TerminalState;
-use crate::figures::{counted, tokens, usd};
 use crate::metric::advice::{AFTER_COMPACTION, Action, Basis, Choice, SUMMARY, Situation};
 use crate::metric::loops::{Loop, LoopKind};
 use crate::metric::noise::Grade;
-use crate::units::Usd;
+use crate::model::event::TerminalState;
+use crate::model::figures::{counted, tokens, usd};
+use crate::model::units::Usd;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Advice {

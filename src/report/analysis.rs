@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use super::SchemaVersion;
 use super::stats::SessionInfo;
-use crate::event::{Prose, TerminalState};
 use crate::metric::calls::{Call, Calls};
+use crate::metric::profile::Profile;
 use crate::metric::repetition::{self, Scores};
-use crate::overlap::{self, round};
-use crate::profile::Profile;
-use crate::units::{Name, Time, Tokens};
+use crate::model::event::{ReplyStyle, TerminalState};
+use crate::model::overlap::{self, round};
+use crate::model::units::{Name, Time, Tokens};
 
 /// The output of `ctxrot analyze --json`.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -91,11 +91,11 @@ pub struct Echo {
 }
 
 /// The cleaned text that a call is scored on, if it is scored.
-pub fn scored_text(call: &Call<'_>, prose: Prose) -> Option<String> {
+pub fn scored_text(call: &Call<'_>, prose: ReplyStyle) -> Option<String> {
     let entry = call.entry;
     let reply = entry.reply.as_deref().unwrap_or_default();
     // DSPy's text ReAct writes its call into its reply, where it is already counted.
-    let says_its_calls = prose == Prose::Recorded
+    let says_its_calls = prose == ReplyStyle::Recorded
         && ["next_tool_args", "## tool_calls ##", "<tool_calls>"]
             .iter()
             .any(|field| reply.contains(field));
@@ -108,10 +108,10 @@ pub fn scored_text(call: &Call<'_>, prose: Prose) -> Option<String> {
     };
     let text = match prose {
         _ if entry.detail.is_unscored => return None,
-        Prose::Exported => reply.to_owned(),
-        Prose::Remarks if entry.detail.prompt.is_some() => reply.to_owned(),
+        ReplyStyle::Exported => reply.to_owned(),
+        ReplyStyle::Remarks if entry.detail.prompt.is_some() => reply.to_owned(),
         _ if entry.agent.is_some() => return None,
-        Prose::Recorded => with_tools(&overlap::without_tags(reply)),
+        ReplyStyle::Recorded => with_tools(&overlap::without_tags(reply)),
         _ if entry.reply.is_none() && entry.tools.iter().all(|tool| tool.input.is_none()) => {
             return None;
         }
@@ -167,7 +167,7 @@ impl Analysis {
                 id: info.id.clone(),
                 started_at: info.started_at.map(Time::python_style),
                 ended_at: info.ended_at.map(Time::python_style),
-                model: if calls.prose == Prose::Exported {
+                model: if calls.prose == ReplyStyle::Exported {
                     Some(facts.model.clone()).filter(|model| !model.is_empty())
                 } else {
                     info.model.clone()
@@ -176,7 +176,7 @@ impl Analysis {
                 terminal_state: info.terminal_state,
             },
             threshold,
-            is_coding_agent: calls.prose == Prose::Remarks,
+            is_coding_agent: calls.prose == ReplyStyle::Remarks,
             evidence: onset.map(|at| echo(at, at - 1, rows[at].ngram_jaccard)),
             cycles: skipping
                 .map(|at| echo(at, scores[at].best.index, rows[at].cumulative_max))

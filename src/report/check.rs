@@ -6,13 +6,13 @@ use serde::Serialize;
 use super::SchemaVersion;
 use super::advice::what_repeated;
 use super::stats::Stats;
-use crate::figures::{self, grouped};
 use crate::metric::budget::Risk;
 use crate::metric::ledger::Ledger;
 use crate::metric::noise::Grade;
 use crate::metric::phases;
-use crate::profile::Profile;
-use crate::units::{Tokens, Usd};
+use crate::metric::profile::Profile;
+use crate::model::figures::{self, grouped};
+use crate::model::units::{Tokens, Usd};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Limits {

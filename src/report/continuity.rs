@@ -7,13 +7,14 @@ use serde::Serialize;
 
 use super::SchemaVersion;
 use super::explain::relative;
-use crate::event::Action;
 use crate::metric::ledger::Ledger;
+use crate::metric::profile::Profile;
 use crate::metric::rounded;
-use crate::paths;
-use crate::profile::Profile;
+use crate::model::event::ToolAction;
+use crate::model::id::Digest;
+use crate::model::paths;
+use crate::model::units::{Set, Time, Tokens, Usd};
 use crate::session::item::Source;
-use crate::units::{Id, Set, Time, Tokens, Usd};
 
 const SUGGESTIONS: usize = 5;
 const MEMORY_FILES: [&str; 3] = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"];
@@ -54,15 +55,15 @@ pub struct Repeat {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Subject {
     /// By its project, and its path within that.
-    File(Id, String),
-    Prompt(Id),
+    File(Digest, String),
+    Prompt(Digest),
 }
 
 struct Sighting {
     subject: Subject,
     label: String,
     /// The same in a fork's copy.
-    id: Option<Id>,
+    id: Option<Digest>,
     tokens: Tokens,
     cost: Option<Usd>,
 }
@@ -85,7 +86,7 @@ impl Told {
         };
         let Some(last) = session.last_turn() else { return told };
         let (rates, sizer) = (last.rates(&session.models), session.models[last.own.model].sizer);
-        let project = Id::of(session.facts.project().unwrap_or_default());
+        let project = Digest::of(session.facts.project().unwrap_or_default());
         let carried = Ledger::new(timeline, &session.context).holdings(session.turns(), true);
         let pending =
             session.context.pending.iter().map(|pending| (&pending.item, pending.estimate(sizer)));
@@ -115,7 +116,7 @@ impl Told {
                     rates.map(|rates| rates.input),
                 ),
                 (Source::ToolCall, Some(file), _)
-                    if matches!(tool.action, Action::Edit | Action::Write) =>
+                    if matches!(tool.action, ToolAction::Edit | ToolAction::Write) =>
                 {
                     told.edited.push(file);
                     continue;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::explain::{Explanation, ItemRow};
 use crate::metric::strata::layer_of;
-use crate::units::{Tokens, Usd};
+use crate::model::units::{Tokens, Usd};
 
 const MOST_CHILDREN: usize = 12;
 

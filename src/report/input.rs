@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::format::Oddity;
-use crate::transcript::{Cursor, Reader};
+use crate::format::RecordWarning;
+use crate::read::{Cursor, Reader};
 
 const LINES_NAMED: usize = 10;
 
@@ -51,9 +51,11 @@ fn warnings(cursor: &Cursor) -> impl Iterator<Item = String> {
         )
     });
     let odd = (cursor.odd_lines > 0).then(|| {
-        let line = |(line, oddity): &(u64, Oddity)| match oddity {
-            Oddity::Count => format!("line {line} (a token count that is not a possible number)"),
-            Oddity::NewerVersion => {
+        let line = |(line, oddity): &(u64, RecordWarning)| match oddity {
+            RecordWarning::Count => {
+                format!("line {line} (a token count that is not a possible number)")
+            }
+            RecordWarning::NewerVersion => {
                 format!("line {line} (a format version that needs a newer ctxrot)")
             }
         };

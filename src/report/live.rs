@@ -5,9 +5,9 @@ use crate::metric::advice::Action;
 use crate::metric::cache::Miss;
 use crate::metric::loops::Loop;
 use crate::metric::noise::Grade;
+use crate::model::units::{Name, Time, Tokens, Usd};
 use crate::session::Session;
 use crate::session::item::Source;
-use crate::units::{Name, Time, Tokens, Usd};
 
 const LARGE_RESULT_BYTES: u32 = 20_000;
 /// A subagent that has been silent for this long has stopped, whatever its log says.

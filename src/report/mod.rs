@@ -21,7 +21,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::metric::window::Overrides;
-use crate::units::{Time, Usd};
+use crate::model::units::{Time, Usd};
 
 /// What a report depends on besides the log.
 #[derive(Clone, Debug, Default)]

@@ -6,11 +6,11 @@ use super::explain::{Explanation, Grouping, Order, Question};
 use super::stats::Stats;
 use crate::error::Error;
 use crate::metric::calls::Call;
+use crate::metric::profile::Profile;
 use crate::metric::strata::{self, Stratum};
-use crate::overlap::THRESHOLD;
-use crate::profile::Profile;
-use crate::transcript::Reader;
-use crate::units::{Map, Name, Tokens, Usd};
+use crate::model::overlap::THRESHOLD;
+use crate::model::units::{Map, Name, Tokens, Usd};
+use crate::read::Reader;
 
 pub struct Portrait {
     pub stats: Stats,

@@ -8,11 +8,11 @@ use serde::Serialize;
 
 use super::SchemaVersion;
 use super::stats::Stats;
-use crate::event::TerminalState;
 use crate::metric::advice::Action;
 use crate::metric::noise::Grade;
-use crate::profile::Profile;
-use crate::units::{Name, Time, Tokens, Usd};
+use crate::metric::profile::Profile;
+use crate::model::event::TerminalState;
+use crate::model::units::{Name, Time, Tokens, Usd};
 
 /// A session that has not ended is active for this long after its last record.
 const ACTIVE_SECONDS: f64 = 900.0;
@@ -118,6 +118,6 @@ impl SessionRow {
     }
 
     pub fn project_name(&self) -> &str {
-        crate::paths::last_name(self.project.as_deref().unwrap_or_default())
+        crate::model::paths::last_name(self.project.as_deref().unwrap_or_default())
     }
 }

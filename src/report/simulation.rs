@@ -5,11 +5,11 @@ use serde::Serialize;
 
 use super::SchemaVersion;
 use super::stats::{SessionInfo, Stats};
-use crate::figures::{bytes, counted, tokens};
 use crate::metric::composition;
+use crate::metric::profile::Profile;
 use crate::metric::simulation::{MaskTiming, PhaseStart, Policy, Simulator};
-use crate::profile::Profile;
-use crate::units::{Tokens, Usd};
+use crate::model::figures::{bytes, counted, tokens};
+use crate::model::units::{Tokens, Usd};
 
 /// The output of `ctxrot simulate --json`. The agent's behaviour is held fixed, and subagents are
 /// left as they were.

@@ -7,7 +7,6 @@ use super::advice::Advice;
 use super::input::Input;
 use super::{Circumstances, SchemaVersion};
 use crate::error::Error;
-use crate::event::TerminalState;
 use crate::metric::advice::{DEFAULT_HORIZON, Situation};
 use crate::metric::budget::{Budget, Outlook, Week};
 use crate::metric::cache::CacheReport;
@@ -19,16 +18,17 @@ use crate::metric::entropy::{self, Entropy};
 use crate::metric::forecast::{self, Forecast};
 use crate::metric::loops::Loop;
 use crate::metric::noise::{self, Signal};
+use crate::metric::profile::Profile;
 use crate::metric::rounded;
 use crate::metric::window::{self, LimitSource};
-use crate::profile::Profile;
+use crate::model::event::TerminalState;
+use crate::model::units::{Name, Time, Tokens, Usd};
+use crate::read::Reader;
 use crate::session::Session;
 use crate::session::bill::Bill;
 use crate::session::context::Context;
 use crate::session::method::Method;
 use crate::session::subagents::SideTurn;
-use crate::transcript::Reader;
-use crate::units::{Name, Time, Tokens, Usd};
 
 /// The output of `ctxrot stats --json`. What is unknown is null.
 #[derive(Debug, Serialize, JsonSchema)]

@@ -9,9 +9,9 @@ use crate::error::Error;
 use crate::metric::advice::Action;
 use crate::metric::noise::Grade;
 use crate::metric::{forecast, rounded};
+use crate::model::units::{Name, Tokens, Usd};
+use crate::read::Reader;
 use crate::session::method::GrowthRule;
-use crate::transcript::Reader;
-use crate::units::{Name, Tokens, Usd};
 
 /// The output of `ctxrot statusline --format json`. With no session, every figure is null.
 #[derive(Debug, Default, Serialize, JsonSchema)]

@@ -3,19 +3,20 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::event::UNATTRIBUTED;
 use crate::metric::cache::Miss;
+use crate::metric::profile::Profile;
 use crate::metric::rounded;
 use crate::metric::timeline::interleaved;
-use crate::profile::Profile;
+use crate::model::event::UNATTRIBUTED;
+use crate::model::id::Digest;
+use crate::model::units::{Name, Time, Tokens, Usd};
 use crate::session::turn::Turn;
-use crate::units::{Id, Name, Time, Tokens, Usd};
 
 /// One model response. It holds figures and tool names, and no content.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct TurnRow {
     #[serde(skip)]
-    pub id: Id,
+    pub id: Digest,
     /// `main`, or a subagent's id.
     pub agent: Name,
     /// Its place among that agent's turns, from 1.

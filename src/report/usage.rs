@@ -13,9 +13,9 @@ use super::account::{Account, Response};
 use crate::metric::budget::Budget;
 use crate::metric::cost::UsageTotals;
 use crate::metric::waste::Category;
+use crate::model::units::{Map, Name, Period, Time, Usd};
 use crate::pricing::model_id;
 use crate::session::bill::Tally;
-use crate::units::{Map, Name, Period, Time, Usd};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema, ValueEnum)]
 #[serde(rename_all = "lowercase")]

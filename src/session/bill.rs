@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::model::ModelIndex;
 use super::turn::{Billed, Turn};
-use crate::units::Usd;
-use crate::usage::{Cost, Usage};
+use crate::model::units::Usd;
+use crate::model::usage::{Cost, Usage};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Tally {

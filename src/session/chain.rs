@@ -2,17 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Parent, Record};
-use crate::units::{Id, Map, Set};
+use crate::model::event::{Parent, Record};
+use crate::model::id::Digest;
+use crate::model::units::{Map, Set};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Chain {
-    seen: Set<Id>,
+    seen: Set<Digest>,
     /// Parents that have been named and not seen. Some are written after their children.
-    awaited: Set<Id>,
+    awaited: Set<Digest>,
     /// For each parent of a prompt, the serial number of that prompt's first item.
-    prompts: Map<Id, u64>,
-    last: Option<Id>,
+    prompts: Map<Digest, u64>,
+    last: Option<Digest>,
     /// Some writers give every record a null parent, which is no new beginning.
     last_had_parent: bool,
 }
@@ -24,7 +25,7 @@ pub struct Link {
     /// It starts a new conversation in a file that already had one.
     pub is_new_root: bool,
     pub was_awaited: bool,
-    pub missing_parent: Option<Id>,
+    pub missing_parent: Option<Digest>,
 }
 
 impl Chain {
@@ -48,17 +49,17 @@ impl Chain {
     }
 
     /// Notes a prompt. If an earlier one had the same parent, returns where that branch began.
-    pub fn prompt(&mut self, parent: Id, serial: u64) -> Option<u64> {
+    pub fn prompt(&mut self, parent: Digest, serial: u64) -> Option<u64> {
         self.prompts.insert(parent, serial)
     }
 
     /// Whether this is the first copy of a piece.
-    pub fn is_first(&mut self, key: Id) -> bool {
+    pub fn is_first(&mut self, key: Digest) -> bool {
         self.seen.insert(key)
     }
 
     /// Forgets the records that have left the context, so that memory stays bounded.
-    pub fn restart(&mut self, kept: impl Iterator<Item = Id>) {
+    pub fn restart(&mut self, kept: impl Iterator<Item = Digest>) {
         *self = Self { seen: kept.chain(self.last).collect(), last: self.last, ..Self::default() };
     }
 }

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::Change;
 use super::item::{Departure, Exit, Item, Source};
 use super::model::Sizer;
-use crate::event::Size;
-use crate::units::{Tokens, Usd};
+use crate::model::event::Size;
+use crate::model::units::{Tokens, Usd};
 
 /// The median of 486 public sessions.
 const USUAL_STARTUP: Tokens = Tokens(40_000);

@@ -8,8 +8,9 @@ use super::context::{Context, Measurement};
 use super::item::{Exit, Source};
 use super::turn::Turn;
 use super::{Change, Rules, Session};
-use crate::event::{Cut, Marker};
-use crate::units::{Id, Name, Set, Time, Tokens, Usd};
+use crate::model::event::{CompactionMarker, Removal};
+use crate::model::id::Digest;
+use crate::model::units::{Name, Set, Time, Tokens, Usd};
 
 /// A fall of more than this between two turns is a compaction, or is reported as a large fall.
 const LARGE_FALL: Tokens = Tokens(50_000);
@@ -28,7 +29,7 @@ pub struct Epoch {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Compaction {
     pub line: u64,
-    pub record: Option<Id>,
+    pub record: Option<Digest>,
     /// `inferred` where the log has no marker.
     pub trigger: Option<Name>,
     pub before: Option<Tokens>,
@@ -48,9 +49,9 @@ pub struct Fall {
 }
 
 impl Session {
-    pub(super) fn cut(&mut self, cut: &Cut, rules: &Rules, changes: &mut Vec<Change>) {
+    pub(super) fn cut(&mut self, cut: &Removal, rules: &Rules, changes: &mut Vec<Change>) {
         match cut {
-            Cut::Compaction(marker) => {
+            Removal::Compaction(marker) => {
                 self.new_root_at = None;
                 let id = self.current.record.id;
                 if id.is_some()
@@ -64,19 +65,19 @@ impl Session {
                     self.begin_epoch(marker, changes);
                 }
             }
-            Cut::Results(calls) => {
-                let calls: Set<Id> = calls.iter().copied().collect();
+            Removal::Results(calls) => {
+                let calls: Set<Digest> = calls.iter().copied().collect();
                 self.context.mark(0, Exit::Cleared, |item| {
                     item.source != Source::ToolCall
                         && item.tool.is_some_and(|tool| calls.contains(&tool.call))
                 });
             }
-            Cut::From(record) => {
+            Removal::From(record) => {
                 if let Some(first) = self.first_serial_of(*record) {
                     self.context.mark(first, Exit::Cleared, |item| item.source != Source::Startup);
                 }
             }
-            Cut::All => {
+            Removal::All => {
                 self.context.mark(self.cleared_to, Exit::Cleared, |_| true);
                 self.cleared_to = self.context.next_serial();
                 self.chain.restart(std::iter::empty());
@@ -85,12 +86,12 @@ impl Session {
         self.was_cut = true;
     }
 
-    fn first_serial_of(&self, record: Id) -> Option<u64> {
+    fn first_serial_of(&self, record: Digest) -> Option<u64> {
         self.context.all().find(|item| item.record == Some(record)).map(|item| item.serial)
     }
 
-    fn keep_only(&mut self, marker: &Marker) {
-        let mut kept: Set<Id> = marker.preserved.iter().copied().collect();
+    fn keep_only(&mut self, marker: &CompactionMarker) {
+        let mut kept: Set<Digest> = marker.preserved.iter().copied().collect();
         if let Some(first) = marker.preserved_from.and_then(|record| self.first_serial_of(record)) {
             kept.extend(
                 self.context
@@ -111,7 +112,7 @@ impl Session {
         self.early_results.clear();
     }
 
-    fn begin_epoch(&mut self, marker: &Marker, changes: &mut Vec<Change>) {
+    fn begin_epoch(&mut self, marker: &CompactionMarker, changes: &mut Vec<Change>) {
         let (record, last) = (&self.current.record, self.recent.back());
         let idle = record.time.zip(last.and_then(|turn| turn.time));
         self.compactions.push(Compaction {
@@ -155,7 +156,7 @@ impl Session {
         self.context.mark(0, Exit::Compacted, |item| item.turn < turns);
         self.was_cut = true;
         self.begin_epoch(
-            &Marker { trigger: Some("inferred".into()), ..Marker::default() },
+            &CompactionMarker { trigger: Some("inferred".into()), ..CompactionMarker::default() },
             changes,
         );
     }

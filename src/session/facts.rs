@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Fact, Shape, TerminalState};
-use crate::units::{Id, Name, Time, Tokens, Usd};
+use crate::model::event::{Fact, RequestShape, TerminalState};
+use crate::model::id::Digest;
+use crate::model::units::{Name, Time, Tokens, Usd};
 
 /// Enough to cover the requests in flight, and a few changes of shape.
 const REMEMBERED: usize = 8;
@@ -31,14 +32,14 @@ pub struct Facts {
     /// The main thread had this many turns when the host gave its total.
     pub host_total_turns: u64,
     /// The shape of the latest turn's request.
-    pub shape: Option<Shape>,
-    shapes: VecDeque<(Id, Shape)>,
-    requests: VecDeque<(Id, Id)>,
+    pub shape: Option<RequestShape>,
+    shapes: VecDeque<(Digest, RequestShape)>,
+    requests: VecDeque<(Digest, Digest)>,
 }
 
 impl Facts {
     pub fn project(&self) -> Option<&str> {
-        self.first_cwd.as_deref().map(crate::paths::project_of)
+        self.first_cwd.as_deref().map(crate::model::paths::project_of)
     }
 
     pub fn note_time(&mut self, time: Option<Time>) {
@@ -62,7 +63,7 @@ impl Facts {
                 (self.host_total, self.host_total_turns) = (Some(*total), turns)
             }
             Fact::Ended(state) => self.terminal_state = Some(*state),
-            Fact::Shape(id, shape) => {
+            Fact::RequestShape(id, shape) => {
                 self.shapes.retain(|(known, _)| known != id);
                 remember(&mut self.shapes, (*id, shape.clone()));
                 self.shape.get_or_insert_with(|| shape.clone());
@@ -74,7 +75,7 @@ impl Facts {
     }
 
     /// Moves on to the shape of `request`. Returns what changed, as a cache-miss reason.
-    pub fn use_shape_of(&mut self, request: Id) -> Option<&'static str> {
+    pub fn use_shape_of(&mut self, request: Digest) -> Option<&'static str> {
         let (_, shape_id) = self.requests.iter().find(|(id, _)| *id == request)?;
         let (_, shape) = self.shapes.iter().find(|(id, _)| id == shape_id)?;
         let before = self.shape.as_mut().filter(|before| *before != shape)?;

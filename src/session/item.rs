@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::event::{Action, Body};
-use crate::units::{Id, Name, Tokens};
+use crate::model::event::{ContentKind, ToolAction};
+use crate::model::id::Digest;
+use crate::model::units::{Name, Tokens};
 
 /// Where an item came from.
 #[derive(
@@ -39,16 +40,16 @@ pub enum Source {
 }
 
 impl Source {
-    pub fn of(body: &Body) -> Self {
+    pub fn of(body: &ContentKind) -> Self {
         match body {
-            Body::Prompt { .. } => Self::Prompt,
-            Body::Reply(_) => Self::Reply,
-            Body::Thinking => Self::Thinking,
-            Body::Call(_) => Self::ToolCall,
-            Body::Result(_) => Self::ToolResult,
-            Body::Image { .. } => Self::Image,
-            Body::Notice(_) => Self::Notice,
-            Body::Summary => Self::Summary,
+            ContentKind::Prompt { .. } => Self::Prompt,
+            ContentKind::Reply(_) => Self::Reply,
+            ContentKind::Thinking => Self::Thinking,
+            ContentKind::ToolCall(_) => Self::ToolCall,
+            ContentKind::ToolResult(_) => Self::ToolResult,
+            ContentKind::Image { .. } => Self::Image,
+            ContentKind::Notice(_) => Self::Notice,
+            ContentKind::Summary => Self::Summary,
         }
     }
 
@@ -89,10 +90,10 @@ pub struct Item {
     pub tokens: Tokens,
     /// The context's running price per token when the item entered.
     pub entry_price: f64,
-    pub record: Option<Id>,
+    pub record: Option<Digest>,
     pub tool: Option<ToolUse>,
     /// The parent record or tool call that the log lacks.
-    pub missing: Option<Id>,
+    pub missing: Option<Digest>,
     /// Set once the log says that it is gone. It goes when the next turn shows the new size.
     pub leaving: Option<Exit>,
 }
@@ -100,9 +101,9 @@ pub struct Item {
 /// What a call and its result have in common.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct ToolUse {
-    pub call: Id,
-    pub target: Id,
-    pub action: Action,
+    pub call: Digest,
+    pub target: Digest,
+    pub action: ToolAction,
     pub failed: bool,
     /// The lines of the file that a read returned.
     pub lines: Option<(u32, u32)>,
@@ -129,7 +130,7 @@ pub struct OpenCall {
     pub tool: Name,
     pub target: Box<str>,
     pub usage: ToolUse,
-    pub input_hash: Id,
+    pub input_hash: Digest,
     pub changes_files: bool,
     pub serial: u64,
     pub turn: u64,

@@ -3,15 +3,18 @@
 
 use super::item::Source;
 use super::{Change, Session};
-use crate::event::{Action, Body, CallDetail, Event, Outcome, Piece, Response, Thread};
-use crate::units::{Id, Map, Name, Time};
+use crate::model::event::{
+    CallDetail, Content, ContentKind, Event, Response, Thread, ToolAction, ToolResult,
+};
+use crate::model::id::Digest;
+use crate::model::units::{Map, Name, Time};
 
 #[derive(Debug, Default)]
 pub struct Journal {
     /// In the order read: the session's own file, then each subagent's.
     pub entries: Vec<Entry>,
-    by_response: Map<Id, usize>,
-    by_tool_call: Map<Id, (usize, usize)>,
+    by_response: Map<Digest, usize>,
+    by_tool_call: Map<Digest, (usize, usize)>,
     /// For each agent, the entry that its output belongs to.
     speaking: Map<Option<Name>, usize>,
     /// For each agent, what it has been sent since its last call.
@@ -30,7 +33,7 @@ pub struct Message {
 #[derive(Debug, Default)]
 pub struct Entry {
     /// `None` while only its content has been logged.
-    pub id: Option<Id>,
+    pub id: Option<Digest>,
     /// `None` on the main thread.
     pub agent: Option<Name>,
     pub line: u64,
@@ -42,22 +45,22 @@ pub struct Entry {
     pub messages: Vec<Message>,
     pub reply: Option<String>,
     pub thinking: Option<String>,
-    pub tools: Vec<ToolCall>,
+    pub tools: Vec<ToolUseEntry>,
 }
 
 #[derive(Debug, Default)]
-pub struct ToolCall {
+pub struct ToolUseEntry {
     pub id: Option<Box<str>>,
     pub name: Name,
     pub is_spawn: bool,
     pub input: Option<Box<str>>,
     pub time: Option<Time>,
-    pub result: Option<ToolResult>,
+    pub result: Option<ResultEntry>,
 }
 
 #[derive(Debug)]
-pub struct ToolResult {
-    pub outcome: Outcome,
+pub struct ResultEntry {
+    pub outcome: ToolResult,
     pub time: Option<Time>,
     pub bytes: u64,
     pub text: Option<Box<str>>,
@@ -73,7 +76,7 @@ impl Journal {
         match event {
             Event::Response(response) => self.add_response(response, agent, session),
             // The main thread's repeats change nothing.
-            Event::Piece(piece) if agent.is_some() || !changes.is_empty() => {
+            Event::Content(piece) if agent.is_some() || !changes.is_empty() => {
                 self.add_piece(piece, agent, session)
             }
             _ => {}
@@ -135,9 +138,9 @@ impl Journal {
         }
     }
 
-    fn add_piece(&mut self, piece: &Piece, agent: Option<Name>, session: &Session) {
+    fn add_piece(&mut self, piece: &Content, agent: Option<Name>, session: &Session) {
         let (source, time, text) =
-            (Source::of(&piece.body), session.record().time, piece.text.clone());
+            (Source::of(&piece.kind), session.record().time, piece.text.clone());
         let mut speaker = self.speaking.get(&agent).copied();
         if source.is_model_output() && session.dialect.usage_follows_content {
             let is_open = |index: &usize| {
@@ -146,26 +149,26 @@ impl Journal {
             speaker =
                 Some(speaker.filter(is_open).unwrap_or_else(|| self.open(agent.clone(), session)));
         }
-        match (&piece.body, speaker) {
-            (Body::Reply(_), Some(index)) => extend(&mut self.entries[index].reply, text),
-            (Body::Thinking, Some(index)) => {
+        match (&piece.kind, speaker) {
+            (ContentKind::Reply(_), Some(index)) => extend(&mut self.entries[index].reply, text),
+            (ContentKind::Thinking, Some(index)) => {
                 extend(&mut self.entries[index].thinking, text.filter(|text| !text.is_empty()))
             }
-            (Body::Call(call), Some(index)) => {
+            (ContentKind::ToolCall(call), Some(index)) => {
                 let tools = &mut self.entries[index].tools;
                 self.by_tool_call.extend(call.id.map(|id| (id, (index, tools.len()))));
                 let (id, name) = (call.logged_id.clone(), call.tool.clone());
-                tools.push(ToolCall {
+                tools.push(ToolUseEntry {
                     id,
                     name,
-                    is_spawn: call.action == Action::Spawn,
+                    is_spawn: call.action == ToolAction::Spawn,
                     input: text,
                     time,
                     result: None,
                 });
             }
-            (Body::Result(outcome), _) => {
-                let result = Some(ToolResult {
+            (ContentKind::ToolResult(outcome), _) => {
+                let result = Some(ResultEntry {
                     outcome: outcome.clone(),
                     time,
                     bytes: piece.size.bytes,
@@ -185,10 +188,10 @@ impl Journal {
                     (Some((entry, tool)), _) => self.entries[entry].tools[tool].result = result,
                     (None, Some(index)) => {
                         let name = outcome.tool.clone().unwrap_or("unknown".into());
-                        self.entries[index].tools.push(ToolCall {
+                        self.entries[index].tools.push(ToolUseEntry {
                             name,
                             result,
-                            ..ToolCall::default()
+                            ..ToolUseEntry::default()
                         });
                     }
                     (None, None) => self.unheard.entry(agent).or_default().push(Message {
@@ -198,8 +201,9 @@ impl Journal {
                     }),
                 }
             }
-            (Body::Reply(_) | Body::Thinking | Body::Call(_), None) | (Body::Image { .. }, _) => {}
-            (Body::Prompt { .. } | Body::Notice(_) | Body::Summary, _) => {
+            (ContentKind::Reply(_) | ContentKind::Thinking | ContentKind::ToolCall(_), None)
+            | (ContentKind::Image { .. }, _) => {}
+            (ContentKind::Prompt { .. } | ContentKind::Notice(_) | ContentKind::Summary, _) => {
                 let unheard = self.unheard.entry(agent).or_default();
                 // Some formats log a prompt first as text of unknown origin.
                 let recent = unheard.len().saturating_sub(8);

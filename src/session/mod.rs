@@ -34,9 +34,10 @@ use self::method::Method;
 use self::model::Models;
 use self::subagents::{SideTurn, Subagents};
 use self::turn::Turn;
-use crate::event::{Dialect, Event, Fact, LogOnly, Parent, Record, Thread};
+use crate::model::event::{Dialect, Event, Fact, LogOnly, Parent, Record, Thread};
+use crate::model::id::Digest;
+use crate::model::units::{Map, Name, Set, Time, Tokens, Usd};
 use crate::pricing::Prices;
-use crate::units::{Id, Map, Name, Set, Time, Tokens, Usd};
 
 /// The settings that shape a fold. A saved state is good only under the same rules.
 #[derive(Clone, Debug, Default)]
@@ -77,9 +78,9 @@ pub struct Session {
     /// The main thread's latest turns, which later lines can still amend.
     pub recent: VecDeque<Turn>,
     pub context: Context,
-    pub open_calls: Map<Id, OpenCall>,
+    pub open_calls: Map<Digest, OpenCall>,
     /// Results whose call has not been seen. A client can write the two in either order.
-    early_results: Set<Id>,
+    early_results: Set<Digest>,
     pub epochs: Vec<Epoch>,
     pub compactions: Vec<Compaction>,
     /// Compaction markers seen, whether or not the method goes by them.
@@ -100,7 +101,7 @@ pub struct Session {
     pub log_only_records: [u64; LogOnly::ALL.len()],
     /// Main-thread records that hold a message.
     pub messages: u64,
-    responses: Set<Id>,
+    responses: Set<Digest>,
     chain: Chain,
     /// The log has cut the context since the last turn.
     was_cut: bool,
@@ -131,7 +132,7 @@ struct Current {
     has_prompt: bool,
     /// How many responses without an id it has held.
     unnamed_responses: u64,
-    response: Option<Id>,
+    response: Option<Digest>,
 }
 
 impl Session {
@@ -190,14 +191,14 @@ impl Session {
                 fact => self.facts.note(fact, self.turns()),
             },
             Event::Response(response) => self.respond(response, rules, changes),
-            Event::Piece(piece) if on_main => self.add_piece(piece, changes),
-            Event::Piece(piece) => self.label_subagent(piece),
-            Event::Cut(cut) if on_main => self.cut(cut, rules, changes),
+            Event::Content(piece) if on_main => self.add_piece(piece, changes),
+            Event::Content(piece) => self.label_subagent(piece),
+            Event::Removal(cut) if on_main => self.cut(cut, rules, changes),
             Event::LogOnly(kind, bytes) if on_main != (*kind == LogOnly::Sidechains) => {
                 self.log_only[*kind as usize] += bytes;
                 self.log_only_records[*kind as usize] += 1;
             }
-            Event::Cut(_) | Event::LogOnly(..) => {}
+            Event::Removal(_) | Event::LogOnly(..) => {}
         }
     }
 
@@ -260,7 +261,7 @@ impl Session {
     }
 
     /// A response's id among all sessions' responses.
-    pub fn global_id(&self, id: Id) -> Id {
+    pub fn global_id(&self, id: Digest) -> Digest {
         if self.dialect.has_local_ids {
             id.and(self.facts.id.as_deref().unwrap_or_default())
         } else {

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::Size;
+use crate::model::event::Size;
+use crate::model::units::{Map, Name, Tokens};
 use crate::pricing::{ModelPrice, Prices, model_id};
-use crate::units::{Map, Name, Tokens};
 
 const BASE64_PER_TOKEN: u64 = 750;
 const PATCH_PIXELS: u32 = 28;

@@ -5,12 +5,15 @@ use std::borrow::Cow;
 use super::context::Pending;
 use super::item::{Exit, Item, OpenCall, Source, ToolUse};
 use super::{Change, Session};
-use crate::event::{Action, Body, Call, Lines, Outcome, Parent, Piece, Thread, USER_ROLE_TEXT};
-use crate::paths;
-use crate::units::Id;
+use crate::model::event::{
+    Content, ContentKind, Parent, ResultLines, Thread, ToolAction, ToolCall, ToolResult,
+    USER_ROLE_TEXT,
+};
+use crate::model::id::Digest;
+use crate::model::paths;
 
 impl Session {
-    pub(super) fn add_piece(&mut self, piece: &Piece, changes: &mut Vec<Change>) {
+    pub(super) fn add_piece(&mut self, piece: &Content, changes: &mut Vec<Change>) {
         let is_repeat =
             piece.key.map_or(self.current.link.is_repeat, |key| !self.chain.is_first(key));
         if is_repeat {
@@ -19,7 +22,7 @@ impl Session {
         let mut item = Item {
             line: self.current.record.line,
             turn: self.turns(),
-            source: Source::of(&piece.body),
+            source: Source::of(&piece.kind),
             bytes: piece.size.bytes.try_into().unwrap_or(u32::MAX),
             record_bytes: std::mem::take(&mut self.current.record.bytes),
             record: self.current.record.id,
@@ -27,8 +30,8 @@ impl Session {
             ..Item::default()
         };
         let (mut pixels, mut answered) = (None, None);
-        match &piece.body {
-            Body::Prompt { opening, .. } => {
+        match &piece.kind {
+            ContentKind::Prompt { opening, .. } => {
                 let is_twin = |pending: &Pending| {
                     pending.item.name == USER_ROLE_TEXT && pending.size.bytes == piece.size.bytes
                 };
@@ -36,9 +39,9 @@ impl Session {
                 self.context.pending.extract_if(recent.., |pending| is_twin(pending)).next();
                 self.note_prompt(opening);
             }
-            Body::Call(call) => self.open_call(call, &mut item),
-            Body::Result(outcome) => answered = self.close_call(outcome, &mut item),
-            Body::Image { pixels: size, call } => {
+            ContentKind::ToolCall(call) => self.open_call(call, &mut item),
+            ContentKind::ToolResult(outcome) => answered = self.close_call(outcome, &mut item),
+            ContentKind::Image { pixels: size, call } => {
                 pixels = *size;
                 let previous = self.context.pending.last().map(|pending| &pending.item);
                 if let Some(result) = previous
@@ -47,8 +50,8 @@ impl Session {
                     (item.name, item.tool) = (result.name.clone(), result.tool);
                 }
             }
-            Body::Notice(kind) => item.name.clone_from(kind),
-            Body::Reply(_) | Body::Thinking | Body::Summary => {}
+            ContentKind::Notice(kind) => item.name.clone_from(kind),
+            ContentKind::Reply(_) | ContentKind::Thinking | ContentKind::Summary => {}
         }
         if item.source != Source::Notice {
             self.count_message();
@@ -61,9 +64,9 @@ impl Session {
         self.messages += u64::from(!std::mem::replace(&mut self.current.has_message, true));
     }
 
-    pub(super) fn label_subagent(&mut self, piece: &Piece) {
-        if let (Thread::Agent(agent), Body::Prompt { opening, .. }) =
-            (&self.current.record.thread, &piece.body)
+    pub(super) fn label_subagent(&mut self, piece: &Content) {
+        if let (Thread::Agent(agent), ContentKind::Prompt { opening, .. }) =
+            (&self.current.record.thread, &piece.kind)
         {
             self.subagents.labels.entry(agent.clone()).or_insert_with(|| opening.clone());
         }
@@ -92,18 +95,20 @@ impl Session {
     }
 
     /// The directory that a call ran in.
-    pub fn directory_of<'a>(&'a self, call: &'a Call) -> Cow<'a, str> {
+    pub fn directory_of<'a>(&'a self, call: &'a ToolCall) -> Cow<'a, str> {
         paths::resolve(&self.facts.cwd, call.workdir.as_deref().unwrap_or("."))
     }
 
-    fn open_call(&mut self, call: &Call, item: &mut Item) {
-        let on_file = matches!(call.action, Action::Read { .. } | Action::Write | Action::Edit);
+    fn open_call(&mut self, call: &ToolCall, item: &mut Item) {
+        let on_file =
+            matches!(call.action, ToolAction::Read { .. } | ToolAction::Write | ToolAction::Edit);
         let file = call.paths.first().filter(|_| on_file);
-        let own = Id(self.context.next_serial());
+        let own = Digest(self.context.next_serial());
         let [target_hash, input_hash] =
             if call.is_opaque { [own; 2] } else { [call.target_hash, call.input_hash] };
-        let target = file
-            .map_or(target_hash, |file| Id::of(&*paths::resolve(&self.directory_of(call), file)));
+        let target = file.map_or(target_hash, |file| {
+            Digest::of(&*paths::resolve(&self.directory_of(call), file))
+        });
         let id = call.id.unwrap_or(own);
         let usage = ToolUse { call: id, target, action: call.action, ..ToolUse::default() };
         (item.name, item.tool) = (call.tool.clone(), Some(usage));
@@ -130,21 +135,21 @@ impl Session {
         self.open_calls.insert(id, open);
     }
 
-    fn close_call(&mut self, outcome: &Outcome, item: &mut Item) -> Option<OpenCall> {
+    fn close_call(&mut self, outcome: &ToolResult, item: &mut Item) -> Option<OpenCall> {
         let failed = std::mem::take(&mut self.next_result_fails) || outcome.failed;
-        let just_before = Id(self.context.next_serial().wrapping_sub(1));
+        let just_before = Digest(self.context.next_serial().wrapping_sub(1));
         let Some(call) = self.open_calls.remove(&outcome.call.unwrap_or(just_before)) else {
             // Where a format logs no calls, a result names its own tool and lacks nothing.
             item.name = outcome.tool.clone().unwrap_or_default();
             item.missing = item.missing.or(outcome.call.filter(|_| outcome.tool.is_none()));
             self.early_results.extend(outcome.call.filter(|_| outcome.tool.is_none()));
-            let call = outcome.call.unwrap_or(Id(self.context.next_serial()));
+            let call = outcome.call.unwrap_or(Digest(self.context.next_serial()));
             item.tool = Some(ToolUse { call, failed, ..ToolUse::default() });
             return None;
         };
         let lines = match (call.usage.action, outcome.lines) {
-            (Action::Read { .. }, Lines::Numbered(first, last)) => Some((first, last)),
-            (Action::Read { first_line, limit }, Lines::Count(count)) => {
+            (ToolAction::Read { .. }, ResultLines::Numbered(first, last)) => Some((first, last)),
+            (ToolAction::Read { first_line, limit }, ResultLines::Count(count)) => {
                 Some((first_line, first_line.saturating_add(limit.unwrap_or(count).max(1) - 1)))
             }
             _ => None,
@@ -152,7 +157,7 @@ impl Session {
         item.name.clone_from(&call.tool);
         item.tool = Some(ToolUse { failed, lines: lines.filter(|_| !failed), ..call.usage });
         match &outcome.agent {
-            _ if call.usage.action != Action::Spawn || call.serial < self.inherited_items => {}
+            _ if call.usage.action != ToolAction::Spawn || call.serial < self.inherited_items => {}
             Some(agent) => {
                 self.subagents.spawned.insert(agent.clone(), call.target.clone());
                 self.subagents.reported.extend((!outcome.agent_runs_on).then(|| agent.clone()));

@@ -3,9 +3,10 @@
 use super::bill::Tally;
 use super::turn::{Billed, Turn};
 use super::{Rules, Session};
-use crate::event::Charge;
+use crate::model::event::Charge;
+use crate::model::id::Digest;
+use crate::model::units::{Tokens, Usd};
 use crate::pricing::model_id;
-use crate::units::{Id, Tokens, Usd};
 
 impl Session {
     /// Keeps what `totals` hold beyond the turns so far as a remainder, which is not a turn.
@@ -41,7 +42,7 @@ impl Session {
             if !rest.usage.total().is_zero()
                 || rest.logged_cost.is_some_and(|cost| cost != Usd::ZERO)
             {
-                let id = Id::of(self.facts.id.as_deref().unwrap_or_default()).and(&total.model);
+                let id = Digest::of(self.facts.id.as_deref().unwrap_or_default()).and(&total.model);
                 let own = Billed::price(&rest, Tokens::ZERO, &mut self.models, &rules.prices);
                 self.remainder.push(Turn {
                     id,

@@ -6,8 +6,9 @@ use super::model::Sizer;
 use super::subagents::SideTurn;
 use super::turn::Turn;
 use super::{Change, Rules, Session};
-use crate::event::{Response, Thread};
-use crate::units::{Id, Tokens, Usd};
+use crate::model::event::{Response, Thread};
+use crate::model::id::Digest;
+use crate::model::units::{Tokens, Usd};
 
 /// A response's lines lie within this many turns of each other. A later copy is a replay.
 const AMENDABLE_TURNS: usize = 64;
@@ -56,9 +57,9 @@ impl Session {
         }
     }
 
-    fn id_by_position(&mut self) -> Id {
+    fn id_by_position(&mut self) -> Digest {
         let record = &self.current.record;
-        let session = Id::of(self.facts.id.as_deref().unwrap_or_default());
+        let session = Digest::of(self.facts.id.as_deref().unwrap_or_default());
         let file = match &record.thread {
             Thread::Main => session,
             Thread::Agent(agent) | Thread::Echo(agent) => session.and(agent),

@@ -7,8 +7,9 @@ use std::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 
 use super::turn::Turn;
-use crate::event::{COMPACTION_AGENT, Parent, Record};
-use crate::units::{Id, Map, Name, Set};
+use crate::model::event::{COMPACTION_AGENT, Parent, Record};
+use crate::model::id::Digest;
+use crate::model::units::{Map, Name, Set};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SideTurn {
@@ -20,7 +21,7 @@ pub struct SideTurn {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Subagents {
-    turns: Map<Id, SideTurn>,
+    turns: Map<Digest, SideTurn>,
     /// What each subagent was asked to do, by its parent's account and by its own.
     pub spawned: Map<Name, Box<str>>,
     pub labels: Map<Name, Box<str>>,
@@ -29,7 +30,7 @@ pub struct Subagents {
     /// Subagents that reported without giving an id.
     pub unnamed_spawns: u64,
     /// The number of the unnamed subagent that each record belongs to.
-    chains: Map<Id, u32>,
+    chains: Map<Digest, u32>,
     chain_count: u32,
 }
 
@@ -59,7 +60,7 @@ impl Subagents {
     }
 
     /// Each subagent's turns in order, without those that the main thread has too.
-    pub fn turns(&self, on_main_thread: impl Fn(Id) -> bool) -> Vec<&SideTurn> {
+    pub fn turns(&self, on_main_thread: impl Fn(Digest) -> bool) -> Vec<&SideTurn> {
         let mut turns: Vec<_> =
             self.turns.values().filter(|side| !on_main_thread(side.turn.id)).collect();
         turns.sort_unstable_by_key(|side| {

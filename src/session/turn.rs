@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::model::{ModelIndex, Models};
-use crate::event::{Charge, Modifiers, Record, Response};
+use crate::model::event::{Charge, Modifiers, Record, Response};
+use crate::model::id::Digest;
+use crate::model::units::{Name, Time, Tokens, Usd};
+use crate::model::usage::{Cost, Usage};
 use crate::pricing::{Prices, Rates};
-use crate::units::{Id, Name, Time, Tokens, Usd};
-use crate::usage::{Cost, Usage};
 
 /// One call's usage and cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -60,7 +61,7 @@ fn scaled(listed: Cost, total: Usd) -> Cost {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Turn {
-    pub id: Id,
+    pub id: Digest,
     /// Its place on the main thread, from 1. A subagent's turns have 0.
     pub number: u64,
     pub line: u64,
@@ -76,7 +77,7 @@ pub struct Turn {
 
 impl Turn {
     pub fn new(
-        id: Id,
+        id: Digest,
         response: &Response,
         record: &Record,
         models: &mut Models,

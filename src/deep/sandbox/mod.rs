@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use self::engine::{Ending, Event};
-use crate::figures::{bytes, grouped};
+use crate::model::figures::{bytes, grouped};
 
 pub const TIME: Duration = Duration::from_secs(5);
 pub const OUTPUT_BYTES: usize = 8000;

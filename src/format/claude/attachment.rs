@@ -1,15 +1,15 @@
 //! Attachments: notices that the client adds to the conversation, not all of which are sent.
 
 use super::message;
-use crate::event::LogOnly;
-use crate::format::Sink;
+use crate::format::EventBuilder;
 use crate::json::{Json, Text};
+use crate::model::event::LogOnly;
 
 /// The first version known to log what it sent as `rendered`.
 const RENDERS_FROM: [u32; 3] = [2, 1, 358];
 
-pub fn decode(record: Json<'_>, sink: &mut Sink) {
-    if !sink.wants_content() {
+pub fn decode(record: Json<'_>, builder: &mut EventBuilder) {
+    if !builder.wants_content() {
         return;
     }
     let [attachment, rendered, version] = record.pick(["attachment", "rendered", "version"]);
@@ -20,17 +20,18 @@ pub fn decode(record: Json<'_>, sink: &mut Sink) {
         for content in rendered.elements().map(|message| message.get("content").or(message)) {
             texts.extend(content.string());
             texts.extend(content.elements().filter_map(|block| block.get("text").string()));
-            content.elements().for_each(|block| message::media(block, None, sink));
+            content.elements().for_each(|block| message::media(block, None, builder));
         }
     } else if !renders(version.text()) {
         texts = sent_by_older_clients(kind, attachment);
     }
     if texts.iter().any(|text| text.len() > 0) {
-        sink.notice(kind, &texts);
+        builder.notice(kind, &texts);
     } else if kind == "prompt_snapshot" {
-        sink.log_only(LogOnly::Requests, record);
+        builder.log_only(LogOnly::Requests, record);
     } else {
-        sink.log_only(if kind.contains("hook") { LogOnly::Hooks } else { LogOnly::Other }, record);
+        builder
+            .log_only(if kind.contains("hook") { LogOnly::Hooks } else { LogOnly::Other }, record);
     }
 }
 

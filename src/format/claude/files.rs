@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::env::Env;
 use crate::format::Companion;
 use crate::json::Parser;
+use crate::sys::env::Env;
 
 pub fn homes(env: &Env) -> Vec<PathBuf> {
     let roots: Vec<PathBuf> = match env.var("CLAUDE_CONFIG_DIR") {

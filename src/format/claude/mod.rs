@@ -8,11 +8,14 @@ pub mod stream;
 
 use std::path::{Path, PathBuf};
 
-use super::{Companion, Format, Sink};
-use crate::env::Env;
-use crate::event::{Cut, Dialect, Fact, LogOnly, Marker, Parent, Record, Thread, TriggerRule};
+use super::{Companion, EventBuilder, Format};
+use crate::format::fields::Fields;
 use crate::json::{Json, Marks};
-use crate::units::{Tokens, Usd};
+use crate::model::event::{
+    CompactionMarker, Dialect, Fact, LogOnly, Parent, Record, Removal, Thread, TriggerRule,
+};
+use crate::model::units::{Tokens, Usd};
+use crate::sys::env::Env;
 
 pub struct ClaudeCode;
 
@@ -95,13 +98,13 @@ impl<'a> Envelope<'a> {
         }
     }
 
-    fn reply(&self, sink: &mut Sink) {
-        if let Some(mut response) = message::response(self.message, sink) {
+    fn reply(&self, builder: &mut EventBuilder) {
+        if let Some(mut response) = message::response(self.message, builder) {
             response.id = response.id.or(self.request_id.id());
             response.request = self.request.id();
             response.charge.logged_cost = self.logged_cost.dollars();
-            sink.response(response);
-            message::reply_content(self.message, sink);
+            builder.response(response);
+            message::reply_content(self.message, builder);
         }
     }
 }
@@ -131,43 +134,45 @@ impl Format for ClaudeCode {
         }
     }
 
-    fn decode(&self, record: Json<'_>, sink: &mut Sink) {
+    fn decode(&self, record: Json<'_>, builder: &mut EventBuilder) {
         let envelope = Envelope::of(record);
-        sink.session(envelope.session);
-        sink.record(envelope.header());
-        sink.cwd(envelope.cwd);
+        builder.session(envelope.session);
+        builder.record(envelope.header());
+        builder.cwd(envelope.cwd);
         if envelope.is_sidechain {
-            sink.log_only(LogOnly::Sidechains, record);
+            builder.log_only(LogOnly::Sidechains, record);
         }
         match envelope.kind {
-            "assistant" => envelope.reply(sink),
+            "assistant" => envelope.reply(builder),
             "user" => {
                 let origin = match envelope {
                     Envelope { is_summary: true, .. } => message::Origin::Summary,
                     Envelope { is_meta: true, .. } => message::Origin::Host,
                     _ => message::Origin::User,
                 };
-                message::user_content(envelope.message, origin, envelope.tool_metadata, sink);
-                sink.log_only(LogOnly::ToolMetadata, envelope.tool_metadata);
+                message::user_content(envelope.message, origin, envelope.tool_metadata, builder);
+                builder.log_only(LogOnly::ToolMetadata, envelope.tool_metadata);
             }
-            "attachment" => attachment::decode(record, sink),
-            "system" => system(record, sink),
-            "progress" => progress(record, sink),
+            "attachment" => attachment::decode(record, builder),
+            "system" => system(record, builder),
+            "progress" => progress(record, builder),
             "api-request" | "api-request-shape" | "api-request-blob" | "api-request-route"
-            | "call-started" => request::decode(envelope.kind, record, sink),
-            kind if kind.starts_with("file-history-") => sink.log_only(LogOnly::Snapshots, record),
+            | "call-started" => request::decode(envelope.kind, record, builder),
+            kind if kind.starts_with("file-history-") => {
+                builder.log_only(LogOnly::Snapshots, record)
+            }
             "cost-state" | "summary" | "ai-title" | "custom-title" => {
                 let [total, summary, generated, custom] =
                     record.pick(["totalCostUSD", "summary", "aiTitle", "customTitle"]);
-                sink.title(custom.or(generated).or(summary));
+                builder.title(custom.or(generated).or(summary));
                 total
                     .dollars()
                     .into_iter()
-                    .for_each(|total: Usd| sink.fact(Fact::HostTotal(total)));
-                sink.log_only(LogOnly::Other, record);
+                    .for_each(|total: Usd| builder.fact(Fact::HostTotal(total)));
+                builder.log_only(LogOnly::Other, record);
             }
-            kind if BOOKKEEPING.contains(&kind) => sink.log_only(LogOnly::Other, record),
-            _ => sink.unknown(record),
+            kind if BOOKKEEPING.contains(&kind) => builder.log_only(LogOnly::Other, record),
+            _ => builder.unknown(record),
         }
     }
 
@@ -204,7 +209,7 @@ impl Format for ClaudeCode {
     }
 }
 
-fn system(record: Json<'_>, sink: &mut Sink) {
+fn system(record: Json<'_>, builder: &mut EventBuilder) {
     let ids = |list: Json<'_>| list.elements().filter_map(Json::id).collect::<Vec<_>>();
     let subtype = record.get("subtype").text();
     match subtype {
@@ -212,7 +217,7 @@ fn system(record: Json<'_>, sink: &mut Sink) {
             let metadata = record.get("compactMetadata");
             let preserved = ids(metadata.get("preservedMessages").get("uuids"));
             let segment = metadata.get("preservedSegment").get("headUuid");
-            sink.cut(Cut::Compaction(Marker {
+            builder.cut(Removal::Compaction(CompactionMarker {
                 trigger: metadata.get("trigger").nonempty().map(Into::into),
                 before: metadata.get("preTokens").count().map(Tokens),
                 after: metadata.get("postTokens").count().map(Tokens),
@@ -220,26 +225,28 @@ fn system(record: Json<'_>, sink: &mut Sink) {
                 preserved,
             }));
         }
-        "microcompact_boundary" if sink.wants_content() => {
-            sink.cut(Cut::Results(ids(record.get("microcompactMetadata").get("compactedToolIds"))));
+        "microcompact_boundary" if builder.wants_content() => {
+            builder.cut(Removal::Results(ids(record
+                .get("microcompactMetadata")
+                .get("compactedToolIds"))));
         }
         _ => {}
     }
     let kind = if subtype == "stop_hook_summary" { LogOnly::Hooks } else { LogOnly::Other };
-    sink.log_only(kind, record);
+    builder.log_only(kind, record);
 }
 
 /// A subagent's replies are repeated in its parent's progress records.
-fn progress(record: Json<'_>, sink: &mut Sink) {
-    sink.log_only(LogOnly::Progress, record);
+fn progress(record: Json<'_>, builder: &mut EventBuilder) {
+    builder.log_only(LogOnly::Progress, record);
     let [message, agent] = record.get("data").pick(["message", "agentId"]);
     let echoed = Envelope::of(message);
     if echoed.kind == "assistant"
-        && let Some(response) = message::response(echoed.message, sink)
+        && let Some(response) = message::response(echoed.message, builder)
     {
         let agent = agent.or(record.get("parentToolUseID")).text();
         let time = echoed.timestamp.or(record.get("timestamp")).time();
-        sink.record(Record { time, thread: Thread::Echo(agent.into()), ..Record::default() });
-        sink.response(response);
+        builder.record(Record { time, thread: Thread::Echo(agent.into()), ..Record::default() });
+        builder.response(response);
     }
 }

@@ -1,13 +1,15 @@
 //! Claude Code's `--output-format stream-json`.
 
 use super::message::{self, Origin};
-use crate::event::{
-    Charge, Cut, Dialect, Fact, LogOnly, Marker, Record, TerminalState, Thread, TriggerRule,
-};
-use crate::format::{Format, Sink};
+use crate::format::fields::Fields;
+use crate::format::{EventBuilder, Format};
 use crate::json::Json;
-use crate::units::Tokens;
-use crate::usage::Usage;
+use crate::model::event::{
+    Charge, CompactionMarker, Dialect, Fact, LogOnly, Record, Removal, TerminalState, Thread,
+    TriggerRule,
+};
+use crate::model::units::Tokens;
+use crate::model::usage::Usage;
 
 pub struct Stream;
 
@@ -34,7 +36,7 @@ impl Format for Stream {
             )
     }
 
-    fn decode(&self, record: Json<'_>, sink: &mut Sink) {
+    fn decode(&self, record: Json<'_>, builder: &mut EventBuilder) {
         let [kind, subtype, session, parent, time, message] = record.pick([
             "type",
             "subtype",
@@ -44,48 +46,48 @@ impl Format for Stream {
             "message",
         ]);
         let thread = parent.nonempty().map_or(Thread::Main, |call| Thread::Agent(call.into()));
-        sink.session(session);
-        sink.record(Record { time: time.time(), thread, ..Record::default() });
+        builder.session(session);
+        builder.record(Record { time: time.time(), thread, ..Record::default() });
         if parent.nonempty().is_some() {
-            sink.log_only(LogOnly::Sidechains, record);
+            builder.log_only(LogOnly::Sidechains, record);
         }
         match (kind.text(), subtype.text()) {
             ("assistant", _) => {
-                if let Some(response) = message::response(message, sink) {
-                    sink.response(response);
-                    message::reply_content(message, sink);
+                if let Some(response) = message::response(message, builder) {
+                    builder.response(response);
+                    message::reply_content(message, builder);
                 }
             }
             ("user", _) => {
                 let origin =
                     if record.get("isSynthetic").is_true() { Origin::Host } else { Origin::User };
-                message::user_content(message, origin, Json::default(), sink);
-                sink.log_only(LogOnly::ToolMetadata, record.get("tool_use_result"));
+                message::user_content(message, origin, Json::default(), builder);
+                builder.log_only(LogOnly::ToolMetadata, record.get("tool_use_result"));
             }
-            ("result", _) => result(record, sink),
-            ("system", "init") => sink.cwd(record.get("cwd")),
+            ("result", _) => result(record, builder),
+            ("system", "init") => builder.cwd(record.get("cwd")),
             ("system", "compact_boundary") => {
                 let [trigger, before, after] =
                     record.get("compact_metadata").pick(["trigger", "pre_tokens", "post_tokens"]);
                 let (before, after) = (before.count().map(Tokens), after.count().map(Tokens));
-                sink.cut(Cut::Compaction(Marker {
+                builder.cut(Removal::Compaction(CompactionMarker {
                     trigger: trigger.nonempty().map(Into::into),
                     before,
                     after,
-                    ..Marker::default()
+                    ..CompactionMarker::default()
                 }));
             }
-            ("stream_event" | "tool_progress", _) => sink.log_only(LogOnly::Progress, record),
+            ("stream_event" | "tool_progress", _) => builder.log_only(LogOnly::Progress, record),
             ("system" | "rate_limit_event" | "tool_use_summary" | "auth_status", _) => {
-                sink.log_only(LogOnly::Other, record)
+                builder.log_only(LogOnly::Other, record)
             }
-            _ => sink.unknown(record),
+            _ => builder.unknown(record),
         }
     }
 }
 
 /// Its `usage` is a sum over the run, not a context size, so only `modelUsage` is read.
-fn result(record: Json<'_>, sink: &mut Sink) {
+fn result(record: Json<'_>, builder: &mut EventBuilder) {
     let total = |(model, total): (&str, Json<'_>)| {
         let buckets = total.pick([
             "inputTokens",
@@ -93,7 +95,7 @@ fn result(record: Json<'_>, sink: &mut Sink) {
             "cacheReadInputTokens",
             "cacheCreationInputTokens",
         ]);
-        let [input, output, cache_read, cache_write] = buckets.map(|count| sink.tokens(count));
+        let [input, output, cache_read, cache_write] = buckets.map(|count| builder.tokens(count));
         let usage = Usage { input, output, cache_read, cache_write, ..Usage::default() };
         let charge = Charge {
             model: model.into(),
@@ -105,13 +107,17 @@ fn result(record: Json<'_>, sink: &mut Sink) {
     };
     let mut totals: Vec<_> = record.get("modelUsage").members().map(total).collect();
     totals.sort_by(|a, b| a.0.model.cmp(&b.0.model));
-    sink.fact(Fact::Totals(totals));
+    builder.fact(Fact::Totals(totals));
     record
         .get("total_cost_usd")
         .dollars()
         .into_iter()
-        .for_each(|total| sink.fact(Fact::HostTotal(total)));
+        .for_each(|total| builder.fact(Fact::HostTotal(total)));
     let failed =
         record.get("is_error").is_true() || record.get("subtype").text().starts_with("error");
-    sink.fact(Fact::Ended(if failed { TerminalState::Errored } else { TerminalState::Completed }));
+    builder.fact(Fact::Ended(if failed {
+        TerminalState::Errored
+    } else {
+        TerminalState::Completed
+    }));
 }

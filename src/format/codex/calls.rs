@@ -1,26 +1,27 @@
 //! Codex's tool calls. It reads files through the shell, edits them with patches, and may wrap
 //! either in a script.
 
-use crate::event::{Action, Call, Outcome};
-use crate::format::{Sink, chat, shell, tools};
+use crate::format::fields::Fields;
+use crate::format::{EventBuilder, chat, shell, tools};
 use crate::json::Json;
-use crate::units::Id;
+use crate::model::event::{ToolAction, ToolCall, ToolResult};
+use crate::model::id::Digest;
 
 const PATCH_HEADERS: [&str; 3] = ["*** Update File: ", "*** Add File: ", "*** Delete File: "];
 
-pub fn call(payload: Json<'_>, sink: &mut Sink) {
-    if !sink.wants_content() {
+pub fn call(payload: Json<'_>, builder: &mut EventBuilder) {
+    if !builder.wants_content() {
         return;
     }
     let [kind, id, name, arguments, input, action] =
         payload.pick(["type", "call_id", "name", "arguments", "input", "action"]);
     let tool = name.nonempty().unwrap_or(kind.text().trim_end_matches("_call"));
     if let Some(text) = input.str() {
-        let mut call = Call {
+        let mut call = ToolCall {
             tool: tool.into(),
-            input_hash: Id::of(text),
-            target_hash: Id::of(text),
-            ..Call::default()
+            input_hash: Digest::of(text),
+            target_hash: Digest::of(text),
+            ..ToolCall::default()
         };
         let commands = if tool == "exec" { quoted_values(text, "cmd") } else { Vec::new() };
         commands.iter().for_each(|command| shell::describe(command, &mut call));
@@ -28,15 +29,15 @@ pub fn call(payload: Json<'_>, sink: &mut Sink) {
         call.workdir =
             quoted_values(text, "workdir").pop().filter(|_| !commands.is_empty()).map(Into::into);
         if let [only] = &commands[..] {
-            call.target_hash = Id::of(only);
+            call.target_hash = Digest::of(only);
             as_read(only, &mut call);
         } else if text.contains("tools.write_stdin(") {
-            call.action = Action::Poll;
+            call.action = ToolAction::Poll;
         }
         as_patch(text, &mut call);
-        return sink.described_call(id, call, input);
+        return builder.described_call(id, call, input);
     }
-    sink.unwrapped(arguments.or(action), |sink, input| {
+    builder.unwrapped(arguments.or(action), |builder, input| {
         let mut call = tools::describe(tool, input);
         if let Some(script) =
             tools::script(input.get("cmd").or(input.get("command")).or(input.get("input")))
@@ -44,17 +45,17 @@ pub fn call(payload: Json<'_>, sink: &mut Sink) {
             as_read(script, &mut call);
             as_patch(script, &mut call);
         }
-        sink.described_call(id, call, input);
+        builder.described_call(id, call, input);
     });
 }
 
-fn as_read(script: &str, call: &mut Call) {
+fn as_read(script: &str, call: &mut ToolCall) {
     if let Some((file, action)) = shell::as_read(script) {
         (call.action, call.paths) = (action, vec![file.into()]);
     }
 }
 
-fn as_patch(text: &str, call: &mut Call) {
+fn as_patch(text: &str, call: &mut ToolCall) {
     if !text.contains("*** Begin Patch") {
         return;
     }
@@ -66,7 +67,7 @@ fn as_patch(text: &str, call: &mut Call) {
     };
     let files: Vec<Box<str>> = text.match_indices("*** ").filter_map(header).collect();
     if let Some(first) = files.first() {
-        (call.action, call.target) = (Action::Edit, tools::shorten(first));
+        (call.action, call.target) = (ToolAction::Edit, tools::shorten(first));
         call.paths = files;
     }
 }
@@ -81,8 +82,8 @@ fn quoted_values(script: &str, key: &str) -> Vec<String> {
     script.match_indices(key).take(64).filter_map(value).collect()
 }
 
-pub fn output(payload: Json<'_>, sink: &mut Sink) {
-    if !sink.wants_content() {
+pub fn output(payload: Json<'_>, builder: &mut EventBuilder) {
+    if !builder.wants_content() {
         return;
     }
     let [id, output, found_tools] = payload.pick(["call_id", "output", "tools"]);
@@ -105,6 +106,10 @@ pub fn output(payload: Json<'_>, sink: &mut Sink) {
         || ["exited with code ", "Exit code: "].iter().any(|label| exit_code(header, label))
         || texts.iter().any(|text| text.starts_with('{') && exit_code(text, "\"exit_code\":"))
         || first.starts_with("apply_patch verification failed");
-    sink.framed_result(Outcome { call: id.id(), failed, ..Outcome::default() }, &texts, &own);
-    chat::images(output, id.id(), sink);
+    builder.framed_result(
+        ToolResult { call: id.id(), failed, ..ToolResult::default() },
+        &texts,
+        &own,
+    );
+    chat::images(output, id.id(), builder);
 }

@@ -6,16 +6,18 @@ use std::path::PathBuf;
 
 pub use self::schema::schema;
 use super::native::thread_of;
-use super::{Format, Oddity, Sink, chat};
-use crate::env::Env;
-use crate::event::{
-    Body, CallDetail, Charge, Cut, Dialect, Fact, Marker, Outcome, PromptDelta, Prose, Record,
-    Response, TerminalState, Thread,
-};
+use super::{EventBuilder, Format, RecordWarning, chat};
+use crate::format::fields::Fields;
 use crate::json::Json;
-use crate::overlap;
-use crate::units::{Id, Tokens};
-use crate::usage::Usage;
+use crate::model::event::{
+    CallDetail, Charge, CompactionMarker, ContentKind, Dialect, Fact, PromptDelta, Record, Removal,
+    ReplyStyle, Response, TerminalState, Thread, ToolResult,
+};
+use crate::model::id::Digest;
+use crate::model::overlap;
+use crate::model::units::Tokens;
+use crate::model::usage::Usage;
+use crate::sys::env::Env;
 
 const VERSION: u64 = 1;
 /// Where recorders write by default, under the current folder.
@@ -32,7 +34,7 @@ impl Format for Log {
         Dialect {
             marks_compactions: true,
             many_sessions: true,
-            prose: Prose::Recorded,
+            prose: ReplyStyle::Recorded,
             ..Dialect::PLAIN
         }
     }
@@ -41,65 +43,69 @@ impl Format for Log {
         record.get("ctxrot").count().is_some() && record.get("type").exists()
     }
 
-    fn decode(&self, record: Json<'_>, sink: &mut Sink) {
+    fn decode(&self, record: Json<'_>, builder: &mut EventBuilder) {
         let [version, kind, session, time, phase] =
             record.pick(["ctxrot", "type", "session", "time", "phase"]);
-        sink.session(session);
-        sink.record(Record { time: time.time(), thread: thread_of(record), ..Record::default() });
+        builder.session(session);
+        builder.record(Record {
+            time: time.time(),
+            thread: thread_of(record),
+            ..Record::default()
+        });
         if version.count() > Some(VERSION) {
-            return sink.odd(Oddity::NewerVersion);
+            return builder.odd(RecordWarning::NewerVersion);
         }
-        sink.named(Fact::Phase, phase);
+        builder.named(Fact::Phase, phase);
         let count = |member| record.get(member).count();
         match kind.text() {
             "session_start" => {
-                sink.cwd(record.get("cwd"));
-                sink.title(record.get("title"));
-                sink.named(Fact::Framework, record.get("framework"));
-                sink.named(Fact::Program, record.get("name"));
+                builder.cwd(record.get("cwd"));
+                builder.title(record.get("title"));
+                builder.named(Fact::Framework, record.get("framework"));
+                builder.named(Fact::Program, record.get("name"));
                 count("context_window")
                     .into_iter()
-                    .for_each(|window| sink.fact(Fact::Window(Tokens(window))));
+                    .for_each(|window| builder.fact(Fact::Window(Tokens(window))));
             }
             "session_end" => TerminalState::named(record.get("state").text())
                 .into_iter()
-                .for_each(|state| sink.fact(Fact::Ended(state))),
+                .for_each(|state| builder.fact(Fact::Ended(state))),
             "user_prompt" => match record.get("text").str() {
-                Some(text) => sink.prompt(text),
-                None => sink.uncaptured(
-                    Body::Prompt { hash: None, opening: "(a prompt)".into() },
+                Some(text) => builder.prompt(text),
+                None => builder.uncaptured(
+                    ContentKind::Prompt { hash: None, opening: "(a prompt)".into() },
                     count("bytes").unwrap_or(0),
                 ),
             },
-            "model_call" => model_call(record, Id::of(session.text()), sink),
+            "model_call" => model_call(record, Digest::of(session.text()), builder),
             "tool_call" => {
                 let [id, name, input, output, error] =
                     record.pick(["id", "name", "input", "output", "error"]);
 
-                sink.call(id, name.text(), input);
-                let outcome = Outcome {
+                builder.call(id, name.text(), input);
+                let outcome = ToolResult {
                     call: id.id(),
                     duration_ms: count("duration_ms"),
-                    ..Outcome::default()
+                    ..ToolResult::default()
                 };
-                sink.reported_result(outcome, output, error, count("result_bytes"));
+                builder.reported_result(outcome, output, error, count("result_bytes"));
             }
             "compaction" => {
                 let (before, after) =
                     (count("before_tokens").map(Tokens), count("after_tokens").map(Tokens));
-                sink.cut(Cut::Compaction(Marker {
+                builder.cut(Removal::Compaction(CompactionMarker {
                     trigger: record.get("trigger").nonempty().map(Into::into),
                     before,
                     after,
-                    ..Marker::default()
+                    ..CompactionMarker::default()
                 }));
                 record
                     .get("summary")
                     .str()
                     .into_iter()
-                    .for_each(|summary| sink.text(Body::Summary, &[summary]));
+                    .for_each(|summary| builder.text(ContentKind::Summary, &[summary]));
             }
-            _ => sink.unknown(record),
+            _ => builder.unknown(record),
         }
     }
 
@@ -112,7 +118,7 @@ impl Format for Log {
     }
 }
 
-fn model_call(call: Json<'_>, session: Id, sink: &mut Sink) {
+fn model_call(call: Json<'_>, session: Digest, builder: &mut EventBuilder) {
     let [id, counts, prompt, completion, cached] =
         call.pick(["id", "usage", "prompt", "completion", "cached"]);
     let id_of = |id: Json<'_>| id.nonempty().map(|id| session.and(id));
@@ -123,7 +129,7 @@ fn model_call(call: Json<'_>, session: Id, sink: &mut Sink) {
     let (on_main_thread, was_sent) =
         (thread_of(call) == Thread::Main, !cached.is_true() && !call.get("error").is_some());
     if messages.is_array() && !base.is_some() && on_main_thread && was_sent {
-        chat::restart(messages, sink);
+        chat::restart(messages, builder);
     }
     let counts = counts.pick([
         "input_tokens",
@@ -133,7 +139,7 @@ fn model_call(call: Json<'_>, session: Id, sink: &mut Sink) {
         "cache_write_1h_tokens",
     ]);
     let [input, output, cache_read, cache_write, long_write] =
-        counts.map(|count| sink.tokens(count));
+        counts.map(|count| builder.tokens(count));
     let usage = Usage {
         input,
         output,
@@ -150,7 +156,7 @@ fn model_call(call: Json<'_>, session: Id, sink: &mut Sink) {
         call_type: call.get("call_type").nonempty().map(Into::into),
         iteration: call.get("iteration").count(),
         parent: id_of(call.get("parent")),
-        prompt: (sink.wants_text() && messages.is_array()).then(|| PromptDelta {
+        prompt: (builder.wants_text() && messages.is_array()).then(|| PromptDelta {
             base: id_of(base),
             keep,
             keep_chars,
@@ -158,7 +164,7 @@ fn model_call(call: Json<'_>, session: Id, sink: &mut Sink) {
         }),
         is_unscored: !was_sent || !on_main_thread || !(completion.is_some() || prompt.is_some()),
     };
-    sink.response(Response {
+    builder.response(Response {
         id: id_of(id),
         charge: if cached.is_true() {
             charge
@@ -168,9 +174,12 @@ fn model_call(call: Json<'_>, session: Id, sink: &mut Sink) {
         detail: Some(Box::new(detail)),
         ..Response::default()
     });
-    call.get("reasoning").str().into_iter().for_each(|text| sink.text(Body::Thinking, &[text]));
+    call.get("reasoning")
+        .str()
+        .into_iter()
+        .for_each(|text| builder.text(ContentKind::Thinking, &[text]));
     completion
         .str()
         .into_iter()
-        .for_each(|text| sink.worded_reply(text, was_sent, overlap::without_tags));
+        .for_each(|text| builder.worded_reply(text, was_sent, overlap::without_tags));
 }

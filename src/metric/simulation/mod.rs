@@ -6,9 +6,9 @@ mod stack;
 use self::replay::Replay;
 use super::cache::Cache;
 use super::timeline::{Life, Timeline};
+use crate::model::units::{Tokens, Usd};
 use crate::session::Session;
 use crate::session::item::Source;
-use crate::units::{Tokens, Usd};
 
 /// Rules that apply together. The default changes nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -8,9 +8,9 @@ use std::collections::VecDeque;
 use super::stack::Stack;
 use super::{MaskTiming, PhaseStart, Policy, Saving, Simulator};
 use crate::metric::advice::{AFTER_COMPACTION, SUMMARY};
+use crate::model::units::{Tokens, Usd};
 use crate::session::item::{Item, Source};
 use crate::session::turn::Turn;
-use crate::units::{Tokens, Usd};
 
 /// What is left in place of a masked result, or of one that is given by reference.
 const PLACEHOLDER: Tokens = Tokens(20);

@@ -1,6 +1,6 @@
 //! Sizes in a row, with the sum of any prefix in logarithmic time (a Fenwick tree).
 
-use crate::units::Tokens;
+use crate::model::units::Tokens;
 
 pub struct Stack {
     sizes: Vec<Tokens>,

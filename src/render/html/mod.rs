@@ -4,10 +4,10 @@
 use serde_json::{Value, json};
 
 use super::{View, costliest, findings, simulation, stats, text, words};
-use crate::figures::{self, estimated_cost, grouped, percent, tokens};
 use crate::metric::loops::Loop;
 use crate::metric::strata::{LAYERS, thinned};
-use crate::overlap::THRESHOLD;
+use crate::model::figures::{self, estimated_cost, grouped, percent, tokens};
+use crate::model::overlap::THRESHOLD;
 use crate::report::flame::Flame;
 use crate::report::portrait::Portrait;
 use crate::report::simulation::Simulation;

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::items::relative;
 use crate::metric::ledger::Ledger;
-use crate::profile::Profile;
+use crate::metric::profile::Profile;
+use crate::model::units::{Map, Set, Tokens};
 use crate::report::stats::CompactionReport;
 use crate::session::item::{Exit, Item, Source};
-use crate::units::{Map, Set, Tokens};
 
 const SOON_TURNS: u64 = 20;
 

@@ -11,12 +11,12 @@ use super::Question;
 use crate::metric::composition::{self, Amount};
 use crate::metric::ledger::{Holding, Ledger};
 use crate::metric::noise::{self, NoiseKind};
-use crate::paths;
-use crate::profile::Profile;
+use crate::metric::profile::Profile;
+use crate::model::paths;
+use crate::model::units::{Name, Tokens, Usd};
 use crate::report::stats::Stats;
 use crate::session::Rules;
 use crate::session::item::Source;
-use crate::units::{Name, Tokens, Usd};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
 pub enum Order {

@@ -15,10 +15,10 @@ use super::stats::{SessionInfo, Stats};
 use crate::metric::composition::{self, Part};
 use crate::metric::ledger::Ledger;
 use crate::metric::phases::{self, PhaseRow};
-use crate::profile::Profile;
+use crate::metric::profile::Profile;
+use crate::model::units::{Map, Name, Tokens, Usd};
 use crate::session::Rules;
 use crate::session::item::Source;
-use crate::units::{Map, Name, Tokens, Usd};
 
 const TURNS_LISTED: usize = 5;
 

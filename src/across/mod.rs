@@ -1,0 +1,3 @@
+//! Many sessions at once.
+
+pub mod scan;

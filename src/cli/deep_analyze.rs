@@ -1,0 +1,158 @@
+//! `ctxrot deep-analyze`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::ensure;
+use clap::{Args, value_parser};
+
+use super::app::{App, SessionArgs};
+use super::{Outcome, output, values};
+use crate::deep::{
+    Author, Budget, Client, DeepAnalysis, Dossier, Endpoint, Given, Inquiry, Limits, Voice,
+};
+use crate::model::figures::{cost, counted, estimated_cost, usd};
+use crate::model::overlap;
+use crate::model::units::Usd;
+use crate::report::analysis::Analysis;
+use crate::report::stats::Stats;
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  ctxrot deep-analyze --max-cost 0.50
+  ctxrot deep-analyze e93e -q 'Why does it keep searching?'
+  ctxrot deep-analyze --api-base http://localhost:8080/v1 -m qwen --sub-model qwen")]
+pub struct Command {
+    #[command(flatten)]
+    session: SessionArgs,
+
+    /// A question for the report to answer
+    #[arg(short, long, value_name = "TEXT")]
+    query: Option<String>,
+
+    /// The model that explores and writes
+    #[arg(short, long, default_value = "openai/gpt-5.4")]
+    model: String,
+
+    /// The cheaper model that answers llm_query
+    #[arg(long, value_name = "MODEL", default_value = "openai/gpt-5.4-mini")]
+    sub_model: String,
+
+    /// The most scripts that the model may run
+    #[arg(long, value_name = "N", default_value_t = 15, value_parser = value_parser!(u32).range(..=1000))]
+    max_iters: u32,
+
+    /// The most calls to llm_query
+    #[arg(long, value_name = "N", default_value_t = 30, value_parser = value_parser!(u32).range(..=10_000))]
+    max_calls: u32,
+
+    /// The most to spend, at list prices
+    #[arg(long, value_name = "USD", value_parser = values::dollars)]
+    max_cost: Option<Usd>,
+
+    /// [default: OPENAI_API_KEY, else API_KEY, else the env file's]
+    #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
+    api_key: Option<String>,
+
+    /// An OpenAI-compatible server [default: OPENAI_API_BASE, else API_BASE, else the env file's,
+    /// else OpenAI]
+    #[arg(long, value_name = "URL")]
+    api_base: Option<String>,
+
+    /// Where else to look for the key and the server [default: .env]
+    #[arg(long, value_name = "FILE")]
+    env_file: Option<PathBuf>,
+
+    /// How long one request may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = value_parser!(u64).range(1..=86_400))]
+    timeout: u64,
+
+    /// Do not mask keys, tokens, mail addresses and home folder names
+    #[arg(long)]
+    no_redact: bool,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Show each script and its output
+    #[arg(short, long)]
+    verbose: bool,
+
+    /// Do not ask first
+    #[arg(short, long)]
+    yes: bool,
+}
+
+impl Command {
+    pub fn run(self, app: &App) -> anyhow::Result<Outcome> {
+        let voice =
+            Voice { warn: output::warn, trace: if self.verbose { output::note } else { |_| {} } };
+        let options = app.options()?.with_text();
+        let limits =
+            Limits { iterations: self.max_iters, sub_queries: self.max_calls, cost: self.max_cost };
+        let budget = Budget::new(limits, &self.model, &self.sub_model, &options.rules.prices)?;
+
+        let reader = app.read(&app.locate(&self.session)?, options)?;
+        let profile = reader.profile()?;
+        let (stats, calls) =
+            (Stats::of_profile(&reader, profile, &app.circumstances()), profile.calls());
+        ensure!(!calls.list.is_empty(), "this session has no model calls to analyze yet");
+        let analysis = Analysis::of(profile, &calls, &stats.session, overlap::THRESHOLD);
+        if !analysis.has_content {
+            output::warn(
+                "this log holds no replies, so the model will see only figures. In DSPy, record with store_content=True",
+            );
+        }
+
+        let endpoint = Endpoint::resolve(&self.credentials(), &app.env, voice)?;
+        let host = endpoint.host.clone();
+        let dossier =
+            Dossier::new(&stats, &analysis, &calls, !self.no_redact, endpoint.secrets.clone());
+        let client = Client::new(endpoint, Duration::from_secs(self.timeout), voice);
+        let inquiry = Inquiry::new(dossier, self.query.as_deref(), client, budget, voice);
+        self.announce(&stats.session.id, &host, &inquiry);
+        if !(self.yes || output::confirm(&format!("Send it to {host}?"))?) {
+            output::note("nothing was sent");
+            return Ok(Outcome::Done);
+        }
+
+        let result = inquiry.run()?;
+        output::show(self.json, &result, || format!("{}\n", result.report))?;
+        sum_up(&result);
+        Ok(Outcome::Done)
+    }
+
+    fn credentials(&self) -> Given<'_> {
+        Given {
+            key: self.api_key.as_deref(),
+            base: self.api_base.as_deref(),
+            env_file: self.env_file.as_deref(),
+        }
+    }
+
+    fn announce(&self, id: &str, host: &str, inquiry: &Inquiry<'_>) {
+        let redaction = if self.no_redact { "NOT redacted" } else { "redacted (best effort)" };
+        let estimate = match inquiry.estimate() {
+            Ok((least, most)) => format!("~{} to ~{}", usd(least), usd(most)),
+            Err(model) => format!("unknown, as `{model}` has no price"),
+        };
+        output::note(&format!(
+            "session {id} goes to {host}\nContent: {redaction}\nModels: {}, and {} for llm_query\nEstimated cost: {estimate}",
+            self.model, self.sub_model
+        ));
+    }
+}
+
+fn sum_up(result: &DeepAnalysis) {
+    result.error.iter().for_each(|error| output::warn(error));
+    if result.written_by == Author::Metrics {
+        output::warn("the model gave no report, so this one is from the computed metrics");
+    }
+    if !result.missing_sections.is_empty() {
+        output::warn(&format!("the report lacks: {}", result.missing_sections.join(", ")));
+    }
+    let spent = if result.usage_estimated { estimated_cost } else { cost }(result.cost_usd);
+    let requests = counted(result.usage.turns, "request");
+    output::note(&format!("{}. {requests}, cost {spent}", result.stop_reason.in_words()));
+}

@@ -1,0 +1,113 @@
+//! Each screen, on ratatui's test backend. `INSTA_UPDATE=always cargo test` rewrites them.
+
+use std::path::Path;
+
+use crossterm::event::KeyCode;
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+
+use super::workers::Request;
+use super::{Dashboard, Message};
+use crate::model::units::Time;
+use crate::read::{Options, Reader};
+use crate::render::View;
+use crate::report::Circumstances;
+use crate::report::portrait::{self, Portrait};
+use crate::report::sessions::SessionRow;
+use crate::report::stats::Stats;
+
+fn circumstances() -> Circumstances {
+    Circumstances { now: Time::parse("2026-03-02T10:02:00Z"), ..Circumstances::default() }
+}
+
+fn with_sessions(names: &[&str]) -> Dashboard {
+    let mut dashboard =
+        Dashboard::new(View { zone: jiff::tz::TimeZone::UTC, handle: String::new() }, false);
+    dashboard.now = circumstances().now;
+    let files: Vec<_> = names.iter().map(|name| Path::new("testdata").join(name)).collect();
+    dashboard
+        .receive(Message::Listed { places: "~/.claude/projects".into(), files: files.clone() });
+    for path in files {
+        let reader = Reader::open(&path, Options::default()).unwrap();
+        let row = SessionRow::of(
+            reader.profile().unwrap(),
+            Stats::of(&reader, &circumstances()).unwrap(),
+            dashboard.now,
+        );
+        dashboard.receive(Message::Read { path, rows: vec![row], warnings: Vec::new() });
+    }
+    dashboard
+}
+
+/// Types `keys`, doing the session worker's part after each, and returns the screen.
+fn screen(dashboard: &mut Dashboard, keys: &str, (width, height): (u16, u16)) -> String {
+    let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
+    for key in keys.chars() {
+        terminal.draw(|frame| dashboard.draw(frame)).unwrap();
+        dashboard.receive(Message::Key(
+            if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) }.into(),
+        ));
+        while let (Some(request), Some(open)) = (dashboard.requests.pop(), &dashboard.open) {
+            let (target, reader) = (
+                open.target.clone(),
+                Reader::open(&open.target.path, Options::default().with_text()).unwrap(),
+            );
+            dashboard.receive(match request {
+                Request::Content(call) => Message::Content(
+                    target,
+                    call,
+                    portrait::content(reader.profile().unwrap(), call),
+                ),
+                _ => Message::Portrait(
+                    target,
+                    Ok(Portrait::of(&reader, &circumstances()).unwrap().into()),
+                ),
+            });
+        }
+    }
+    terminal.draw(|frame| dashboard.draw(frame)).unwrap();
+    terminal.backend().to_string()
+}
+
+#[test]
+fn the_feed() {
+    let names =
+        ["checkout.jsonl", "formats/codex.jsonl", "formats/ctxrot-export.jsonl", "rlm.jsonl"];
+    insta::assert_snapshot!("feed", screen(&mut with_sessions(&names), "", (80, 24)));
+    insta::assert_snapshot!("empty", screen(&mut with_sessions(&[]), "", (80, 24)));
+    insta::assert_snapshot!("help", screen(&mut with_sessions(&names), "?", (80, 24)));
+    let found = screen(&mut with_sessions(&names), "/one-cq", (80, 24));
+    assert!(
+        found.contains("0 sessions")
+            && screen(&mut with_sessions(&names), "/one-c\n\n", (80, 24)).contains("7c1e52d4")
+    );
+    assert!(
+        screen(&mut with_sessions(&names), "s\n", (80, 24)).contains("7c1e52d4"),
+        "the costliest is first"
+    );
+}
+
+#[test]
+fn each_tab() {
+    for (name, keys) in [
+        ("overview", "\n"),
+        ("turns", "\nl"),
+        ("context", "\n3"),
+        ("content", "\n2jjjj\n"),
+        ("subagents", "\nh"),
+    ] {
+        insta::assert_snapshot!(
+            name,
+            screen(&mut with_sessions(&["checkout.jsonl"]), keys, (80, 24))
+        );
+    }
+    insta::assert_snapshot!("rlm", screen(&mut with_sessions(&["rlm.jsonl"]), "\n5", (80, 24)));
+}
+
+#[test]
+fn every_tab_draws_at_any_size_and_scrolled_past_its_end() {
+    for size in [(1, 1), (59, 30), (60, 16), (250, 70)] {
+        let drawn = screen(&mut with_sessions(&["rlm.jsonl"]), "G\nG2Gj3Gjs4Gjnnp5Gj\n", size);
+        assert_eq!(drawn.contains("Call 6 of 6"), size.0 >= 60, "{drawn}");
+    }
+}
