@@ -29,7 +29,7 @@ impl Destination {
             ensure!(path.is_file(), "{shown}: not a regular file. Name another");
             let is_input =
                 inputs.any(|input| input.canonicalize().ok() == path.canonicalize().ok());
-            let is_log = head(path, Reach::Start).is_ok_and(|head| !head.format.is_export());
+            let is_log = head(path, Reach::Start).is_ok_and(|head| !head.format.is_export);
             ensure!(
                 !is_input && !is_log,
                 "{shown}: this is a transcript, and is never replaced. Name another file"

@@ -25,7 +25,7 @@ pub struct Filters {
 
 fn agent(text: &str) -> Result<String, String> {
     let text = &text.to_lowercase();
-    let names: Vec<_> = FORMATS.iter().map(|format| format.name()).collect();
+    let names: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
     let is_known = !text.is_empty() && names.iter().any(|name| name.starts_with(text));
     is_known
         .then(|| text.to_owned())

@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::app::App;
 use super::{Outcome, output};
-use crate::format::{Format, log};
+use crate::format::log;
 use crate::model::figures::counted;
 use crate::read::checkpoint;
 use crate::read::head::{Reach, head};
@@ -40,7 +40,9 @@ impl Command {
                 "cache file",
                 checkpoint::is_ours,
             ),
-            dirs if dirs.is_empty() => (log::Log.homes(&app.env), "recorder log", is_recorder_log),
+            dirs if dirs.is_empty() => {
+                (log::FORMAT.layout.folders(&app.env), "recorder log", is_recorder_log)
+            }
             dirs => (dirs.clone(), "recorder log", is_recorder_log),
         };
         let mut files = Vec::new();
@@ -73,5 +75,5 @@ impl Command {
 
 fn is_recorder_log(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "jsonl")
-        && head(path, Reach::Start).is_ok_and(|head| head.format.name() == log::Log.name())
+        && head(path, Reach::Start).is_ok_and(|head| head.format.name == log::FORMAT.name)
 }

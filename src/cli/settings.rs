@@ -28,7 +28,7 @@ pub struct Settings {
 
     /// Read this format, whatever the content looks like
     #[arg(long, global = true, value_name = "FORMAT")]
-    #[arg(value_parser = PossibleValuesParser::new(FORMATS.iter().map(|format| format.name())))]
+    #[arg(value_parser = PossibleValuesParser::new(FORMATS.iter().map(|format| format.name)))]
     pub input_format: Option<String>,
 
     /// How health is computed [default: measured]

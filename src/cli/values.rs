@@ -6,19 +6,7 @@ use jiff::tz::TimeZone;
 use crate::model::units::{Tokens, Usd};
 
 pub fn tokens(text: &str) -> Result<Tokens, String> {
-    let digits = text.trim().replace(['_', ','], "").to_lowercase();
-    let scaled = [("k", 1e3), ("m", 1e6)]
-        .into_iter()
-        .find_map(|(suffix, scale)| Some((digits.strip_suffix(suffix)?, scale)));
-    let (digits, scale) = scaled.unwrap_or((&digits, 1.0));
-    let count = digits
-        .parse::<f64>()
-        .ok()
-        .map(|number| number * scale)
-        .filter(|count| (0.0..=1e12).contains(count));
-    count
-        .map(|count| Tokens(count.round() as u64))
-        .ok_or("expected a number of tokens, such as 150000, 200k or 1M".into())
+    Tokens::parse(text).ok_or("expected a number of tokens, such as 150000, 200k or 1M".into())
 }
 
 pub fn positive_tokens(text: &str) -> Result<Tokens, String> {

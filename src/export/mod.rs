@@ -5,7 +5,7 @@ mod opentraces;
 pub mod redact;
 pub mod table;
 
-use crate::format::native::DSPY;
+use crate::format::DSPY;
 use crate::metric::calls::{Call, Calls};
 use crate::metric::profile::Profile;
 use crate::model::units::Usd;

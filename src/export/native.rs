@@ -5,7 +5,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Export, tool_duration_ms, tool_id};
-use crate::format::native::{SUB_QUERIES, VERSION};
+use crate::format::SUB_QUERIES;
+use crate::format::native::VERSION;
 use crate::metric::calls::Call;
 use crate::model::event::{TerminalState, UNATTRIBUTED};
 use crate::model::units::{Time, Tokens, Usd};

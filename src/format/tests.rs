@@ -1,40 +1,95 @@
-//! However a record is spelled, it gives the events that a plain serde_json reading of it gives.
+//! What holds for every format, checked on sample records of each.
 
 use std::sync::LazyLock;
 
 use proptest::prelude::*;
-use proptest::test_runner::TestRng;
+use proptest::test_runner::{Config, TestRng};
 use serde_json::Value;
 
-use super::{Detail, EventBuilder, FORMATS, Format};
+use super::common::builder::EventBuilder;
+use super::common::detail::Detail;
+use super::common::tool_names::ToolKind;
+use super::common::warning::LineWarning;
+use super::definition::Format;
+use super::registry::{FORMATS, tool_tables};
 use crate::claude_log::Log;
 use crate::json::{Json, Parser, reference};
 use crate::model::event::{Event, Fact};
+use crate::quick_and_seeded;
 
-/// Each format with its sample records.
-static SAMPLES: LazyLock<Vec<(&dyn Format, Vec<Value>)>> = LazyLock::new(|| {
-    let records = |name: &str| match name {
-        "claude-code" => Log::varied(1, 40).records,
-        _ => {
-            let path = format!("{}/testdata/formats/{name}.jsonl", env!("CARGO_MANIFEST_DIR"));
-            let text = std::fs::read_to_string(path).unwrap();
-            text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-        }
-    };
-    FORMATS.iter().map(|&format| (format, records(format.name()))).collect()
+/// Ends for a string that need escapes in JSON.
+const ESCAPED_ENDS: [&str; 8] =
+    ["\n", "\\n", "\\\n", "\"", "\r\n \t", "\u{1b}é😀", "\n  7→x", "\\\\/"];
+
+/// The prefilter reads whole chunks of this size, and gives up on a line that ends after the last.
+const PREFILTER_CHUNK: usize = 64;
+
+struct FormatSample {
+    format: &'static Format,
+    records: Vec<Value>,
+}
+
+static SAMPLES: LazyLock<Vec<FormatSample>> = LazyLock::new(|| {
+    FORMATS.iter().map(|&format| FormatSample { format, records: records_of(format) }).collect()
 });
+
+fn records_of(format: &Format) -> Vec<Value> {
+    if format.name == "claude-code" {
+        return Log::varied(1, 40).records;
+    }
+    let path = format!("{}/testdata/formats/{}.jsonl", env!("CARGO_MANIFEST_DIR"), format.name);
+    let text = std::fs::read_to_string(path).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// All that a decoder makes of one record.
+#[derive(Debug, PartialEq)]
+struct DecodedRecord {
+    events: Vec<Event>,
+    unknown_records: u64,
+    warnings: Vec<LineWarning>,
+}
+
+fn decode(format: &'static Format, record: Json<'_>, detail: Detail) -> DecodedRecord {
+    let mut builder = EventBuilder::new(detail, None, tool_tables(format));
+    format.decoder.decode(record, &mut builder);
+    DecodedRecord {
+        events: builder.events,
+        unknown_records: builder.unknown_records,
+        warnings: builder.warnings,
+    }
+}
 
 /// Cuts some longer strings, and ends them with text that needs escapes.
 fn roughen(value: &mut Value, random: &mut TestRng) {
-    const ENDS: [&str; 8] = ["\n", "\\n", "\\\n", "\"", "\r\n \t", "\u{1b}é😀", "\n  7→x", "\\\\/"];
     match value {
-        Value::String(text) if text.len() > 24 && random.random() => {
-            text.truncate(text.floor_char_boundary(random.random_range(0..400)));
-            text.extend((0..random.random_range(0..6)).map(|_| ENDS[random.random_range(0..8)]));
+        Value::String(text) if text.len() > 24 => {
+            let is_chosen: bool = random.random();
+            if is_chosen {
+                roughen_text(text, random);
+            }
         }
-        Value::Array(elements) => elements.iter_mut().for_each(|value| roughen(value, random)),
-        Value::Object(members) => members.values_mut().for_each(|value| roughen(value, random)),
+        Value::Array(elements) => {
+            for element in elements {
+                roughen(element, random);
+            }
+        }
+        Value::Object(members) => {
+            for member in members.values_mut() {
+                roughen(member, random);
+            }
+        }
         _ => {}
+    }
+}
+
+fn roughen_text(text: &mut String, random: &mut TestRng) {
+    let length = random.random_range(0..400);
+    text.truncate(text.floor_char_boundary(length));
+    let end_count = random.random_range(0..6);
+    for _ in 0..end_count {
+        let choice = random.random_range(0..ESCAPED_ENDS.len());
+        text.push_str(ESCAPED_ENDS[choice]);
     }
 }
 
@@ -46,34 +101,82 @@ fn bears_on_the_bill(event: &Event) -> bool {
     }
 }
 
+fn is_skipped_by_prefilter(format: &Format, line: &str, parser: &mut Parser) -> bool {
+    let Some(words) = format.decoder.prefilter_words() else { return false };
+    let padded = line.to_owned() + &" ".repeat(PREFILTER_CHUNK);
+    parser.unmarked_line(padded.as_bytes(), words).is_some()
+}
+
+/// However `record` is spelled, it gives the events that a plain serde_json reading of it gives,
+/// and the prefilter skips it only if it has no bearing on the bill.
+fn check_shortcuts(
+    format: &'static Format,
+    record: &Value,
+    parser: &mut Parser,
+    random: &mut TestRng,
+) -> Result<(), TestCaseError> {
+    let line = reference::respelled(record, random) + "\n";
+    let plain: Value = serde_json::from_str(&line).unwrap();
+    prop_assert_eq!(&plain, record);
+
+    let at_each_detail = |record: Json<'_>| {
+        [Detail::Billing, Detail::Sizes, Detail::Text].map(|detail| decode(format, record, detail))
+    };
+    let quick = parser.parse_line(line.as_bytes(), |record, _| at_each_detail(record)).unwrap();
+    prop_assert_eq!(&quick, &reference::viewed(&plain, at_each_detail), "{}", line);
+
+    let [billing, _, _] = quick;
+    let is_billed = billing.events.iter().any(bears_on_the_bill);
+    for line in [line, format!("{plain}\n")] {
+        let is_skipped = is_skipped_by_prefilter(format, &line, parser);
+        prop_assert!(!(is_skipped && is_billed), "{}", line);
+    }
+    Ok(())
+}
+
 proptest! {
-    #![proptest_config(proptest::test_runner::Config { cases: 6, ..crate::quick_and_seeded() })]
+    #![proptest_config(Config { cases: 6, ..quick_and_seeded() })]
 
     #[test]
-    fn shortcuts_give_the_events_of_a_plain_reading(mut random in Just(()).prop_perturb(|(), random| random)) {
+    fn shortcuts_give_the_events_of_a_plain_reading(
+        mut random in Just(()).prop_perturb(|(), random| random),
+    ) {
         let mut parser = Parser::default();
-        for (format, records) in SAMPLES.iter() {
-            for mut record in records.iter().cloned() {
+        for sample in SAMPLES.iter() {
+            for mut record in sample.records.iter().cloned() {
                 roughen(&mut record, &mut random);
-                let line = reference::respelled(&record, &mut random) + "\n";
-                let plain: Value = serde_json::from_str(&line).unwrap();
-                prop_assert_eq!(&plain, &record);
-                let events = |record: Json<'_>| {
-                    [Detail::Billing, Detail::Sizes, Detail::Text].map(|detail| {
-                        let mut builder = EventBuilder::new(detail, None);
-                        format.decode(record, &mut builder);
-                        (builder.events, builder.unknown_records, builder.odd_lines)
-                    })
-                };
-                let quick = parser.parse_line(line.as_bytes(), |record, _| events(record)).unwrap();
-                prop_assert_eq!(&quick, &reference::viewed(&plain, events), "{}", line);
-
-                for line in [line, format!("{plain}\n")] {
-                    let padded = line.clone() + &" ".repeat(64);
-                    let skipped = format.billing_marks().and_then(|marks| parser.unmarked_line(padded.as_bytes(), marks));
-                    prop_assert!(skipped.is_none() || !quick[0].0.iter().any(bears_on_the_bill), "{}", line);
-                }
+                check_shortcuts(sample.format, &record, &mut parser, &mut random)?;
             }
         }
+    }
+}
+
+#[test]
+fn a_record_opens_with_its_session_and_then_its_record_event() {
+    for sample in SAMPLES.iter() {
+        for record in &sample.records {
+            let decoded =
+                reference::viewed(record, |view| decode(sample.format, view, Detail::Text));
+            let after_session = match decoded.events.as_slice() {
+                [Event::Session(_), rest @ ..] => rest,
+                all => all,
+            };
+            assert!(matches!(after_session, [Event::Record(_), ..]), "{record}");
+            let is_session = |event: &Event| matches!(event, Event::Session(_));
+            assert!(!after_session.iter().any(is_session), "{record}");
+        }
+    }
+}
+
+#[test]
+fn every_format_knows_every_agents_tools() {
+    for &format in FORMATS {
+        let tables = tool_tables(format);
+        assert_eq!(tables.kind_of("Glob"), Some(ToolKind::Glob));
+        assert_eq!(tables.kind_of("exec_command"), Some(ToolKind::Shell));
+        assert_eq!(tables.kind_of("read_file"), Some(ToolKind::Read));
+        assert_eq!(tables.kind_of("edit"), Some(ToolKind::Edit));
+        assert_eq!(tables.kind_of("mcp__browser__press_key"), Some(ToolKind::Poll));
+        assert_eq!(tables.kind_of("Grep"), None);
     }
 }

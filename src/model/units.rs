@@ -69,6 +69,25 @@ pub struct Tokens(pub u64);
 saturating_arithmetic!(Tokens);
 
 impl Tokens {
+    /// The largest count that a person can give.
+    const LARGEST_PARSED: f64 = 1e12;
+
+    /// Reads a count as a person writes it, such as `150000`, `12_000`, `200k` or `1.5M`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim().replace(['_', ','], "").to_lowercase();
+        let count = if let Some(thousands) = text.strip_suffix('k') {
+            thousands.parse::<f64>().ok()? * 1e3
+        } else if let Some(millions) = text.strip_suffix('m') {
+            millions.parse::<f64>().ok()? * 1e6
+        } else {
+            text.parse::<f64>().ok()?
+        };
+        if !(0.0..=Self::LARGEST_PARSED).contains(&count) {
+            return None;
+        }
+        Some(Self(count.round() as u64))
+    }
+
     /// The signed change from `before` to `self`.
     pub fn since(self, before: Tokens) -> i64 {
         (self.0 as i64).saturating_sub(before.0 as i64)

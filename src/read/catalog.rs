@@ -33,26 +33,26 @@ impl Catalog {
         if let Some(missing) = dirs.iter().find(|dir| !dir.exists()) {
             bail!("{}: no such folder. Check --dir", missing.display());
         }
-        let homes = || FORMATS.iter().flat_map(|format| format.homes(env)).collect();
+        let homes = || FORMATS.iter().flat_map(|format| format.layout.folders(env)).collect();
         let roots: Vec<PathBuf> = if dirs.is_empty() { homes() } else { dirs.to_vec() };
         let (mut files, problems) = walk::walk(&roots, is_log);
         files.sort_by(|a, b| (b.modified, &b.path).cmp(&(a.modified, &a.path)));
-        let formats: Vec<_> = FORMATS.iter().map(|&format| (format, format.homes(env))).collect();
+        let formats: Vec<_> =
+            FORMATS.iter().map(|&format| (format, format.layout.folders(env))).collect();
         // Outside an agent's own folders, a name says too little to hide another format's log.
-        let is_claimed = |file: &Found, claims: fn(&dyn Format, &Path) -> bool| {
+        let is_claimed = |file: &Found, claims: fn(&Format, &Path) -> bool| {
             formats.iter().any(|(format, homes)| {
                 let is_foreign = || {
-                    head(&file.path, Reach::Start)
-                        .is_ok_and(|head| head.format.name() != format.name())
+                    head(&file.path, Reach::Start).is_ok_and(|head| head.format.name != format.name)
                 };
                 claims(*format, &file.path)
                     && (homes.iter().any(|home| file.path.starts_with(home)) || !is_foreign())
             })
         };
-        let (companions, mut files): (Vec<_>, Vec<_>) = files
-            .into_iter()
-            .partition(|file| is_claimed(file, |format, path| format.is_companion(path)));
-        files.retain(|file| !is_claimed(file, |format, path| format.is_clutter(path)));
+        let (companions, mut files): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| {
+            is_claimed(file, |format, path| format.layout.is_subagent_file(path))
+        });
+        files.retain(|file| !is_claimed(file, |format, path| format.layout.is_internal_file(path)));
         Ok(Self { roots, files, companions, problems })
     }
 
@@ -86,7 +86,7 @@ impl Catalog {
             let mut found = BTreeMap::<String, Target>::new();
             for file in files {
                 let Ok(head) = head(&file.path, reach) else { continue };
-                let many = head.format.dialect().many_sessions;
+                let many = head.format.decoder.dialect().many_sessions;
                 let ids = head.ids.iter().filter(|id| id.starts_with(prefix));
                 let mut ids: Vec<_> = ids.map(|id| id.to_string()).collect();
                 if ids.is_empty() && number == 0 && !many {
@@ -127,7 +127,7 @@ impl Catalog {
         let mut nearest: Option<(usize, &Found)> = None;
         for (number, file) in self.files.iter().enumerate().filter(|(_, file)| file.length > 0) {
             let by_place = folders.iter().position(|folder| {
-                FORMATS.iter().any(|format| format.is_filed_under(&file.path, folder))
+                FORMATS.iter().any(|format| format.layout.is_filed_under(&file.path, folder))
             });
             let by_content = || {
                 let began =

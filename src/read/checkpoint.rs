@@ -44,7 +44,7 @@ impl Checkpoint {
     /// Gives `reader` the state that was saved for its file and settings, if there is one.
     pub fn resume(reader: &mut Reader, cache_dir: &Path) -> Self {
         let (options, rules) = (&reader.options, &reader.options.rules);
-        let format = options.format.map(|format| format.name());
+        let format = options.format.map(|format| format.name);
         let settings =
             (format, options.tokenizer, rules.method, &rules.scope, rules.prices.fingerprint);
         let log = std::path::absolute(reader.path()).unwrap_or_default();

@@ -85,8 +85,8 @@ impl Cursor {
         self.damaged_lines += decoded.damaged.len() as u64;
         let damaged = decoded.damaged.iter().map(|(line, damage)| (line + before, *damage));
         self.first_damaged.extend(damaged.take(LINES_KEPT - self.first_damaged.len()));
-        self.odd_lines += decoded.builder.odd_lines.len() as u64;
-        let odd = decoded.builder.odd_lines.iter().map(|(line, oddity)| (line + before, *oddity));
+        self.odd_lines += decoded.builder.warnings.len() as u64;
+        let odd = decoded.builder.warnings.iter().map(|found| (found.line + before, found.warning));
         self.first_odd.extend(odd.take(LINES_KEPT - self.first_odd.len()));
     }
 

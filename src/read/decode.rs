@@ -17,7 +17,7 @@ const BYTES_PER_EVENT: usize = 600;
 
 #[derive(Clone, Copy)]
 pub struct Decoder {
-    pub format: &'static dyn Format,
+    pub format: &'static Format,
     pub detail: Detail,
     pub tokenizer: Option<Tokenizer>,
     /// Leave a half-written last line for a later read.
@@ -34,25 +34,26 @@ pub struct Decoded {
 }
 
 struct Decoding {
-    format: &'static dyn Format,
+    format: &'static Format,
     out: Decoded,
 }
 
 impl Visitor for Decoding {
     fn recognises(&self, object: Json<'_>) -> bool {
-        self.format.recognises(object)
+        self.format.decoder.recognises(object)
     }
 
     fn record(&mut self, record: Json<'_>, text: &[u8]) {
         self.out.records += 1;
-        self.out.builder.locate(self.out.line_breaks + 1, text);
-        self.format.decode(record, &mut self.out.builder);
+        self.out.builder.set_position(self.out.line_breaks + 1, text);
+        self.format.decoder.decode(record, &mut self.out.builder);
     }
 }
 
 impl Decoder {
     pub fn decode(&self, parser: &mut Parser, block: &Block) -> Decoded {
-        let mut builder = EventBuilder::new(self.detail, self.tokenizer);
+        let mut builder =
+            EventBuilder::new(self.detail, self.tokenizer, format::tool_tables(self.format));
         builder.events.reserve(block.bytes().len().min(1 << 20) / BYTES_PER_EVENT);
         let out = Decoded { builder, bytes: 0, line_breaks: 0, records: 0, damaged: Vec::new() };
         let mut decoding = Decoding { format: self.format, out };
@@ -65,7 +66,7 @@ impl Decoder {
                 ..decoding.out
             };
         }
-        let marks = self.format.billing_marks().filter(|_| self.detail == Detail::Totals);
+        let marks = self.format.decoder.prefilter_words().filter(|_| self.detail == Detail::Totals);
         let mut rest = block.bytes();
         while !rest.is_empty() {
             // The records before the first response tell when and where the session began.
@@ -104,7 +105,7 @@ impl Decoder {
 
 #[derive(Default)]
 struct Probe {
-    format: Option<&'static dyn Format>,
+    format: Option<&'static Format>,
 }
 
 impl Visitor for Probe {
@@ -118,10 +119,7 @@ impl Visitor for Probe {
 }
 
 /// Finds the format of the first record that has one, and returns the blocks unread.
-pub fn detect(
-    mut blocks: Blocks,
-    holds_back: bool,
-) -> Result<(&'static dyn Format, Blocks), Cause> {
+pub fn detect(mut blocks: Blocks, holds_back: bool) -> Result<(&'static Format, Blocks), Cause> {
     let (mut parser, mut probe, mut read) = (Parser::default(), Probe::default(), VecDeque::new());
     let (mut lines, mut filled_lines, mut bytes, mut first_damage) = (0, 0, 0, None);
     while filled_lines < PROBE_LINES && bytes < PROBE_BYTES {

@@ -14,7 +14,7 @@ const BLOCK: usize = 8 << 10;
 const MAX_BLOCKS: usize = 64;
 
 pub struct Head {
-    pub format: &'static dyn Format,
+    pub format: &'static Format,
     pub ids: Vec<Box<str>>,
     pub cwd: Option<Box<str>>,
 }
@@ -33,13 +33,14 @@ pub fn head(path: &Path, reach: Reach) -> Result<Head, Cause> {
         decode::detect(source::from_file(File::open(path)?, 0, strategy)?.blocks, false)?;
     let decoder = Decoder { format, detail: Detail::Billing, tokenizer: None, holds_back: false };
     let (mut head, mut parser) = (
-        Head { format, ids: Vec::new(), cwd: format.project_beside(path).map(Into::into) },
+        Head { format, ids: Vec::new(), cwd: format.layout.project_beside(path).map(Into::into) },
         Parser::default(),
     );
     for (number, block) in blocks.enumerate() {
         for event in decoder.decode(&mut parser, &block?).builder.events {
             match event {
-                Event::Session(_) if format.dialect().keeps_first_id && !head.ids.is_empty() => {}
+                Event::Session(_)
+                    if format.decoder.dialect().keeps_first_id && !head.ids.is_empty() => {}
                 Event::Session(id) if head.ids.last() != Some(&id) => head.ids.push(id),
                 Event::Fact(fact) if head.cwd.is_none() => {
                     if let Fact::Cwd(cwd) = *fact {
@@ -50,7 +51,7 @@ pub fn head(path: &Path, reach: Reach) -> Result<Head, Cause> {
             }
         }
         let is_known =
-            !head.ids.is_empty() && (head.cwd.is_some() || format.dialect().many_sessions);
+            !head.ids.is_empty() && (head.cwd.is_some() || format.decoder.dialect().many_sessions);
         if reach == Reach::Start && (is_known || number >= MAX_BLOCKS) {
             break;
         }

@@ -28,7 +28,7 @@ pub use self::options::{Options, Progress};
 use self::pass::{Pass, is_past};
 use self::profiles::Profiles;
 use crate::error::{Cause, Error};
-use crate::format::{self, Companion, Format};
+use crate::format::{self, Format, SubagentFile};
 use crate::input::blocks::{Block, Blocks};
 use crate::input::source::{self, Stream};
 use crate::metric::profile::Profile;
@@ -97,12 +97,12 @@ impl Reader {
         &self.path
     }
 
-    pub fn format(&self) -> Option<&'static dyn Format> {
+    pub fn format(&self) -> Option<&'static Format> {
         self.state.format.as_deref().and_then(format::named)
     }
 
     pub fn format_name(&self) -> &'static str {
-        self.format().map_or("", |format| format.name())
+        self.format().map_or("", |format| format.name)
     }
 
     pub fn profile(&self) -> Result<&Profile, Error> {
@@ -179,15 +179,15 @@ impl Reader {
             Some(format) => (format, blocks),
             None => decode::detect(blocks, self.options.follows)?,
         };
-        self.state.format = Some(format.name().into());
+        self.state.format = Some(format.name.into());
         let State { main, profiles, .. } = &mut self.state;
         if let Some(project) =
-            (main.offset == 0).then(|| format.project_beside(&self.path)).flatten()
+            (main.offset == 0).then(|| format.layout.project_beside(&self.path)).flatten()
         {
             profiles.apply(
                 &[Event::Fact(Box::new(Fact::Cwd(project.into())))],
                 None,
-                format.dialect(),
+                format.decoder.dialect(),
                 &self.options,
             );
         }
@@ -209,8 +209,8 @@ impl Reader {
     /// A subagent's file that cannot be read is a warning, and never ends the run.
     fn refresh_companion(
         &mut self,
-        companion: &Companion,
-        format: &'static dyn Format,
+        companion: &SubagentFile,
+        format: &'static Format,
         deadline: Option<Instant>,
     ) -> Freshness {
         let path = &companion.path;
@@ -239,7 +239,7 @@ impl Reader {
                 pass.run(source.blocks, cursor, profiles)?;
                 cursor.finish(&file, stamp, source.resumable && self.options.follows)?;
                 if let (Some(label), Some(profile)) =
-                    (format.companion_label(path), profiles.list.first_mut())
+                    (format.layout.subagent_label(path), profiles.list.first_mut())
                 {
                     profile.session.subagents.labels.insert(companion.agent.clone(), label.into());
                 }
@@ -257,9 +257,9 @@ impl Reader {
     }
 
     /// The files of the session's subagents, sorted by path.
-    fn companions(&mut self, format: &dyn Format) -> Vec<Companion> {
-        let mut found = format.companions(&self.path);
-        if !format.is_companion(&self.path) {
+    fn companions(&mut self, format: &Format) -> Vec<SubagentFile> {
+        let mut found = format.layout.subagent_files(&self.path);
+        if !format.layout.is_subagent_file(&self.path) {
             let folder = crate::sys::atomic_file::folder_of(&self.path);
             let shared = match &self.options.neighbours {
                 Some(neighbours) => neighbours.list(folder, format),

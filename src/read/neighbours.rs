@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::head::{Reach, head};
-use crate::format::{Companion, Format};
+use crate::format::{Format, SubagentFile};
 use crate::model::id::Digest;
 use crate::model::units::Map;
 
@@ -16,12 +16,12 @@ use crate::model::units::Map;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Owners(BTreeMap<Digest, Digest>);
 
-type ByOwner = Map<Digest, Vec<Companion>>;
+type ByOwner = Map<Digest, Vec<SubagentFile>>;
 
 impl Owners {
-    pub fn list(&mut self, folder: &Path, format: &dyn Format) -> ByOwner {
+    pub fn list(&mut self, folder: &Path, format: &Format) -> ByOwner {
         let mut by_owner = ByOwner::default();
-        for companion in format.shared_companions(folder) {
+        for companion in format.layout.shared_subagent_files(folder) {
             let file = Digest::of(&companion.agent);
             let owner = || {
                 head(&companion.path, Reach::Start).ok()?.ids.first().map(|id| Digest::of(&**id))
@@ -40,10 +40,10 @@ impl Owners {
 pub struct Neighbours(Mutex<Map<PathBuf, Arc<ByOwner>>>);
 
 impl Neighbours {
-    pub fn list(&self, folder: &Path, format: &dyn Format) -> Arc<ByOwner> {
+    pub fn list(&self, folder: &Path, format: &Format) -> Arc<ByOwner> {
         let mut folders = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let listed = folders
-            .entry(folder.join(format.name()))
+            .entry(folder.join(format.name))
             .or_insert_with(|| Owners::default().list(folder, format).into());
         Arc::clone(listed)
     }

@@ -15,7 +15,7 @@ pub struct Options {
     pub strategy: Strategy,
     pub rules: Rules,
     /// Detected by content if `None`.
-    pub format: Option<&'static dyn Format>,
+    pub format: Option<&'static Format>,
     pub tokenizer: Option<Tokenizer>,
     pub detail: Detail,
     /// Keep every turn and item, and not only those in context.

@@ -20,7 +20,7 @@ pub fn is_past(deadline: Option<Instant>) -> bool {
 
 pub struct Pass<'a> {
     pub options: &'a Options,
-    pub format: &'static dyn Format,
+    pub format: &'static Format,
     pub agent: Option<&'a Name>,
     /// About how many bytes there are to read.
     pub expected: u64,
@@ -45,7 +45,7 @@ impl Pass<'_> {
         let decoder = Decoder { format: self.format, detail, tokenizer, holds_back: follows };
         let is_long = self.expected > BLOCKS_WORTH_THREADS * strategy.block_size as u64;
         let threads = if is_long { strategy.threads } else { 1 };
-        let (dialect, mut outcome) = (self.format.dialect(), Ok(()));
+        let (dialect, mut outcome) = (self.format.decoder.dialect(), Ok(()));
         (cursor.is_partial, cursor.failure) = (false, None);
         let decode =
             |parser: &mut _, block: std::io::Result<_>| Ok(decoder.decode(parser, &block?));

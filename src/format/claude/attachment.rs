@@ -1,12 +1,12 @@
 //! Attachments: notices that the client adds to the conversation, not all of which are sent.
 
-use super::message;
-use crate::format::EventBuilder;
+use super::content;
+use crate::format::common::builder::EventBuilder;
 use crate::json::{Json, Text};
 use crate::model::event::LogOnly;
 
 /// The first version known to log what it sent as `rendered`.
-const RENDERS_FROM: [u32; 3] = [2, 1, 358];
+const FIRST_RENDERING_VERSION: [u32; 3] = [2, 1, 358];
 
 pub fn decode(record: Json<'_>, builder: &mut EventBuilder) {
     if !builder.wants_content() {
@@ -14,33 +14,50 @@ pub fn decode(record: Json<'_>, builder: &mut EventBuilder) {
     }
     let [attachment, rendered, version] = record.pick(["attachment", "rendered", "version"]);
     let kind = attachment.get("type").text();
-    let mut texts = Vec::new();
-    if rendered.is_some() {
-        texts.extend(rendered.string());
-        for content in rendered.elements().map(|message| message.get("content").or(message)) {
-            texts.extend(content.string());
-            texts.extend(content.elements().filter_map(|block| block.get("text").string()));
-            content.elements().for_each(|block| message::media(block, None, builder));
-        }
-    } else if !renders(version.text()) {
-        texts = sent_by_older_clients(kind, attachment);
-    }
-    if texts.iter().any(|text| text.len() > 0) {
-        builder.notice(kind, &texts);
-    } else if kind == "prompt_snapshot" {
-        builder.log_only(LogOnly::Requests, record);
+    let sent_texts = if rendered.is_some() {
+        read_rendered(rendered, builder)
+    } else if logs_rendered(version.text()) {
+        Vec::new()
     } else {
-        builder
-            .log_only(if kind.contains("hook") { LogOnly::Hooks } else { LogOnly::Other }, record);
+        sent_by_older_clients(kind, attachment)
+    };
+    if sent_texts.iter().any(|text| text.len() > 0) {
+        builder.add_notice(kind, &sent_texts);
+    } else {
+        builder.add_log_only(log_only_kind(kind), record);
     }
 }
 
-fn renders(version: &str) -> bool {
-    version.split('.').map(|part| part.parse().unwrap_or(0)).ge(RENDERS_FROM)
+/// Adds the media of `rendered`, which is a string or a list of messages, and returns its texts.
+fn read_rendered<'a>(rendered: Json<'a>, builder: &mut EventBuilder) -> Vec<Text<'a>> {
+    if let Some(text) = rendered.string() {
+        return vec![text];
+    }
+    let mut texts = Vec::new();
+    for message in rendered.elements() {
+        let message_content = message.get("content").or(message);
+        if let Some(text) = message_content.string() {
+            texts.push(text);
+        }
+        for block in message_content.elements() {
+            if let Some(text) = block.get("text").string() {
+                texts.push(text);
+            }
+            content::add_media(block, None, builder);
+        }
+    }
+    texts
 }
 
+/// Whether a client of this version would have logged `rendered`, had it sent the attachment.
+fn logs_rendered(version: &str) -> bool {
+    let numbers = version.split('.').map(|part| part.parse().unwrap_or(0));
+    numbers.ge(FIRST_RENDERING_VERSION)
+}
+
+/// The texts that a client sent for an attachment, before clients logged that.
 fn sent_by_older_clients<'a>(kind: &str, attachment: Json<'a>) -> Vec<Text<'a>> {
-    let member = match kind {
+    let sent = match kind {
         "edited_text_file" => attachment.get("snippet"),
         "queued_command" => attachment.get("prompt"),
         "deferred_tools_delta" | "agent_listing_delta" => attachment.get("addedLines"),
@@ -58,9 +75,20 @@ fn sent_by_older_clients<'a>(kind: &str, attachment: Json<'a>) -> Vec<Text<'a>> 
         }
         _ => return Vec::new(),
     };
-    let is_image = |part: Json<'_>| part.get("type").text() == "image";
-    if member.is_array() {
-        return member.elements().filter(|part| !is_image(*part)).flat_map(Json::strings).collect();
+    if !sent.is_array() {
+        return sent.strings().collect();
     }
-    member.strings().collect()
+    let text_parts = sent.elements().filter(|part| part.get("type").text() != "image");
+    text_parts.flat_map(Json::strings).collect()
+}
+
+/// What an attachment of this kind counts as, if it was not sent.
+fn log_only_kind(kind: &str) -> LogOnly {
+    if kind == "prompt_snapshot" {
+        LogOnly::Requests
+    } else if kind.contains("hook") {
+        LogOnly::Hooks
+    } else {
+        LogOnly::Other
+    }
 }

@@ -1,23 +1,20 @@
-//! Claude Code's `--output-format stream-json`.
+//! Decodes the records of Claude Code's `--output-format stream-json`.
 
-use super::message::{self, Origin};
-use crate::format::fields::Fields;
-use crate::format::{EventBuilder, Format};
+use super::content::{self, UserRoleAuthor};
+use super::response::read_response;
+use crate::format::common::builder::EventBuilder;
+use crate::format::common::fields::Fields;
+use crate::format::decoder::Decoder;
 use crate::json::Json;
 use crate::model::event::{
     Charge, CompactionMarker, Dialect, Fact, LogOnly, Record, Removal, TerminalState, Thread,
     TriggerRule,
 };
-use crate::model::units::Tokens;
 use crate::model::usage::Usage;
 
-pub struct Stream;
+pub struct ClaudeStreamDecoder;
 
-impl Format for Stream {
-    fn name(&self) -> &'static str {
-        "claude-stream"
-    }
-
+impl Decoder for ClaudeStreamDecoder {
     fn dialect(&self) -> Dialect {
         Dialect {
             marks_compactions: true,
@@ -29,15 +26,15 @@ impl Format for Stream {
 
     fn recognises(&self, record: Json<'_>) -> bool {
         let [kind, session] = record.pick(["type", "session_id"]);
-        session.exists()
-            && matches!(
-                kind.text(),
-                "system" | "assistant" | "user" | "result" | "stream_event" | "rate_limit_event"
-            )
+        let is_known_kind = matches!(
+            kind.text(),
+            "system" | "assistant" | "user" | "result" | "stream_event" | "rate_limit_event"
+        );
+        session.exists() && is_known_kind
     }
 
     fn decode(&self, record: Json<'_>, builder: &mut EventBuilder) {
-        let [kind, subtype, session, parent, time, message] = record.pick([
+        let [kind, subtype, session, spawning_call, time, message] = record.pick([
             "type",
             "subtype",
             "session_id",
@@ -45,79 +42,92 @@ impl Format for Stream {
             "timestamp",
             "message",
         ]);
-        let thread = parent.nonempty().map_or(Thread::Main, |call| Thread::Agent(call.into()));
-        builder.session(session);
-        builder.record(Record { time: time.time(), thread, ..Record::default() });
-        if parent.nonempty().is_some() {
-            builder.log_only(LogOnly::Sidechains, record);
+        // A subagent is known by the id of the tool call that started it.
+        let agent = spawning_call.nonempty();
+        let thread = match agent {
+            Some(agent) => Thread::Agent(agent.into()),
+            None => Thread::Main,
+        };
+        builder.set_session(session);
+        builder.begin_record(Record { time: time.time(), thread, ..Record::default() });
+        if agent.is_some() {
+            builder.add_log_only(LogOnly::Sidechains, record);
         }
         match (kind.text(), subtype.text()) {
-            ("assistant", _) => {
-                if let Some(response) = message::response(message, builder) {
-                    builder.response(response);
-                    message::reply_content(message, builder);
-                }
+            ("assistant", _) => decode_assistant(message, builder),
+            ("user", _) => decode_user(record, message, builder),
+            ("result", _) => decode_run_result(record, builder),
+            ("system", "init") => builder.set_cwd(record.get("cwd")),
+            ("system", "compact_boundary") => decode_compaction(record, builder),
+            ("stream_event" | "tool_progress", _) => {
+                builder.add_log_only(LogOnly::Progress, record);
             }
-            ("user", _) => {
-                let origin =
-                    if record.get("isSynthetic").is_true() { Origin::Host } else { Origin::User };
-                message::user_content(message, origin, Json::default(), builder);
-                builder.log_only(LogOnly::ToolMetadata, record.get("tool_use_result"));
-            }
-            ("result", _) => result(record, builder),
-            ("system", "init") => builder.cwd(record.get("cwd")),
-            ("system", "compact_boundary") => {
-                let [trigger, before, after] =
-                    record.get("compact_metadata").pick(["trigger", "pre_tokens", "post_tokens"]);
-                let (before, after) = (before.count().map(Tokens), after.count().map(Tokens));
-                builder.cut(Removal::Compaction(CompactionMarker {
-                    trigger: trigger.nonempty().map(Into::into),
-                    before,
-                    after,
-                    ..CompactionMarker::default()
-                }));
-            }
-            ("stream_event" | "tool_progress", _) => builder.log_only(LogOnly::Progress, record),
             ("system" | "rate_limit_event" | "tool_use_summary" | "auth_status", _) => {
-                builder.log_only(LogOnly::Other, record)
+                builder.add_log_only(LogOnly::Other, record);
             }
-            _ => builder.unknown(record),
+            _ => builder.add_unknown_record(record),
         }
     }
 }
 
-/// Its `usage` is a sum over the run, not a context size, so only `modelUsage` is read.
-fn result(record: Json<'_>, builder: &mut EventBuilder) {
-    let total = |(model, total): (&str, Json<'_>)| {
-        let buckets = total.pick([
-            "inputTokens",
-            "outputTokens",
-            "cacheReadInputTokens",
-            "cacheCreationInputTokens",
-        ]);
-        let [input, output, cache_read, cache_write] = buckets.map(|count| builder.tokens(count));
-        let usage = Usage { input, output, cache_read, cache_write, ..Usage::default() };
-        let charge = Charge {
-            model: model.into(),
-            usage,
-            logged_cost: total.get("costUSD").dollars(),
-            ..Charge::default()
-        };
-        (charge, total.get("contextWindow").count().map(Tokens))
-    };
-    let mut totals: Vec<_> = record.get("modelUsage").members().map(total).collect();
-    totals.sort_by(|a, b| a.0.model.cmp(&b.0.model));
-    builder.fact(Fact::Totals(totals));
-    record
-        .get("total_cost_usd")
-        .dollars()
-        .into_iter()
-        .for_each(|total| builder.fact(Fact::HostTotal(total)));
+fn decode_assistant(message: Json<'_>, builder: &mut EventBuilder) {
+    let Some(response) = read_response(message, builder) else { return };
+    builder.add_response(response);
+    content::add_assistant_content(message, builder);
+}
+
+fn decode_user(record: Json<'_>, message: Json<'_>, builder: &mut EventBuilder) {
+    let is_synthetic = record.get("isSynthetic").is_true();
+    let author = if is_synthetic { UserRoleAuthor::Host } else { UserRoleAuthor::Person };
+    let no_tool_metadata = Json::default();
+    content::add_user_content(message, author, no_tool_metadata, builder);
+    builder.add_log_only(LogOnly::ToolMetadata, record.get("tool_use_result"));
+}
+
+fn decode_compaction(record: Json<'_>, builder: &mut EventBuilder) {
+    let [trigger, before, after] =
+        record.get("compact_metadata").pick(["trigger", "pre_tokens", "post_tokens"]);
+    builder.add_removal(Removal::Compaction(CompactionMarker {
+        trigger: trigger.nonempty().map(Into::into),
+        before: before.tokens(),
+        after: after.tokens(),
+        ..CompactionMarker::default()
+    }));
+}
+
+/// Decodes the record that ends a run. The record's `usage` is a sum over the run, not a context
+/// size, so only `modelUsage` is read.
+fn decode_run_result(record: Json<'_>, builder: &mut EventBuilder) {
+    let mut totals = Vec::new();
+    for (model, total) in record.get("modelUsage").members() {
+        let charge = read_model_total(model, total, builder);
+        let window = total.get("contextWindow").tokens();
+        totals.push((charge, window));
+    }
+    totals.sort_by(|(left, _), (right, _)| left.model.cmp(&right.model));
+    builder.add_fact(Fact::Totals(totals));
+
+    if let Some(total) = record.get("total_cost_usd").dollars() {
+        builder.add_fact(Fact::HostTotal(total));
+    }
     let failed =
         record.get("is_error").is_true() || record.get("subtype").text().starts_with("error");
-    builder.fact(Fact::Ended(if failed {
-        TerminalState::Errored
-    } else {
-        TerminalState::Completed
-    }));
+    let state = if failed { TerminalState::Errored } else { TerminalState::Completed };
+    builder.add_fact(Fact::Ended(state));
+}
+
+fn read_model_total(model: &str, total: Json<'_>, builder: &mut EventBuilder) -> Charge {
+    let counts = total.pick([
+        "inputTokens",
+        "outputTokens",
+        "cacheReadInputTokens",
+        "cacheCreationInputTokens",
+    ]);
+    let [input, output, cache_read, cache_write] = builder.token_counts(counts);
+    Charge {
+        model: model.into(),
+        usage: Usage { input, output, cache_read, cache_write, ..Usage::default() },
+        logged_cost: total.get("costUSD").dollars(),
+        ..Charge::default()
+    }
 }

@@ -2,11 +2,16 @@
 
 use crate::json::Json;
 use crate::model::id::Digest;
-use crate::model::units::{Time, Usd};
+use crate::model::units::{Time, Tokens, Usd};
 
 /// A larger time is in milliseconds: as seconds, it would be past the year 5000.
 const LARGEST_SECONDS: f64 = 1e11;
 
+/// A larger number is taken for a fault, not for a price.
+const LARGEST_DOLLARS: f64 = 1e6;
+
+/// The readings of a JSON value that decoders need, beyond the parser's own.
+///
 /// Each method gives `None` for a value that is absent, null or of another kind.
 pub trait Fields: Copy {
     /// A string that is not empty, as the kind of id that the caller needs.
@@ -14,6 +19,10 @@ pub trait Fields: Copy {
 
     /// A number that can be a price: not negative, and at most a million.
     fn dollars(self) -> Option<Usd>;
+
+    /// A count of tokens that may be missing. For a billed count, use the builder's `token_count`,
+    /// which warns of a bad one.
+    fn tokens(self) -> Option<Tokens>;
 
     /// An ISO date-time, or seconds or milliseconds since 1970.
     fn time(self) -> Option<Time>;
@@ -29,7 +38,12 @@ impl Fields for Json<'_> {
     }
 
     fn dollars(self) -> Option<Usd> {
-        self.number().filter(|number| (0.0..=1e6).contains(number)).map(Usd::from_dollars)
+        let dollars = self.number().filter(|number| (0.0..=LARGEST_DOLLARS).contains(number))?;
+        Some(Usd::from_dollars(dollars))
+    }
+
+    fn tokens(self) -> Option<Tokens> {
+        self.count().map(Tokens)
     }
 
     fn time(self) -> Option<Time> {

@@ -2,8 +2,9 @@
 
 use crate::model::units::Tokens;
 
-/// tiktoken is quadratic in the length of an unbroken run, and can panic on a very long one.
-const PIECE: usize = 2048;
+/// Text is counted in chunks of at most this size, because tiktoken is quadratic in the length of
+/// an unbroken run, and can panic on a very long one.
+const CHUNK_BYTES: usize = 2048;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Tokenizer {
@@ -20,13 +21,23 @@ impl Tokenizer {
         };
         let mut tokens = 0;
         while !text.is_empty() {
-            let most = text.floor_char_boundary(PIECE);
-            let at_word = text[..most].rfind(' ').filter(|&space| space > 0 && most < text.len());
-            let (piece, rest) = text.split_at(at_word.unwrap_or(most));
-            tokens += vocabulary.count_ordinary(piece) as u64;
+            let (chunk, rest) = text.split_at(first_chunk_length(text));
+            tokens += vocabulary.count_ordinary(chunk) as u64;
             text = rest;
         }
         Tokens(tokens)
+    }
+}
+
+/// A chunk ends before a space if it can, so that no word is split.
+fn first_chunk_length(text: &str) -> usize {
+    let longest = text.floor_char_boundary(CHUNK_BYTES);
+    if longest == text.len() {
+        return longest;
+    }
+    match text[..longest].rfind(' ') {
+        Some(space) if space > 0 => space,
+        _ => longest,
     }
 }
 

@@ -1,0 +1,170 @@
+//! Decodes the records of a Claude Code transcript.
+
+use super::content::{self, UserRoleAuthor};
+use super::envelope::Envelope;
+use super::response::read_response;
+use super::{attachment, request};
+use crate::format::common::builder::EventBuilder;
+use crate::format::common::fields::Fields;
+use crate::format::decoder::Decoder;
+use crate::json::{Json, Marks};
+use crate::model::event::{
+    CompactionMarker, Dialect, Fact, LogOnly, Record, Removal, Thread, TriggerRule,
+};
+use crate::model::id::Digest;
+
+/// The kinds of record that only the client reads.
+const BOOKKEEPING: [&str; 16] = [
+    "agent-color",
+    "agent-name",
+    "agent-setting",
+    "atis-latch",
+    "attribution-snapshot",
+    "bridge-session",
+    "content-replacement",
+    "last-prompt",
+    "mode",
+    "permission-mode",
+    "pr-link",
+    "queue-operation",
+    "tag",
+    "task-summary",
+    "tools-used",
+    "worktree-state",
+];
+
+pub struct ClaudeDecoder;
+
+impl Decoder for ClaudeDecoder {
+    fn dialect(&self) -> Dialect {
+        Dialect { marks_compactions: true, trigger: TriggerRule::ClaudeCode, ..Dialect::PLAIN }
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        let [kind, session, parent, message] =
+            record.pick(["type", "sessionId", "parentUuid", "message"]);
+        let has_ids = session.exists() || parent.exists();
+        match kind.str() {
+            Some("summary") => record.get("leafUuid").exists(),
+            Some("file-history-snapshot") => true,
+            // A message with a `session_id` is from the stream.
+            Some("user" | "assistant") => {
+                has_ids || (message.is_object() && !record.get("session_id").exists())
+            }
+            Some(_) => has_ids,
+            None => false,
+        }
+    }
+
+    fn decode(&self, record: Json<'_>, builder: &mut EventBuilder) {
+        let envelope = Envelope::of(record);
+        builder.set_session(envelope.session);
+        builder.begin_record(envelope.to_record());
+        builder.set_cwd(envelope.cwd);
+        if envelope.is_sidechain {
+            builder.add_log_only(LogOnly::Sidechains, record);
+        }
+        match envelope.kind {
+            "assistant" => decode_assistant(&envelope, builder),
+            "user" => decode_user(&envelope, builder),
+            "attachment" => attachment::decode(record, builder),
+            "system" => decode_system(record, builder),
+            "progress" => decode_progress(record, builder),
+            "api-request" | "api-request-shape" | "api-request-blob" | "api-request-route"
+            | "call-started" => request::decode(envelope.kind, record, builder),
+            "cost-state" | "summary" | "ai-title" | "custom-title" => {
+                decode_title_or_total(record, builder);
+            }
+            kind if kind.starts_with("file-history-") => {
+                builder.add_log_only(LogOnly::Snapshots, record);
+            }
+            kind if BOOKKEEPING.contains(&kind) => builder.add_log_only(LogOnly::Other, record),
+            _ => builder.add_unknown_record(record),
+        }
+    }
+
+    fn prefilter_words(&self) -> Option<&'static Marks> {
+        Some(&["assistant", "agentId", "compact_boundary"])
+    }
+}
+
+fn decode_assistant(envelope: &Envelope<'_>, builder: &mut EventBuilder) {
+    let Some(mut response) = read_response(envelope.message, builder) else { return };
+    response.id = response.id.or(envelope.request_id.id());
+    response.request = envelope.request_ref.id();
+    response.charge.logged_cost = envelope.logged_cost.dollars();
+    builder.add_response(response);
+    content::add_assistant_content(envelope.message, builder);
+}
+
+fn decode_user(envelope: &Envelope<'_>, builder: &mut EventBuilder) {
+    let author = if envelope.is_summary {
+        UserRoleAuthor::Compaction
+    } else if envelope.is_meta {
+        UserRoleAuthor::Host
+    } else {
+        UserRoleAuthor::Person
+    };
+    content::add_user_content(envelope.message, author, envelope.tool_metadata, builder);
+    builder.add_log_only(LogOnly::ToolMetadata, envelope.tool_metadata);
+}
+
+fn decode_system(record: Json<'_>, builder: &mut EventBuilder) {
+    let subtype = record.get("subtype").text();
+    match subtype {
+        "compact_boundary" => {
+            let marker = compaction_marker(record.get("compactMetadata"));
+            builder.add_removal(Removal::Compaction(marker));
+        }
+        "microcompact_boundary" if builder.wants_content() => {
+            let calls = record.get("microcompactMetadata").get("compactedToolIds");
+            builder.add_removal(Removal::Results(ids_in(calls)));
+        }
+        _ => {}
+    }
+    let kind = if subtype == "stop_hook_summary" { LogOnly::Hooks } else { LogOnly::Other };
+    builder.add_log_only(kind, record);
+}
+
+fn compaction_marker(metadata: Json<'_>) -> CompactionMarker {
+    let mut marker = CompactionMarker {
+        trigger: metadata.get("trigger").nonempty().map(Into::into),
+        before: metadata.get("preTokens").tokens(),
+        after: metadata.get("postTokens").tokens(),
+        preserved: ids_in(metadata.get("preservedMessages").get("uuids")),
+        preserved_from: None,
+    };
+    if marker.preserved.is_empty() {
+        marker.preserved_from = metadata.get("preservedSegment").get("headUuid").id();
+    }
+    marker
+}
+
+fn ids_in<T: From<Digest>>(list: Json<'_>) -> Vec<T> {
+    list.elements().filter_map(Json::id).collect()
+}
+
+/// A subagent's replies are repeated in its parent's progress records.
+fn decode_progress(record: Json<'_>, builder: &mut EventBuilder) {
+    builder.add_log_only(LogOnly::Progress, record);
+    let [message, agent] = record.get("data").pick(["message", "agentId"]);
+    let echoed = Envelope::of(message);
+    if echoed.kind != "assistant" {
+        return;
+    }
+    let Some(response) = read_response(echoed.message, builder) else { return };
+    let agent = agent.or(record.get("parentToolUseID")).text();
+    let time = echoed.timestamp.or(record.get("timestamp")).time();
+    builder.begin_record(Record { time, thread: Thread::Echo(agent.into()), ..Record::default() });
+    builder.add_response(response);
+}
+
+fn decode_title_or_total(record: Json<'_>, builder: &mut EventBuilder) {
+    let [total, summary, generated_title, custom_title] =
+        record.pick(["totalCostUSD", "summary", "aiTitle", "customTitle"]);
+    builder.set_title(custom_title.or(generated_title).or(summary));
+    if let Some(total) = total.dollars() {
+        builder.add_fact(Fact::HostTotal(total));
+    }
+    builder.add_log_only(LogOnly::Other, record);
+}

@@ -1,0 +1,130 @@
+//! Codex's tool calls. Codex reads files through the shell, edits them with patches, and may wrap
+//! either in a script.
+
+use super::tools::{POLL_IN_SCRIPT, SCRIPT_TOOL};
+use crate::format::common::builder::EventBuilder;
+use crate::format::common::label;
+use crate::format::common::shell::effects;
+use crate::format::common::shell::file_read::as_file_read;
+use crate::format::common::tool_call::script_of;
+use crate::json::Json;
+use crate::model::event::{ToolAction, ToolCall};
+use crate::model::id::Digest;
+
+const PATCH_START: &str = "*** Begin Patch";
+const PATCH_HEADER_START: &str = "*** ";
+const PATCH_FILE_HEADERS: [&str; 3] = ["*** Update File: ", "*** Add File: ", "*** Delete File: "];
+const MAX_PATH_BYTES: usize = 1024;
+
+/// How many places in a script that spell a key are looked at.
+const MAX_KEY_MATCHES: usize = 64;
+
+pub fn decode(payload: Json<'_>, builder: &mut EventBuilder) {
+    if !builder.wants_content() {
+        return;
+    }
+    let [kind, id, name, arguments, input, action] =
+        payload.pick(["type", "call_id", "name", "arguments", "input", "action"]);
+    let tool = name.nonempty().unwrap_or(kind.text().trim_end_matches("_call"));
+    if let Some(text) = input.str() {
+        builder.add_described_tool_call(id, describe_text_call(tool, text), input);
+    } else {
+        builder.with_embedded_json(arguments.or(action), |arguments, builder| {
+            add_function_call(id, tool, arguments, builder);
+        });
+    }
+}
+
+/// Adds a call whose arguments are JSON.
+fn add_function_call(id: Json<'_>, tool: &str, arguments: Json<'_>, builder: &mut EventBuilder) {
+    let mut call = builder.describe_tool_call(tool, arguments);
+    let command = arguments.get("cmd").or(arguments.get("command")).or(arguments.get("input"));
+    if let Some(script) = script_of(command) {
+        describe_if_file_read(script, &mut call);
+        describe_if_patch(script, &mut call);
+    }
+    builder.add_described_tool_call(id, call, arguments);
+}
+
+/// Describes a call whose input is free text, such as a patch or a script.
+fn describe_text_call(tool: &str, text: &str) -> ToolCall {
+    let hash = Digest::of(text);
+    let mut call =
+        ToolCall { tool: tool.into(), input_hash: hash, target_hash: hash, ..ToolCall::default() };
+
+    let commands = if tool == SCRIPT_TOOL { quoted_values(text, "cmd") } else { Vec::new() };
+    for command in &commands {
+        effects::describe(command, &mut call);
+    }
+    if let Some(first_command) = commands.first() {
+        call.target = label::shorten(first_command);
+        let mut workdirs = quoted_values(text, "workdir");
+        call.workdir = workdirs.pop().map(Into::into);
+    } else {
+        call.target = label::shorten(text);
+    }
+
+    if let [only_command] = commands.as_slice() {
+        call.target_hash = Digest::of(only_command);
+        describe_if_file_read(only_command, &mut call);
+    } else if text.contains(POLL_IN_SCRIPT) {
+        call.action = ToolAction::Poll;
+    }
+    describe_if_patch(text, &mut call);
+    call
+}
+
+/// Makes `call` a read, if the shell script only prints a file.
+fn describe_if_file_read(script: &str, call: &mut ToolCall) {
+    if let Some(read) = as_file_read(script) {
+        call.action = read.action;
+        call.paths = vec![read.file.into()];
+    }
+}
+
+/// Makes `call` an edit, if `text` holds a patch that names a file.
+fn describe_if_patch(text: &str, call: &mut ToolCall) {
+    if !text.contains(PATCH_START) {
+        return;
+    }
+    let mut files: Vec<Box<str>> = Vec::new();
+    for (offset, _) in text.match_indices(PATCH_HEADER_START) {
+        if let Some(file) = patched_file(&text[offset..], &call.tool) {
+            files.push(file.into());
+        }
+    }
+    if let Some(first_file) = files.first() {
+        call.action = ToolAction::Edit;
+        call.target = label::shorten(first_file);
+        call.paths = files;
+    }
+}
+
+/// The file that is named by the patch header at the start of `text`.
+fn patched_file<'a>(text: &'a str, tool: &str) -> Option<&'a str> {
+    let rest = PATCH_FILE_HEADERS.iter().find_map(|header| text.strip_prefix(header))?;
+    let mut line = rest[..rest.floor_char_boundary(MAX_PATH_BYTES)].lines().next()?;
+    // Inside a script, the patch is a string whose line breaks are escapes.
+    if tool == SCRIPT_TOOL
+        && let Some((first_line, _)) = line.split_once("\\n")
+    {
+        line = first_line;
+    }
+    Some(line.trim())
+}
+
+/// The double-quoted values of `key` in a script's object literals.
+fn quoted_values(script: &str, key: &str) -> Vec<String> {
+    let matches = script.match_indices(key).take(MAX_KEY_MATCHES);
+    matches.filter_map(|(offset, _)| quoted_value(&script[offset + key.len()..])).collect()
+}
+
+/// The value in `: "value"`, which follows a key that may itself be quoted.
+fn quoted_value(after_key: &str) -> Option<String> {
+    let value = after_key.trim_start_matches('"').strip_prefix(':')?.trim_start();
+    if !value.starts_with('"') {
+        return None;
+    }
+    let mut strings = serde_json::Deserializer::from_str(value).into_iter::<String>();
+    strings.next()?.ok()
+}

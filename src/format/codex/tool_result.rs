@@ -1,0 +1,57 @@
+//! Codex's tool results. Only their text says whether they failed, and a command's output follows a
+//! header of timings and ids.
+
+use crate::format::common::builder::EventBuilder;
+use crate::format::common::chat;
+use crate::format::common::fields::Fields;
+use crate::json::Json;
+use crate::model::event::ToolResult;
+
+const HEADER_END: &str = "Output:\n";
+/// How far into a result the end of a header is looked for.
+const MAX_HEADER_BYTES: usize = 8192;
+
+pub fn decode(payload: Json<'_>, builder: &mut EventBuilder) {
+    if !builder.wants_content() {
+        return;
+    }
+    let [id, output, found_tools] = payload.pick(["call_id", "output", "tools"]);
+    let whole_text = found_tools.or(output.get("content")).to_text();
+    let texts = if whole_text.is_empty() { chat::texts(output) } else { vec![&*whole_text] };
+
+    let first_text = texts.first().copied().unwrap_or_default();
+    let opening = &first_text[..first_text.floor_char_boundary(MAX_HEADER_BYTES)];
+    let (header, after_header) = opening.split_once(HEADER_END).unwrap_or_default();
+    let mut own_output = texts.clone();
+    if !header.is_empty() {
+        own_output[0] = &first_text[header.len() + HEADER_END.len()..];
+        // A header may be a part of its own, with the output in the later parts.
+        if after_header.is_empty() {
+            own_output.retain(|text| !text.is_empty());
+        }
+    }
+
+    let failed = header_shows_failure(header)
+        || texts.iter().any(|text| json_shows_failure(text))
+        || first_text.starts_with("apply_patch verification failed");
+    let call = id.id();
+    let result = ToolResult { call, failed, ..ToolResult::default() };
+    builder.add_wrapped_tool_result(result, &texts, &own_output);
+    chat::add_images(output, call, builder);
+}
+
+fn header_shows_failure(header: &str) -> bool {
+    header.starts_with("Script failed")
+        || has_failing_code(header, "exited with code ")
+        || has_failing_code(header, "Exit code: ")
+}
+
+fn json_shows_failure(text: &str) -> bool {
+    text.starts_with('{') && has_failing_code(text, "\"exit_code\":")
+}
+
+/// Whether the last `label` in `text` is followed by an exit code other than zero.
+fn has_failing_code(text: &str, label: &str) -> bool {
+    let Some((_, code)) = text.rsplit_once(label) else { return false };
+    code.trim_start().starts_with(|first: char| matches!(first, '1'..='9' | '-'))
+}

@@ -1,0 +1,17 @@
+//! What the formats share: the event builder, and readers of the shapes that many agents log.
+//! Nothing here imports a format.
+
+pub mod builder;
+pub mod chat;
+pub mod content;
+pub mod detail;
+pub mod dspy;
+pub mod fields;
+mod image;
+pub mod label;
+mod results;
+pub mod shell;
+pub mod tokenizer;
+pub mod tool_call;
+pub mod tool_names;
+pub mod warning;

@@ -1,0 +1,7 @@
+//! What a shell script does, found by reading it and never by running it. This is a heuristic, and
+//! prefers to miss a path over inventing one.
+
+mod arguments;
+pub mod effects;
+pub mod file_read;
+mod scanner;

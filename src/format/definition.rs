@@ -1,0 +1,36 @@
+//! The parts that make up a format.
+
+use super::common::tool_names::ToolNames;
+use super::decoder::Decoder;
+use super::layout::{FileLayout, NoLayout};
+use crate::model::host::HostRules;
+use crate::sys::env::Env;
+
+/// All that ctxrot knows of one transcript format, and of the agent that writes it.
+///
+/// A format names only the parts that it has, and takes the rest from [`Format::new`].
+pub struct Format {
+    /// The format's name in `--input-format` and in reports.
+    pub name: &'static str,
+    pub decoder: &'static dyn Decoder,
+    pub layout: &'static dyn FileLayout,
+    pub tools: ToolNames,
+    /// Gives the host's rules, with the user's settings for that host applied.
+    pub host_rules: fn(&Env) -> HostRules,
+    /// The format's files are copies that `export` writes, and so may be replaced.
+    pub is_export: bool,
+}
+
+impl Format {
+    /// A format with no folders and no tools of its own, whose host never compacts.
+    pub const fn new(name: &'static str, decoder: &'static dyn Decoder) -> Self {
+        Self {
+            name,
+            decoder,
+            layout: &NoLayout,
+            tools: ToolNames::NONE,
+            host_rules: |_| HostRules::NEVER_COMPACTS,
+            is_export: false,
+        }
+    }
+}

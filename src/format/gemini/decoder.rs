@@ -1,0 +1,52 @@
+//! Decodes the records of a Gemini CLI chat. A record is one message, the whole chat or its header,
+//! a `$set` that replaces some of the chat's members, or a `$rewindTo`.
+
+use super::{host, message};
+use crate::format::common::builder::EventBuilder;
+use crate::format::common::fields::Fields;
+use crate::format::decoder::Decoder;
+use crate::json::Json;
+use crate::model::event::{Dialect, LogOnly, Record, Removal, TriggerRule};
+
+pub struct GeminiDecoder;
+
+impl Decoder for GeminiDecoder {
+    fn dialect(&self) -> Dialect {
+        Dialect { trigger: TriggerRule::Fraction(host::COMPACTION_FRACTION), ..Dialect::PLAIN }
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        let [session, project, messages, kind, id, content, update] =
+            record.pick(["sessionId", "projectHash", "messages", "type", "id", "content", "$set"]);
+        let is_chat = session.exists() && (project.exists() || messages.is_array());
+        let is_message =
+            id.exists() && content.exists() && matches!(kind.text(), "gemini" | "user");
+        is_chat || is_message || update.is_object()
+    }
+
+    fn decode(&self, record: Json<'_>, builder: &mut EventBuilder) {
+        let [session, update, rewind_to, message_kind] =
+            record.pick(["sessionId", "$set", "$rewindTo", "type"]);
+        if message_kind.is_some() {
+            message::decode(record, builder);
+            return;
+        }
+        let chat = update.or(record);
+        builder.set_session(session);
+        builder.begin_record(Record { time: record.get("startTime").time(), ..Record::default() });
+        builder.set_title(chat.get("summary"));
+        if let Some(first_removed) = rewind_to.id() {
+            builder.add_removal(Removal::From(first_removed));
+        } else if update.get("messages").is_array() {
+            builder.add_removal(Removal::All);
+        } else if update.is_object() {
+            builder.add_log_only(LogOnly::Other, record);
+        } else if !session.exists() {
+            builder.add_unknown_record(record);
+        }
+        for listed in chat.get("messages").elements() {
+            builder.advance_to_line_with(listed.get("id").text());
+            message::decode(listed, builder);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! One message of a Gemini CLI chat. A message is written again each time that it changes, so all
+//! of its content has keys, by which the fold ignores the later copies.
+
+use super::tools::SHELL_TOOL;
+use crate::format::common::builder::EventBuilder;
+use crate::format::common::chat;
+use crate::format::common::fields::Fields;
+use crate::json::Json;
+use crate::model::event::{Charge, ContentKind, LogOnly, Record, Response, ToolResult};
+use crate::model::id::Digest;
+use crate::model::units::Tokens;
+use crate::model::usage::Usage;
+
+/// What the entry in `toolCalls` that holds a result says of it. A result in a user's message has
+/// no such entry.
+#[derive(Clone, Copy, Default)]
+struct EnclosingCall {
+    id: Option<Digest>,
+    failed: bool,
+}
+
+pub fn decode(message: Json<'_>, builder: &mut EventBuilder) {
+    let [id, time, kind, content] = message.pick(["id", "timestamp", "type", "content"]);
+    builder.begin_record(Record { id: id.id(), time: time.time(), ..Record::default() });
+    let key: Digest = id.id().unwrap_or_else(|| message.digest());
+    match kind.text() {
+        "user" => {
+            add_tool_results(content, EnclosingCall::default(), builder);
+            builder.with_content_key(key, |builder| add_user_content(content, builder));
+        }
+        "gemini" => add_reply(message, id, content, key, builder),
+        "info" | "error" | "warning" => builder.add_log_only(LogOnly::Other, message),
+        _ => builder.add_unknown_record(message),
+    }
+}
+
+fn add_user_content(content: Json<'_>, builder: &mut EventBuilder) {
+    let texts = chat::texts(content);
+    if let Some(first_text) = texts.first() {
+        if first_text.starts_with("<session_context>") {
+            builder.add_notice("session_context", &texts);
+        } else if first_text.starts_with("<state_snapshot>") {
+            builder.add_text(ContentKind::Summary, &texts);
+        } else {
+            builder.add_prompt(&texts.join("\n"));
+        }
+    }
+    chat::add_images(content, None, builder);
+}
+
+fn add_reply(
+    message: Json<'_>,
+    id: Json<'_>,
+    content: Json<'_>,
+    key: Digest,
+    builder: &mut EventBuilder,
+) {
+    let [tokens, model, thoughts, calls] =
+        message.pick(["tokens", "model", "thoughts", "toolCalls"]);
+    let counts = tokens.pick(["input", "output", "cached", "thoughts", "tool"]);
+    let [input, output, cached, thinking, tool_input] = builder.token_counts(counts);
+    let usage = Usage::from_inclusive(input + tool_input, output + thinking, cached, Tokens::ZERO);
+    let charge = Charge { model: model.text().into(), usage, ..Charge::default() };
+    builder.add_response(Response { id: id.id(), charge, supersedes: true, ..Response::default() });
+
+    let thoughts: Vec<&str> =
+        thoughts.elements().filter_map(|thought| thought.get("description").str()).collect();
+    if !thoughts.is_empty() || !thinking.is_zero() {
+        builder.with_content_key(key.and("thinking"), |builder| {
+            builder.add_text(ContentKind::Thinking, &thoughts);
+        });
+    }
+    let texts = chat::texts(content);
+    if texts.iter().any(|text| !text.is_empty()) {
+        builder.with_content_key(key, |builder| builder.add_text(ContentKind::Reply(None), &texts));
+    }
+    for call in calls.elements() {
+        add_tool_call(call, key, builder);
+    }
+}
+
+/// Adds an entry of `toolCalls`: the call, and its results if it has finished.
+fn add_tool_call(call: Json<'_>, message_key: Digest, builder: &mut EventBuilder) {
+    let [id, name, input, status, results, display] =
+        call.pick(["id", "name", "args", "status", "result", "resultDisplay"]);
+    let key = message_key.and(id.text());
+    builder.with_content_key(key.and("call"), |builder| {
+        builder.add_tool_call(id, name.text(), input);
+    });
+    let failed = matches!(status.text(), "error" | "cancelled");
+    add_tool_results(results, EnclosingCall { id: id.id(), failed }, builder);
+    builder.with_content_key(key.and("image"), |builder| {
+        chat::add_images(results, id.id(), builder);
+    });
+    builder.add_log_only(LogOnly::ToolMetadata, display);
+}
+
+/// Adds each of `parts` that is a tool result.
+fn add_tool_results(parts: Json<'_>, enclosing: EnclosingCall, builder: &mut EventBuilder) {
+    for part in parts.elements() {
+        let function_response = part.get("functionResponse");
+        if function_response.is_object() {
+            add_tool_result(function_response, enclosing, builder);
+        }
+    }
+}
+
+fn add_tool_result(
+    function_response: Json<'_>,
+    enclosing: EnclosingCall,
+    builder: &mut EventBuilder,
+) {
+    let Some(call) = enclosing.id.or(function_response.get("id").id()) else { return };
+    let body = function_response.get("response");
+    let [output, error] = body.pick(["output", "error"]);
+    let text = error.or(output).or(body).to_text();
+
+    // A shell command that fails still has the status `success`.
+    let is_shell = function_response.get("name").text() == SHELL_TOOL;
+    let failed = enclosing.failed || error.is_some() || (is_shell && has_failing_exit_code(&text));
+    let own_output = match text.rsplit_once("\nProcess Group PGID") {
+        Some((own_output, _)) => own_output,
+        None => &text,
+    };
+    let result = ToolResult { call: Some(call), failed, ..ToolResult::default() };
+    builder.with_content_key(call.and("result"), |builder| {
+        builder.add_wrapped_tool_result(result, &[&text], &[own_output]);
+    });
+}
+
+fn has_failing_exit_code(text: &str) -> bool {
+    let Some((_, code)) = text.rsplit_once("\nExit Code: ") else { return false };
+    code.starts_with(|first: char| matches!(first, '1'..='9'))
+}

@@ -1,0 +1,16 @@
+//! Gemini CLI's chats: one JSON document, or lines that write and rewrite its parts.
+
+mod decoder;
+mod files;
+mod host;
+mod message;
+mod tools;
+
+use super::definition::Format;
+
+pub const FORMAT: Format = Format {
+    layout: &files::GeminiLayout,
+    tools: tools::NAMES,
+    host_rules: host::rules,
+    ..Format::new("gemini", &decoder::GeminiDecoder)
+};

@@ -1,0 +1,15 @@
+//! The sessions of the pi coding agent.
+
+mod decoder;
+mod files;
+mod host;
+mod tools;
+
+use super::definition::Format;
+
+pub const FORMAT: Format = Format {
+    layout: &files::PiLayout,
+    tools: tools::NAMES,
+    host_rules: host::rules,
+    ..Format::new("pi", &decoder::PiDecoder)
+};

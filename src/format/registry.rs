@@ -1,0 +1,39 @@
+//! The list of formats, and the ways to find one.
+
+use std::sync::LazyLock;
+
+use super::common::tool_names::{ToolNames, ToolTables};
+use super::definition::Format;
+use super::{claude, codex, gemini, log, native, opentraces, pi, windlass};
+use crate::json::Json;
+
+/// Every format. Detection takes the first that recognises a record.
+pub const FORMATS: &[&Format] = &[
+    &log::FORMAT,
+    &native::FORMAT,
+    &opentraces::FORMAT,
+    &windlass::FORMAT,
+    &codex::FORMAT,
+    &claude::FORMAT,
+    &claude::STREAM_FORMAT,
+    &pi::FORMAT,
+    &gemini::FORMAT,
+];
+
+static ALL_TOOL_NAMES: LazyLock<Vec<&ToolNames>> =
+    LazyLock::new(|| FORMATS.iter().map(|format| &format.tools).collect());
+
+/// The format that `--input-format` and reports call `name`.
+pub fn named(name: &str) -> Option<&'static Format> {
+    FORMATS.iter().copied().find(|format| format.name == name)
+}
+
+/// The format that wrote `record`.
+pub fn detect(record: Json<'_>) -> Option<&'static Format> {
+    FORMATS.iter().copied().find(|format| format.decoder.recognises(record))
+}
+
+/// The tool names that an event builder needs for a log in `format`.
+pub fn tool_tables(format: &'static Format) -> ToolTables {
+    ToolTables { own: &format.tools, all: &ALL_TOOL_NAMES }
+}
