@@ -18,8 +18,8 @@ use crate::pricing::Prices;
 use crate::read::catalog::{Catalog, Target};
 use crate::read::follow::{Follower, Places};
 use crate::read::{Options, Reader, STDIN};
-use crate::render::View;
-use crate::render::stats::short_id;
+use crate::render::headline::short_id;
+use crate::render::settings::RenderSettings;
 use crate::render::text::quoted;
 use crate::report::Circumstances;
 use crate::report::input::Input;
@@ -185,7 +185,7 @@ impl App {
     }
 
     /// A session that was named by its path may lie where no search would find its id.
-    pub fn view(&self, args: &SessionArgs, id: &str) -> View {
+    pub fn view(&self, args: &SessionArgs, id: &str) -> RenderSettings {
         let by_path =
             args.name.as_deref().filter(|name| name.exists() || *name == Path::new(STDIN));
         let dirs =
@@ -197,6 +197,6 @@ impl App {
             (Some(path), None) => quoted(&path.to_string_lossy()),
             (None, _) => quoted(short_id(id)) + &dirs.collect::<String>(),
         };
-        View { zone: self.zone(), handle }
+        RenderSettings { zone: self.zone(), handle }
     }
 }

@@ -81,7 +81,7 @@ impl Command {
             app.survey(&files, app.options()?.with_history(), told, |told| sessions.push(told));
         warnings.extend(more_warnings);
         let report = Continuity::of(wanted, sessions, warnings, self.top);
-        output::show(self.json, &report, || render::sessions::continuity(&report))?;
+        output::show(self.json, &report, || render::continuity::screen(&report))?;
         Ok(Outcome::Done)
     }
 }

@@ -15,8 +15,9 @@ use super::app::{App, SessionArgs};
 use super::terminal::{self, Takeover};
 use crate::read::follow::Places;
 use crate::read::head::{Reach, head};
+use crate::render::dashboard::message::DashboardMessage;
+use crate::render::dashboard::state::Dashboard;
 use crate::render::dashboard::workers::Worker;
-use crate::render::dashboard::{Dashboard, Message};
 
 /// With nothing else happening, ages and live marks move on this often.
 const AGEING: Duration = Duration::from_secs(30);
@@ -59,7 +60,7 @@ impl Command {
         spawn(Box::new(move |worker| _ = worker.run_session(&to_do)));
         spawn(Box::new(move |worker| _ = worker.run_feed(&places)));
         let on_signal = to.clone();
-        terminal::on_termination(move || drop(on_signal.send(Message::Quit)))?;
+        terminal::on_termination(move || drop(on_signal.send(DashboardMessage::Quit)))?;
 
         let _takeover = Takeover::begin()?;
         let mut terminal = Terminal::new(CrosstermBackend::new(io::stdout()))?;
@@ -80,10 +81,10 @@ impl Command {
     }
 }
 
-fn next_input() -> Message {
+fn next_input() -> DashboardMessage {
     match crossterm::event::read() {
-        Ok(Event::Key(key)) if key.kind != KeyEventKind::Release => Message::Key(key),
-        Ok(_) => Message::Redraw,
-        Err(_) => Message::Quit,
+        Ok(Event::Key(key)) if key.kind != KeyEventKind::Release => DashboardMessage::Key(key),
+        Ok(_) => DashboardMessage::Redraw,
+        Err(_) => DashboardMessage::Quit,
     }
 }

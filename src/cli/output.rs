@@ -8,8 +8,8 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use crate::read::Progress;
-use crate::render::page::Tone;
 use crate::render::text;
+use crate::render::tone::Tone;
 
 const PROGRESS_AFTER: Duration = Duration::from_secs(1);
 

@@ -10,7 +10,9 @@ use super::destination::Destination;
 use super::{Outcome, output};
 use crate::export::redact::Redactor;
 use crate::metric::simulation::Policy;
-use crate::render::html::{self, Choices};
+use crate::render::html;
+use crate::render::html::data::HtmlData;
+use crate::render::html::settings::HtmlSettings;
 use crate::report::portrait::Portrait;
 use crate::report::simulation::Simulation;
 
@@ -55,13 +57,14 @@ impl Command {
             .zip(&mut portrait.stats.session.cwd)
             .for_each(|(redactor, cwd)| redactor.text(cwd));
         let policies = Simulation::of(profile, &portrait.stats, Policy::default());
-        let choices = Choices {
+        let choices = HtmlSettings {
             with_content: self.content,
             has_named_phases: profile.session.facts.phase.is_some(),
         };
-        let mut data = html::data(&portrait, &policies, &choices, &app.view(&self.session, ""));
+        let data = HtmlData::of(&portrait, &policies, &choices, &app.view(&self.session, ""));
+        let mut data = serde_json::to_value(data)?;
         redactor.iter_mut().for_each(|redactor| redactor.value(&mut data));
-        to.write(html::page(&data))?;
+        to.write(html::page::document(&data))?;
         to.finish()?;
         redactor.iter().for_each(|redactor| output::note(&redactor.summary()));
         path.iter().for_each(|path| output::note(&format!("wrote {}", path.display())));

@@ -35,7 +35,7 @@ impl Command {
             }
             output::print_json(&stats)?;
         } else {
-            output::print(&render::stats::screen(
+            output::print(&render::stats::screen::draw(
                 &stats,
                 &app.view(&self.session, &stats.session.id),
             ))?;

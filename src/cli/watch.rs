@@ -12,8 +12,9 @@ use super::{Outcome, output, values};
 use crate::model::figures;
 use crate::model::units::Time;
 use crate::read::follow::{Update, Wake};
-use crate::render::watch::{self, EVENTS_SHOWN, Seen};
-use crate::render::{View, findings};
+use crate::render::findings;
+use crate::render::settings::RenderSettings;
+use crate::render::watch::{self, EVENTS_SHOWN, SeenEvent};
 use crate::report::live::{Happening, Lookout};
 use crate::report::stats::Stats;
 
@@ -72,8 +73,11 @@ impl Command {
                 !std::mem::replace(&mut was_expiring, expiry.is_some()) && panel.is_none();
             let notices = update.notice.take().into_iter().chain(expiry.filter(|_| is_news));
             let news = news.into_iter().chain(notices.map(Happening::Notice));
-            let news: Vec<Seen> = news
-                .map(|happening| (circumstances.now.filter(|_| is_timely(&happening)), happening))
+            let news: Vec<SeenEvent> = news
+                .map(|event| SeenEvent {
+                    seen_at: circumstances.now.filter(|_| is_timely(&event)),
+                    event,
+                })
                 .collect();
             let changed = stats.as_ref().filter(|_| update.has_changed);
             match &mut panel {
@@ -101,9 +105,9 @@ impl Command {
     fn print(
         &self,
         changed: Option<&Stats>,
-        news: &[Seen],
+        news: &[SeenEvent],
         now: Option<Time>,
-        view: &View,
+        view: &RenderSettings,
     ) -> io::Result<()> {
         let clock =
             || now.map(|now| figures::clock(now, &view.zone, "%H:%M:%S")).unwrap_or_default();
@@ -112,7 +116,7 @@ impl Command {
             Some(stats) => output::print(&format!("{} {}\n", clock(), watch::summary(stats)))?,
             None => {}
         }
-        for (_, happening) in news.iter().filter(|(time, _)| time.is_some()) {
+        for happening in news.iter().filter(|seen| seen.seen_at.is_some()).map(|seen| &seen.event) {
             if happening.is_alert() {
                 io::stderr().write_all(b"\x07")?;
             }
@@ -128,7 +132,7 @@ impl Command {
 
 struct Panel {
     _takeover: Takeover,
-    events: Vec<Seen>,
+    events: Vec<SeenEvent>,
     /// What is on the screen, and the screen's size.
     drawn: (String, (u16, u16)),
 }
@@ -158,19 +162,19 @@ impl Panel {
     fn show(
         &mut self,
         stats: Option<&Stats>,
-        news: Vec<Seen>,
+        news: Vec<SeenEvent>,
         afresh: bool,
         now: Option<Time>,
-        view: &View,
+        view: &RenderSettings,
     ) -> io::Result<()> {
-        if news.iter().any(|(_, happening)| happening.is_alert()) {
+        if news.iter().any(|seen| seen.event.is_alert()) {
             output::print_raw("\x07")?;
         }
         if afresh {
             self.events.clear();
         }
         self.events
-            .extend(news.into_iter().filter(|(_, news)| !matches!(news, Happening::Advice(..))));
+            .extend(news.into_iter().filter(|seen| !matches!(seen.event, Happening::Advice(..))));
         self.events.drain(..self.events.len().saturating_sub(EVENTS_SHOWN));
         let size = crossterm::terminal::size()
             .ok()

@@ -1,8 +1,9 @@
 //! Advice, cache misses and loops, as every screen words them.
 
-use super::page::{Page, Tone};
+use super::column::TableColumn;
+use super::tone::{Tone, TonedText};
 use super::{text, words};
-use crate::metric::advice::{Action, Basis};
+use crate::metric::advice::{Action, Basis, Choice};
 use crate::metric::cache::{CacheReport, Miss, Wait};
 use crate::metric::loops::Loop;
 use crate::model::figures::{self, counted, duration, estimated_cost, tokens, usd};
@@ -11,122 +12,135 @@ use crate::report::advice::{Advice, what_repeated};
 
 /// A warning about less than this would be noise.
 const WORTH_A_WARNING_DOLLARS: f64 = 0.05;
+const TOOL_NAME_WIDTH: usize = 20;
+const LOOP_TARGET_WIDTH: usize = 18;
 
-pub fn advice_line(action: Action, reason: &str) -> (Tone, String) {
+pub fn advice_line(action: Action, reason: &str) -> TonedText {
     let (tone, verb) = match action {
         Action::Continue => (Tone::Good, "CONTINUE"),
         Action::Compact => (Tone::Warn, "COMPACT NOW"),
         Action::Restart => (Tone::Warn, "RESTART"),
         Action::Intervene => (Tone::Bad, "INTERVENE"),
     };
-    (tone, format!("{verb}: {reason}."))
+    TonedText { text: format!("{verb}: {reason}."), tone }
 }
 
-pub fn options(page: &mut Page, advice: &Advice) {
-    if let Some(assumptions) = assumptions(advice) {
-        page.table(&option_columns(advice).each_ref().map(String::as_str), option_rows(advice));
-        page.paragraph(Tone::Faint, &assumptions);
-    }
+/// The options to choose between. A session that has ended has none.
+fn open_options(advice: &Advice) -> &[Choice] {
+    if advice.basis == Basis::Ended { &[] } else { &advice.options }
 }
 
-/// `None` where there are no options to choose between.
+/// What the options' costs assume, or `None` if there are no options to choose between.
 pub fn assumptions(advice: &Advice) -> Option<String> {
-    (!advice.options.is_empty() && advice.basis != Basis::Ended)
-        .then(|| format!("Assumes {}.", advice.assumptions.join(", ")))
+    if open_options(advice).is_empty() {
+        return None;
+    }
+    Some(format!("Assumes {}.", advice.assumptions.join(", ")))
 }
 
-pub fn option_columns(advice: &Advice) -> [String; 6] {
-    let total = format!(">in {}", counted(advice.horizon_turns, "turn"));
-    ["Options", ">context", ">once", ">each turn", &total, ">pays back"].map(Into::into)
+pub fn option_columns(advice: &Advice) -> Vec<TableColumn> {
+    vec![
+        TableColumn::left("Options"),
+        TableColumn::right("context"),
+        TableColumn::right("once"),
+        TableColumn::right("each turn"),
+        TableColumn::right(&format!("in {}", counted(advice.horizon_turns, "turn"))),
+        TableColumn::right("pays back"),
+    ]
 }
 
 pub fn option_rows(advice: &Advice) -> Vec<Vec<String>> {
-    let row = |choice: &crate::metric::advice::Choice| {
-        let payback = match choice.break_even_turns {
-            _ if choice.action == Action::Continue => String::new(),
-            None => "never".to_owned(),
-            Some(0) => "at once".to_owned(),
-            Some(turns) => format!("~{}", counted(turns, "turn")),
-        };
-        let name = format!(
-            "{} {}",
-            if choice.action == advice.action { '>' } else { ' ' },
-            words::name_of(choice.action)
-        );
-        let costs = [choice.once_usd, choice.per_turn_usd, choice.total_usd]
-            .map(|cost| estimated_cost(Some(cost)));
-        [name, format!("~{}", tokens(choice.context_tokens))]
-            .into_iter()
-            .chain(costs)
-            .chain([payback])
-            .collect()
-    };
-    advice.options.iter().filter(|_| advice.basis != Basis::Ended).map(row).collect()
+    open_options(advice).iter().map(|option| option_cells(option, advice.action)).collect()
 }
 
-/// Such as `expired: a Bash call was pending for 1h09`.
+fn option_cells(option: &Choice, advised: Action) -> Vec<String> {
+    let mark = if option.action == advised { '>' } else { ' ' };
+    vec![
+        format!("{mark} {}", words::name_of(option.action)),
+        words::estimated_tokens(option.context_tokens),
+        estimated_cost(Some(option.once_usd)),
+        estimated_cost(Some(option.per_turn_usd)),
+        estimated_cost(Some(option.total_usd)),
+        payback(option),
+    ]
+}
+
+fn payback(option: &Choice) -> String {
+    if option.action == Action::Continue {
+        return String::new();
+    }
+    match option.break_even_turns {
+        None => "never".to_owned(),
+        Some(0) => "at once".to_owned(),
+        Some(turns) => format!("~{}", counted(turns, "turn")),
+    }
+}
+
+/// Such as `expired: Bash was pending for 1h09`.
 pub fn miss_cause(miss: &Miss) -> String {
     let gap = duration(miss.gap_seconds.unwrap_or_default());
-    match (miss.waiting_for, &miss.tool) {
-        (Some(Wait::Tool), Some(tool)) => {
-            format!("expired: {} was pending for {gap}", text::clip(tool, 20))
-        }
-        (Some(_), _) => format!("expired: you were away for {gap}"),
-        _ if miss.cause == "expired" => format!("expired: {gap} between turns"),
-        _ if miss.cause == "unknown" => "cause unknown".to_owned(),
-        _ => miss.cause.replace('_', " "),
+    if let Some(Wait::Tool) = miss.waiting_for
+        && let Some(tool) = &miss.tool
+    {
+        return format!("expired: {} was pending for {gap}", text::clip(tool, TOOL_NAME_WIDTH));
+    }
+    if miss.waiting_for.is_some() {
+        return format!("expired: you were away for {gap}");
+    }
+    match miss.cause.as_str() {
+        "expired" => format!("expired: {gap} between turns"),
+        "unknown" => "cause unknown".to_owned(),
+        cause => cause.replace('_', " "),
     }
 }
 
+/// A cache miss's line, size, extra cost and cause.
 pub fn miss(miss: &Miss) -> String {
-    format!(
-        "line {}: {}, {}, {}",
-        miss.line,
-        tokens(miss.tokens),
-        figures::cost(miss.cost_usd),
-        miss_cause(miss)
-    )
+    let size = tokens(miss.tokens);
+    let cost = figures::cost(miss.cost_usd);
+    format!("line {}: {size}, {cost}, {}", miss.line, miss_cause(miss))
 }
 
+/// Such as `97% hits; 2 misses cost $1.20 extra`.
 pub fn cache_summary(cache: &CacheReport) -> String {
-    let Some(hit_rate) = cache.hit_rate.filter(|_| cache.in_use) else {
-        return "not in use".to_owned();
+    let hits = match cache.hit_rate {
+        Some(hit_rate) if cache.in_use => figures::percent(hit_rate),
+        _ => return "not in use".to_owned(),
     };
-    match cache.misses.len() {
-        0 => format!("{} hits, no misses", figures::percent(hit_rate)),
-        count => format!(
-            "{} hits; {}{}",
-            figures::percent(hit_rate),
-            counted(count as u64, "miss"),
-            cache.miss_cost_usd.map_or(String::new(), |cost| format!(" cost {} extra", usd(cost)))
-        ),
+    if cache.misses.is_empty() {
+        return format!("{hits} hits, no misses");
+    }
+    let misses = counted(cache.misses.len() as u64, "miss");
+    match cache.miss_cost_usd {
+        Some(cost) => format!("{hits} hits; {misses} cost {} extra", usd(cost)),
+        None => format!("{hits} hits; {misses}"),
     }
 }
 
-/// The seconds left and what expiry would cost, if that is worth a warning now.
-pub fn expiry(left: Option<f64>, cost: Option<Usd>) -> Option<(f64, Usd)> {
-    left.zip(cost.filter(|cost| cost.dollars() >= WORTH_A_WARNING_DOLLARS))
+/// Whether the extra cost that the cache's expiry would bring deserves a warning.
+pub fn is_worth_a_warning(expiry_cost: Usd) -> bool {
+    expiry_cost.dollars() >= WORTH_A_WARNING_DOLLARS
 }
 
+/// `None` unless the cache is about to expire, at a cost that is worth a warning.
 pub fn expiry_warning(cache: &CacheReport, now: Option<Time>) -> Option<String> {
-    let (left, cost) = expiry(cache.expiring_in(now), cache.expiry_cost_usd)?;
+    let seconds_left = cache.expiring_in(now)?;
+    let cost = cache.expiry_cost_usd?;
+    if !is_worth_a_warning(cost) {
+        return None;
+    }
     Some(format!(
         "the cache expires in {}; the next turn would then cost ~{} extra",
-        duration(left),
+        duration(seconds_left),
         usd(cost)
     ))
 }
 
+/// A loop's line, what repeated, the file or command that it concerned, and its cost.
 pub fn found_loop(found: &Loop) -> String {
-    let target = if found.target.is_empty() {
-        String::new()
-    } else {
-        format!(" ({})", text::clip(&found.target, 18))
-    };
-    format!(
-        "line {}: {}{target}, {}",
-        found.line,
-        what_repeated(found),
-        figures::cost(found.cost_usd)
-    )
+    let mut repeated = what_repeated(found);
+    if !found.target.is_empty() {
+        repeated += &format!(" ({})", text::clip(&found.target, LOOP_TARGET_WIDTH));
+    }
+    format!("line {}: {repeated}, {}", found.line, figures::cost(found.cost_usd))
 }

@@ -1,66 +1,53 @@
-//! Lays out a screen of at most 80 columns. All text passes through [`super::text`] here.
+//! Lays out a text screen, of 80 columns unless told otherwise. Every paragraph, field and cell
+//! passes through [`super::text`] here, so a screen need not make its text safe itself.
 
 use comfy_table::{CellAlignment, Table, presets};
-use owo_colors::{OwoColorize, Style};
 use unicode_width::UnicodeWidthStr;
 
+use super::column::{ColumnAlignment, ColumnShrink, TableColumn};
 use super::text;
+use super::tone::Tone;
 
 pub const WIDTH: usize = 80;
-const LABEL_WIDTH: usize = 9;
+/// The margin that holds a field's label.
+pub const LABEL_WIDTH: usize = 9;
+const COLUMN_GAP: usize = 2;
+const TIGHT_COLUMN_GAP: usize = 1;
+/// On a terminal narrower than this, a table of many columns has tight gaps.
+const ROOMY_WIDTH: usize = 100;
+/// A shrinking column keeps this width, even if the table then does not fit.
+const LEAST_SHRUNK_WIDTH: usize = 8;
 
-/// Emphasis. It never carries meaning alone.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tone {
-    Plain,
-    Strong,
-    Faint,
-    Good,
-    Warn,
-    Bad,
-}
-
-impl Tone {
-    pub fn paint(self, text: &str) -> String {
-        let style = match self {
-            Self::Plain => Style::new(),
-            Self::Strong => Style::new().bold(),
-            Self::Faint => Style::new().dimmed(),
-            Self::Good => Style::new().green(),
-            Self::Warn => Style::new().yellow(),
-            Self::Bad => Style::new().red(),
-        };
-        text.style(style).to_string()
-    }
-}
-
-pub struct Page {
+pub struct TextPage {
     text: String,
     width: usize,
-    /// The space between a table's columns.
-    gap: usize,
+    column_gap: usize,
 }
 
-impl Default for Page {
+impl Default for TextPage {
     fn default() -> Self {
         Self::of_width(WIDTH)
     }
 }
 
-impl Page {
+impl TextPage {
+    /// A page for a terminal of `width` columns, but no wider than [`WIDTH`].
     pub fn of_width(width: usize) -> Self {
-        Self { text: String::new(), width: width.clamp(2 * LABEL_WIDTH, WIDTH), gap: 2 }
+        let width = width.clamp(2 * LABEL_WIDTH, WIDTH);
+        Self { text: String::new(), width, column_gap: COLUMN_GAP }
     }
 
-    /// For a table of many columns, which uses all of a wide terminal.
+    /// A page for a table of many columns, which uses all of a wide terminal.
     pub fn wide(width: usize) -> Self {
-        Self { text: String::new(), width: width.max(WIDTH), gap: if width < 100 { 1 } else { 2 } }
+        let column_gap = if width < ROOMY_WIDTH { TIGHT_COLUMN_GAP } else { COLUMN_GAP };
+        Self { text: String::new(), width: width.max(WIDTH), column_gap }
     }
 
     pub fn finish(self) -> String {
         self.text
     }
 
+    /// Adds an empty line, except at the top or after another.
     pub fn blank(&mut self) {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {
             self.text.push('\n');
@@ -68,59 +55,93 @@ impl Page {
     }
 
     pub fn paragraph(&mut self, tone: Tone, text: &str) {
-        text::wrap(text, self.width).iter().for_each(|line| self.push(&tone.paint(line)));
-    }
-
-    /// A line that is never broken or cut, such as a command to copy.
-    pub fn verbatim(&mut self, tone: Tone, text: &str) {
-        self.push(&tone.paint(&text::plain(text)));
-    }
-
-    /// Text beside a label in the margin. An empty label continues the field above.
-    pub fn field(&mut self, label: &str, tone: Tone, text: &str) {
-        for (number, line) in text::wrap(text, self.width - LABEL_WIDTH).iter().enumerate() {
-            let label = if number == 0 { label } else { "" };
-            self.push(&(Tone::Strong.paint(&format!("{label:LABEL_WIDTH$}")) + &tone.paint(line)));
+        for line in text::wrap(text, self.width) {
+            self.push_line(&tone.paint(&line));
         }
     }
 
-    /// A table whose `columns` are titles, with a leading `>` to align right. The one with a
-    /// leading `*` is cut to make the table fit.
-    pub fn table(&mut self, columns: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
-        let titles =
-            columns.iter().map(|title| title.trim_start_matches(['>', '*']).to_owned()).collect();
-        let rows: Vec<Vec<String>> = std::iter::once(titles).chain(rows).collect();
-        let width_of = |column: usize| {
-            rows.iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell| text::plain(cell).width())
-                .max()
-        };
-        let fixed = (0..columns.len()).filter(|&column| !columns[column].starts_with('*'));
-        let room = self
-            .width
-            .saturating_sub(fixed.map(|column| width_of(column).unwrap_or(0) + self.gap).sum())
-            .max(8);
+    /// Adds a line that is never broken or cut, such as a command to copy.
+    pub fn verbatim(&mut self, tone: Tone, text: &str) {
+        self.push_line(&tone.paint(&text::plain(text)));
+    }
+
+    /// Adds text beside a label in the margin.
+    pub fn field(&mut self, label: &str, tone: Tone, text: &str) {
+        let mut label = label;
+        for line in text::wrap(text, self.width - LABEL_WIDTH) {
+            let margin = Tone::Strong.paint(&format!("{label:LABEL_WIDTH$}"));
+            self.push_line(&(margin + &tone.paint(&line)));
+            label = "";
+        }
+    }
+
+    /// Adds text to the field above, on a new line.
+    pub fn continue_field(&mut self, tone: Tone, text: &str) {
+        self.field("", tone, text);
+    }
+
+    /// Adds a field with each of `entries` on a line of its own, or nothing if there are none.
+    pub fn list_field(&mut self, label: &str, entries: impl IntoIterator<Item = String>) {
+        let mut label = label;
+        for entry in entries {
+            self.field(label, Tone::Plain, &entry);
+            label = "";
+        }
+    }
+
+    /// Adds a table under a row of titles. A row may have fewer cells than there are columns.
+    pub fn table(&mut self, columns: &[TableColumn], rows: impl IntoIterator<Item = Vec<String>>) {
+        let titles = columns.iter().map(|column| column.title.clone()).collect();
+        let mut all_rows: Vec<Vec<String>> = vec![titles];
+        all_rows.extend(rows);
+        let shrunk_width = self.room_for_shrinking_column(columns, &all_rows);
+
         let mut table = Table::new();
         table.load_style(presets::NOTHING);
-        for row in &rows {
-            let cell = |(cell, title): (&String, &&str)| {
-                text::clip(cell, if title.starts_with('*') { room } else { WIDTH })
-            };
-            table.add_row(row.iter().zip(columns).map(cell));
+        for row in &all_rows {
+            table.add_row(clipped_cells(row, columns, shrunk_width));
         }
-        for (column, title) in table.column_iter_mut().zip(columns) {
-            column.set_padding((0, self.gap as u16));
-            if title.starts_with('>') {
-                column.set_cell_alignment(CellAlignment::Right);
+        for (layout, column) in table.column_iter_mut().zip(columns) {
+            layout.set_padding((0, self.column_gap as u16));
+            if column.alignment == ColumnAlignment::Right {
+                layout.set_cell_alignment(CellAlignment::Right);
             }
         }
-        for (number, line) in table.lines().enumerate() {
-            self.push(&if number == 0 { Tone::Strong } else { Tone::Plain }.paint(line.trim_end()));
+        for (index, line) in table.lines().enumerate() {
+            let tone = if index == 0 { Tone::Strong } else { Tone::Plain };
+            self.push_line(&tone.paint(line.trim_end()));
         }
     }
 
-    fn push(&mut self, line: &str) {
-        self.text.extend([line, "\n"]);
+    fn room_for_shrinking_column(&self, columns: &[TableColumn], rows: &[Vec<String>]) -> usize {
+        let mut taken = 0;
+        for (index, column) in columns.iter().enumerate() {
+            if column.shrink == ColumnShrink::Never {
+                taken += widest_cell(rows, index) + self.column_gap;
+            }
+        }
+        self.width.saturating_sub(taken).max(LEAST_SHRUNK_WIDTH)
     }
+
+    fn push_line(&mut self, line: &str) {
+        self.text.push_str(line);
+        self.text.push('\n');
+    }
+}
+
+fn widest_cell(rows: &[Vec<String>], column: usize) -> usize {
+    let cells = rows.iter().filter_map(|row| row.get(column));
+    cells.map(|cell| text::plain(cell).width()).max().unwrap_or(0)
+}
+
+fn clipped_cells(row: &[String], columns: &[TableColumn], shrunk_width: usize) -> Vec<String> {
+    let mut cells = Vec::with_capacity(columns.len());
+    for (cell, column) in row.iter().zip(columns) {
+        let width = match column.shrink {
+            ColumnShrink::Never => WIDTH,
+            ColumnShrink::ToFit => shrunk_width,
+        };
+        cells.push(text::clip(cell, width));
+    }
+    cells
 }

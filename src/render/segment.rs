@@ -1,15 +1,16 @@
-//! The status line's segment, for each host.
+//! The status line's segment: a template filled with a session's figures, for each host.
 
+use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
-use super::page::Tone;
+use super::tone::{Tone, TonedText};
 use super::{findings, text, words};
 use crate::metric::advice::Action;
 use crate::model::figures;
 use crate::pricing::model_id;
 use crate::report::status::Status;
 
-const DEFAULT: &str = "{grade} {percent} {turns_left} {cost} {advice} {cache} {limits}";
+const DEFAULT_TEMPLATE: &str = "{grade} {percent} {turns_left} {cost} {advice} {cache} {limits}";
 const FIELDS: [&str; 13] = [
     "grade",
     "percent",
@@ -25,118 +26,190 @@ const FIELDS: [&str; 13] = [
     "cache",
     "limits",
 ];
+const TURNS_LEFT_BAD_BELOW: u64 = 10;
+const TURNS_LEFT_WARN_BELOW: u64 = 30;
 
-/// Words with `{field}` in them. A word whose field is unknown is left out.
+/// Words with `{field}` in them. A word is left out when one of its fields has no value.
 #[derive(Clone, Debug)]
 pub struct Template(String);
 
 impl Default for Template {
     fn default() -> Self {
-        Self(DEFAULT.to_owned())
+        Self(DEFAULT_TEMPLATE.to_owned())
     }
 }
 
 impl Template {
     pub fn parse(text: &str) -> Result<Self, String> {
-        match placeholders(text).find(|name| !FIELDS.contains(name)) {
-            Some(name) => {
-                Err(format!("no field `{{{name}}}`; the fields are {}", FIELDS.join(", ")))
+        for name in field_names(text) {
+            if !FIELDS.contains(&name) {
+                return Err(format!("no field `{{{name}}}`; the fields are {}", FIELDS.join(", ")));
             }
-            None => Ok(Self(text.to_owned())),
         }
+        Ok(Self(text.to_owned()))
     }
 
-    /// The words that fit in `width` columns.
-    pub fn fill(&self, status: &Status, width: usize) -> Vec<(String, Tone)> {
-        let filled = self.0.split_whitespace().filter_map(|word| {
-            let (mut text, mut tone) = (String::new(), Tone::Plain);
-            let mut rest = word;
-            for name in placeholders(word) {
-                let (before, after) = rest.split_once(&format!("{{{name}}}"))?;
-                let (value, own_tone) = field(name, status)?;
-                text.extend([before, &value]);
-                (rest, tone) = (after, own_tone);
+    /// The filled words, up to the first that does not fit in `width` columns.
+    pub fn fill(&self, status: &Status, width: usize) -> Vec<TonedText> {
+        let mut words = Vec::new();
+        if status.partial {
+            words.push(TonedText { text: "partial…".to_owned(), tone: Tone::Faint });
+        }
+        for pattern in self.0.split_whitespace() {
+            if let Some(word) = fill_word(pattern, status, width) {
+                words.push(word);
             }
-            Some((text::clip(&(text + rest), width), tone))
-        });
-        let partial = status.partial.then(|| ("partial…".to_owned(), Tone::Faint));
-        let mut used = 0;
-        let fits = |(word, _): &(String, Tone)| {
-            used += word.width() + 1;
-            used <= width.saturating_add(1)
-        };
-        partial.into_iter().chain(filled).take_while(fits).collect()
+        }
+        words.truncate(count_fitting(&words, width));
+        words
     }
 }
 
-fn placeholders(text: &str) -> impl Iterator<Item = &str> {
-    text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
+/// The names between braces in `text`.
+fn field_names(text: &str) -> impl Iterator<Item = &str> {
+    let after_opening_braces = text.split('{').skip(1);
+    after_opening_braces.filter_map(|rest| rest.split_once('}')).map(|(name, _)| name)
 }
 
-fn field(name: &str, status: &Status) -> Option<(String, Tone)> {
-    let about = if status.provisional { "~" } else { "" };
-    let text = match name {
-        "grade" => format!("{:?}", status.grade?),
-        "percent" => format!("{about}{:.0}%", status.context_percent?),
-        "context" => format!("{about}{}", figures::tokens(status.context_tokens?)),
-        "window" => figures::tokens(status.window_tokens?),
-        "turns_left" => format!("~{}", figures::counted(status.turns_left?, "turn")),
-        "cost" => {
-            figures::total(Some(status.cost_usd?), status.lower_bound)
-                + if status.cost_alert_reached { "!" } else { "" }
+/// One word of a template, in the tone of its last field. `None` if a field has no value.
+fn fill_word(pattern: &str, status: &Status, width: usize) -> Option<TonedText> {
+    let mut filled = String::new();
+    let mut tone = Tone::Plain;
+    let mut rest = pattern;
+    for name in field_names(pattern) {
+        let (before, after) = rest.split_once(&format!("{{{name}}}"))?;
+        filled += before;
+        filled += &field_value(name, status)?;
+        tone = field_tone(name, status);
+        rest = after;
+    }
+    filled += rest;
+    Some(TonedText { text: text::clip(&filled, width), tone })
+}
+
+/// How many of the first `words` fit in `width` columns, with a space between each two.
+fn count_fitting(words: &[TonedText], width: usize) -> usize {
+    let mut start = 0;
+    for (index, word) in words.iter().enumerate() {
+        let end = start + word.text.width();
+        if end > width {
+            return index;
         }
-        "rate" => format!("{}/h", figures::usd(status.cost_per_hour_usd?)),
-        "model" => model_id::display(status.model.as_ref()?),
-        "entropy" => format!("{:.0}", status.entropy?),
-        "drift" => figures::percent(status.drift_ratio?),
-        "advice" => words::name_of(status.advice.filter(|action| *action != Action::Continue)?)
-            .to_uppercase(),
-        "cache" => {
-            let (left, cost) =
-                findings::expiry(status.cache_expires_in_seconds, status.cache_expiry_cost_usd)?;
-            format!("cache {} ~{}", figures::duration(left), figures::usd(cost))
+        start = end + 1;
+    }
+    words.len()
+}
+
+fn field_value(name: &str, status: &Status) -> Option<String> {
+    let mark = words::estimate_mark(status.provisional);
+    match name {
+        "grade" => status.grade.map(|grade| format!("{grade:?}")),
+        "percent" => status.context_percent.map(|percent| format!("{mark}{percent:.0}%")),
+        "context" => status.context_tokens.map(|size| format!("{mark}{}", figures::tokens(size))),
+        "window" => status.window_tokens.map(figures::tokens),
+        "turns_left" => {
+            status.turns_left.map(|left| format!("~{}", figures::counted(left, "turn")))
         }
-        _ => {
-            let limits = status.rate_limits.iter().map(|(name, used)| format!("{name} {used:.0}%"));
-            limits.reduce(|all, limit| all + " " + &limit)?
-        }
-    };
-    let tone = match (name, status.turns_left) {
-        ("grade", _) => words::tone_of(status.grade),
-        ("turns_left", Some(0..10)) => Tone::Bad,
-        ("turns_left", Some(10..30)) => Tone::Warn,
-        ("advice" | "cache", _) => Tone::Warn,
-        ("cost", _) if status.cost_alert_reached => Tone::Bad,
+        "cost" => cost_value(status),
+        "rate" => status.cost_per_hour_usd.map(|rate| format!("{}/h", figures::usd(rate))),
+        "model" => status.model.as_deref().map(model_id::display),
+        "entropy" => status.entropy.map(|score| format!("{score:.0}")),
+        "drift" => status.drift_ratio.map(figures::percent),
+        "advice" => advice_value(status),
+        "cache" => cache_value(status),
+        "limits" => rate_limits_value(status),
+        _ => None,
+    }
+}
+
+fn cost_value(status: &Status) -> Option<String> {
+    let cost = status.cost_usd?;
+    let mut value = figures::total(Some(cost), status.lower_bound);
+    if status.cost_alert_reached {
+        value.push('!');
+    }
+    Some(value)
+}
+
+fn advice_value(status: &Status) -> Option<String> {
+    match status.advice? {
+        Action::Continue => None,
+        action => Some(words::name_of(action).to_uppercase()),
+    }
+}
+
+fn cache_value(status: &Status) -> Option<String> {
+    let seconds_left = status.cache_expires_in_seconds?;
+    let cost = status.cache_expiry_cost_usd?;
+    if !findings::is_worth_a_warning(cost) {
+        return None;
+    }
+    Some(format!("cache {} ~{}", figures::duration(seconds_left), figures::usd(cost)))
+}
+
+fn rate_limits_value(status: &Status) -> Option<String> {
+    if status.rate_limits.is_empty() {
+        return None;
+    }
+    let limits: Vec<_> =
+        status.rate_limits.iter().map(|(name, used)| format!("{name} {used:.0}%")).collect();
+    Some(limits.join(" "))
+}
+
+fn field_tone(name: &str, status: &Status) -> Tone {
+    match name {
+        "grade" => words::grade_tone(status.grade),
+        "turns_left" => status.turns_left.map_or(Tone::Plain, turns_left_tone),
+        "advice" | "cache" => Tone::Warn,
+        "cost" if status.cost_alert_reached => Tone::Bad,
         _ => Tone::Plain,
-    };
-    Some((text, tone))
+    }
 }
 
-pub fn joined(words: &[(String, Tone)], style: impl Fn(&str, Tone) -> String) -> String {
-    words.iter().map(|(word, tone)| style(word, *tone)).collect::<Vec<_>>().join(" ")
+fn turns_left_tone(turns_left: u64) -> Tone {
+    if turns_left < TURNS_LEFT_BAD_BELOW {
+        Tone::Bad
+    } else if turns_left < TURNS_LEFT_WARN_BELOW {
+        Tone::Warn
+    } else {
+        Tone::Plain
+    }
+}
+
+/// Joins `words` with spaces, once `style` has put each in the host's own markup.
+pub fn joined(words: &[TonedText], style: impl Fn(&str, Tone) -> String) -> String {
+    let styled: Vec<_> = words.iter().map(|word| style(&word.text, word.tone)).collect();
+    styled.join(" ")
 }
 
 pub fn tmux_style(word: &str, tone: Tone) -> String {
+    // tmux reads a single `#` as the start of a format.
     let word = word.replace('#', "##");
     let colour = match tone {
         Tone::Good => "green",
         Tone::Warn => "yellow",
         Tone::Bad => "red",
-        _ => return word,
+        Tone::Plain | Tone::Strong | Tone::Faint => return word,
     };
     format!("#[fg={colour}]{word}#[fg=default]")
 }
 
-/// One assignment for each JSON field, and one for the segment. What is unknown is empty.
+/// A shell assignment for each JSON field, and one for the segment. What is unknown is empty.
 pub fn assignments(status: &Status, segment: &str) -> String {
-    let mut fields = serde_json::to_value(status).unwrap_or_default();
-    fields["segment"] = segment.into();
-    let assign = |(name, value): (&String, &serde_json::Value)| {
-        let value = value.as_str().map_or_else(
-            || if value.is_null() { String::new() } else { value.to_string() },
-            text::plain,
-        );
-        format!("CTXROT_{}='{}'\n", name.to_uppercase(), value.replace('\'', r"'\''"))
+    let mut lines = String::new();
+    if let Ok(Value::Object(fields)) = serde_json::to_value(status) {
+        for (name, value) in &fields {
+            lines += &assignment(name, value);
+        }
+    }
+    lines + &assignment("segment", &Value::from(segment))
+}
+
+fn assignment(name: &str, value: &Value) -> String {
+    let value = match value {
+        Value::Null => String::new(),
+        Value::String(string) => text::plain(string),
+        other => other.to_string(),
     };
-    fields.as_object().into_iter().flatten().map(assign).collect()
+    format!("CTXROT_{}={}\n", name.to_uppercase(), text::always_quoted(&value))
 }

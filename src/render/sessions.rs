@@ -1,127 +1,122 @@
-//! The screens of `sessions` and `continuity`.
+//! The `sessions` screen, and the cells that the dashboard's session list shares with it.
 
-use super::page::{Page, Tone};
-use super::{stats, text, words};
-use crate::model::figures::{self, counted, estimated_cost, tokens};
+use super::column::TableColumn;
+use super::headline::{SHORT_ID_LENGTH, short_id};
+use super::page::TextPage;
+use super::tone::Tone;
+use super::{text, words};
+use crate::model::figures::{self, tokens};
 use crate::model::units::Time;
-use crate::report::continuity::{Continuity, Repeat};
 use crate::report::sessions::SessionRow;
 
-/// The cells of a row: id, agent, project, title, age, turns, context, grade, advice and cost.
-pub fn cells(row: &SessionRow, id: &str, now: Option<Time>) -> Vec<String> {
-    let age =
-        now.zip(row.last_activity).map(|(now, last)| figures::duration(now.seconds_since(last)));
-    let cells = [
-        Some(id.to_owned()),
-        Some(
-            row.agent
-                .trim_end_matches("-code")
-                .trim_start_matches("claude-")
-                .trim_start_matches("ctxrot-")
-                .to_owned(),
-        ),
-        Some(row.project_name().to_owned()),
-        Some(row.title.clone().unwrap_or_default()),
-        age,
-        Some(row.turns.to_string()),
-        row.context_tokens.map(tokens),
-        row.grade.map(|grade| format!("{grade:?}")),
-        Some(words::name_of(row.advice)),
-        row.cost_usd.map(|cost| figures::total(Some(cost), row.lower_bound)),
-    ];
-    cells.into_iter().map(|cell| cell.unwrap_or("?".to_owned())).collect()
+/// A project's name takes at most the terminal's width divided by this.
+const PROJECT_WIDTH_DIVISOR: usize = 8;
+
+/// A session's figures as text, with `?` for each that is unknown.
+pub struct SessionCells {
+    pub agent: String,
+    pub project: String,
+    pub title: String,
+    pub age: String,
+    pub turns: String,
+    pub context: String,
+    pub grade: String,
+    pub advice: String,
+    pub cost: String,
 }
 
-/// The shortest start of `id`, of at least eight letters, that none of the sorted `ids` shares.
-pub fn unique_prefix<'a>(id: &'a str, ids: &[String]) -> &'a str {
-    let (before, after) =
-        (ids.partition_point(|other| **other < *id), ids.partition_point(|other| **other <= *id));
-    let neighbours = before.checked_sub(1).map(|at| &ids[at]).into_iter().chain(ids.get(after));
-    let shared = neighbours
-        .map(|other| other.bytes().zip(id.bytes()).take_while(|(a, b)| a == b).count())
-        .max();
-    if stats::short_id(id) == id {
-        id
-    } else {
-        &id[..id.ceil_char_boundary((shared.unwrap_or(0) + 1).max(8))]
+impl SessionCells {
+    pub fn of(row: &SessionRow, now: Option<Time>) -> Self {
+        let age_seconds = now.zip(row.last_activity).map(|(now, last)| now.seconds_since(last));
+        Self {
+            agent: short_agent_name(row.agent).to_owned(),
+            project: row.project_name().to_owned(),
+            title: row.title.clone().unwrap_or_default(),
+            age: or_unknown(age_seconds.map(figures::duration)),
+            turns: row.turns.to_string(),
+            context: or_unknown(row.context_tokens.map(tokens)),
+            grade: or_unknown(row.grade.map(|grade| format!("{grade:?}"))),
+            advice: words::name_of(row.advice),
+            cost: or_unknown(row.cost_usd.map(|cost| figures::total(Some(cost), row.lower_bound))),
+        }
+    }
+
+    /// The cells in the order of the fields.
+    pub fn into_array(self) -> [String; 9] {
+        let Self { agent, project, title, age, turns, context, grade, advice, cost } = self;
+        [agent, project, title, age, turns, context, grade, advice, cost]
     }
 }
 
-/// `ids` are those of all sessions found, sorted.
+fn or_unknown(cell: Option<String>) -> String {
+    cell.unwrap_or_else(|| "?".to_owned())
+}
+
+/// Such as `claude` for `claude-code`, and `export` for `ctxrot-export`.
+fn short_agent_name(format_name: &str) -> &str {
+    format_name
+        .trim_end_matches("-code")
+        .trim_start_matches("claude-")
+        .trim_start_matches("ctxrot-")
+}
+
+/// `hidden` counts the sessions that `--top` left out. `sorted_ids` are those of all sessions found.
 pub fn list(
     rows: &[SessionRow],
     hidden: usize,
-    ids: &[String],
+    sorted_ids: &[String],
     now: Option<Time>,
     width: usize,
 ) -> String {
-    let mut page = Page::wide(width);
-    let row = |row: &SessionRow| {
-        let mut cells = cells(row, unique_prefix(&row.id, ids), now);
-        cells[2] = text::clip(&cells[2], width / 8);
-        cells
-    };
-    page.table(
-        &["id", "agent", "project", "*title", ">age", ">turns", ">ctx", "gr", "advice", ">cost"],
-        rows.iter().map(row),
-    );
+    let columns = [
+        TableColumn::left("id"),
+        TableColumn::left("agent"),
+        TableColumn::left("project"),
+        TableColumn::shrinking("title"),
+        TableColumn::right("age"),
+        TableColumn::right("turns"),
+        TableColumn::right("ctx"),
+        TableColumn::left("gr"),
+        TableColumn::left("advice"),
+        TableColumn::right("cost"),
+    ];
+    let mut page = TextPage::wide(width);
+    page.table(&columns, rows.iter().map(|row| row_cells(row, sorted_ids, now, width)));
     if hidden > 0 {
-        page.paragraph(
-            Tone::Faint,
-            &format!("and {} (--top 0 shows all)", counted(hidden as u64, "more session")),
-        );
+        page.paragraph(Tone::Faint, &words::omitted_rows(hidden, "more session"));
     }
     page.finish()
 }
 
-pub fn continuity(report: &Continuity) -> String {
-    let mut page = Page::default();
-    page.paragraph(
-        Tone::Strong,
-        &format!(
-            "{}  {}",
-            text::clip_start(&report.project, 60),
-            counted(report.sessions as u64, "session")
-        ),
-    );
-    let Some(index) = report.index.filter(|_| !report.tax_tokens.is_zero()) else {
-        page.paragraph(
-            Tone::Plain,
-            "No file was read, and no long prompt typed, in more than one session.",
-        );
-        return page.finish();
-    };
-    let tax = format!("~{} tokens, {}", tokens(report.tax_tokens), estimated_cost(report.tax_usd));
-    page.paragraph(
-        Tone::Plain,
-        &format!("Continuity index {index:.0} of 100. Read or typed again: {tax}."),
-    );
-    for (title, repeats) in
-        [("*Files read again", &report.files), ("*Prompts typed again", &report.prompts)]
-    {
-        let row = |repeat: &Repeat| {
-            let label = if title.contains("Files") {
-                text::clip_start(&repeat.label, 48)
-            } else {
-                repeat.label.clone()
-            };
-            vec![
-                format!("{} {label}", if repeat.suggested { '>' } else { ' ' }),
-                repeat.sessions.to_string(),
-                format!("~{}", tokens(repeat.tax_tokens)),
-                estimated_cost(repeat.tax_usd),
-            ]
-        };
-        if !repeats.is_empty() {
-            page.blank();
-            page.table(&[title, ">sessions", ">tax", ">cost"], repeats.iter().map(row));
-        }
+fn row_cells(
+    row: &SessionRow,
+    sorted_ids: &[String],
+    now: Option<Time>,
+    width: usize,
+) -> Vec<String> {
+    let mut session = SessionCells::of(row, now);
+    session.project = text::clip(&session.project, width / PROJECT_WIDTH_DIVISOR);
+    let mut cells = vec![unique_prefix(&row.id, sorted_ids).to_owned()];
+    cells.extend(session.into_array());
+    cells
+}
+
+/// The shortest start of a UUID, of at least eight letters, that no other of `sorted_ids` shares.
+/// Any other kind of id is returned whole.
+fn unique_prefix<'a>(id: &'a str, sorted_ids: &[String]) -> &'a str {
+    if short_id(id) == id {
+        return id;
     }
-    page.blank();
-    page.paragraph(Tone::Plain, if report.files.iter().chain(&report.prompts).any(|repeat| repeat.suggested) {
-        "> belongs in CLAUDE.md or AGENTS.md: the prompt itself, or a few lines on the file. Files that were edited are not suggested, as they must be read anyway."
-    } else {
-        "None of these belongs in CLAUDE.md or AGENTS.md: each is being edited, or is such a file."
-    });
-    page.finish()
+    // In sorted order, the id that shares the longest start is one of the two neighbours.
+    let earlier = &sorted_ids[..sorted_ids.partition_point(|other| other.as_str() < id)];
+    let later = &sorted_ids[sorted_ids.partition_point(|other| other.as_str() <= id)..];
+    let shared_with_previous = earlier.last().map_or(0, |other| shared_length(id, other));
+    let shared_with_next = later.first().map_or(0, |other| shared_length(id, other));
+    let length = (shared_with_previous.max(shared_with_next) + 1).max(SHORT_ID_LENGTH);
+    &id[..id.ceil_char_boundary(length)]
+}
+
+/// How many bytes at the start of two ids are the same.
+fn shared_length(id: &str, other: &str) -> usize {
+    id.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count()
 }

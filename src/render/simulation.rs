@@ -1,80 +1,106 @@
 //! The `simulate` screen.
 
-use super::page::{Page, Tone};
-use super::{View, stats};
+use super::column::TableColumn;
+use super::headline::headline;
+use super::page::TextPage;
+use super::settings::RenderSettings;
+use super::tone::Tone;
 use crate::model::figures::{self, estimated_cost, tokens, usd};
 use crate::model::units::Usd;
 use crate::report::simulation::{PolicyRow, Simulation};
 
-pub const COLUMNS: [&str; 5] = ["*Policy", ">input", ">cost", ">naive", ">net saving"];
+/// The name of the row that applies all the chosen policies at once.
+const COMBINED: &str = "combined";
+/// The name of the row that is the session as it happened.
+const NO_POLICY: &str = "none";
+/// A smaller loss rounds to no cents, and gets no warning.
+const LEAST_LOSS_DOLLARS: f64 = 0.005;
 
-pub fn screen(report: &Simulation, turns: u64, view: &View) -> String {
-    let mut page = Page::default();
-    page.paragraph(Tone::Strong, &stats::headline(&report.session, turns, view));
+const CACHE_NOTE: &str = "The net saving prices in the cache: a change makes everything after it \
+    be written again. The naive one counts tokens only.";
+const NO_CACHE_NOTE: &str = "This session used no cache, so there is none to disturb.";
+const BEHAVIOUR_NOTE: &str = "The agent's behaviour is held fixed; a real one might have to fetch \
+    again what a policy removes.";
+
+pub fn screen(report: &Simulation, turns: u64, settings: &RenderSettings) -> String {
+    let mut page = TextPage::default();
+    page.paragraph(Tone::Strong, &headline(&report.session, turns, settings));
     if turns == 0 {
         page.paragraph(Tone::Plain, "No turns yet, so there is nothing to replay.");
         return page.finish();
     }
-    let combined = report.policies.iter().find(|policy| policy.name == "combined");
-    if let Some(net) = combined.and_then(|policy| policy.net_saving_usd) {
-        let (verb, amount) =
-            if net < Usd::ZERO { ("cost an extra", Usd::ZERO - net) } else { ("save", net) };
-        page.paragraph(Tone::Plain, &format!("Together, your policies {verb} ~{}.", usd(amount)));
+    if let Some(effect) = combined_effect(report) {
+        page.paragraph(Tone::Plain, &effect);
     }
     page.paragraph(Tone::Plain, &verdict(report));
     page.blank();
-    page.table(&COLUMNS, report.policies.iter().map(|policy| cells(policy, report)));
+    let rows = report.policies.iter().map(|policy| policy_cells(policy, report));
+    page.table(&policy_columns(), rows);
     page.blank();
-    for policy in &report.policies {
-        if let Some(net) = policy.net_saving_usd.filter(|net| net.dollars() <= -0.005) {
-            page.paragraph(
-                Tone::Warn,
-                &format!("COSTS MORE, by ~{}: {}.", usd(Usd::ZERO - net), policy.description),
-            );
-        }
+    for warning in report.policies.iter().filter_map(loss_warning) {
+        page.paragraph(Tone::Warn, &warning);
     }
-    let cache = if report.cache_in_use {
-        "The net saving prices in the cache: a change makes everything after it be written again. The naive one counts tokens only."
-    } else {
-        "This session used no cache, so there is none to disturb."
-    };
-    page.paragraph(Tone::Faint, &format!("{cache} The agent's behaviour is held fixed; a real one might have to fetch again what a policy removes."));
+    let cache_note = if report.cache_in_use { CACHE_NOTE } else { NO_CACHE_NOTE };
+    page.paragraph(Tone::Faint, &format!("{cache_note} {BEHAVIOUR_NOTE}"));
     page.finish()
 }
 
-pub fn verdict(report: &Simulation) -> String {
-    match report
-        .policies
-        .first()
-        .filter(|best| best.saved_tokens > 0 && best.net_saving_usd != Some(Usd::ZERO))
-    {
-        Some(PolicyRow {
-            description, net_saving_usd: Some(net), cost_usd: Some(cost), ..
-        }) => {
-            format!(
-                "Best: {description}, saving ~{} ({}).",
-                usd(*net),
-                figures::percent(net.share_of(*net + *cost))
-            )
-        }
-        Some(best) => format!("The model has no price. Fewest tokens: {}.", best.description),
-        None => "No policy would have saved anything.".to_owned(),
+fn combined_effect(report: &Simulation) -> Option<String> {
+    let combined = report.policies.iter().find(|policy| policy.name == COMBINED)?;
+    let saving = combined.net_saving_usd?;
+    if saving < Usd::ZERO {
+        Some(format!("Together, your policies cost an extra ~{}.", usd(Usd::ZERO - saving)))
+    } else {
+        Some(format!("Together, your policies save ~{}.", usd(saving)))
     }
 }
 
-pub fn cells(policy: &PolicyRow, report: &Simulation) -> Vec<String> {
-    let name = if policy.name == "combined" {
-        "all that you chose, combined"
-    } else {
-        &policy.description
+fn loss_warning(policy: &PolicyRow) -> Option<String> {
+    let loss = Usd::ZERO - policy.net_saving_usd?;
+    if loss.dollars() < LEAST_LOSS_DOLLARS {
+        return None;
+    }
+    Some(format!("COSTS MORE, by ~{}: {}.", usd(loss), policy.description))
+}
+
+/// One sentence on the best policy, which a report lists first.
+pub fn verdict(report: &Simulation) -> String {
+    let best = match report.policies.first() {
+        Some(best) if best.saved_tokens > 0 && best.net_saving_usd != Some(Usd::ZERO) => best,
+        _ => return "No policy would have saved anything.".to_owned(),
     };
-    let (cost, savings) = match policy.name {
-        "none" => (figures::total(policy.cost_usd, report.lower_bound), Default::default()),
-        _ => (
-            estimated_cost(policy.cost_usd),
-            [policy.naive_saving_usd, policy.net_saving_usd].map(estimated_cost),
-        ),
+    let (Some(saving), Some(cost)) = (best.net_saving_usd, best.cost_usd) else {
+        return format!("The model has no price. Fewest tokens: {}.", best.description);
     };
-    let name = format!("{}{name}", if policy.chosen { "> " } else { "" });
-    [name, tokens(policy.input_tokens), cost].into_iter().chain(savings).collect()
+    let share = figures::percent(saving.share_of(saving + cost));
+    format!("Best: {}, saving ~{} ({share}).", best.description, usd(saving))
+}
+
+pub fn policy_columns() -> Vec<TableColumn> {
+    vec![
+        TableColumn::shrinking("Policy"),
+        TableColumn::right("input"),
+        TableColumn::right("cost"),
+        TableColumn::right("naive"),
+        TableColumn::right("net saving"),
+    ]
+}
+
+pub fn policy_cells(policy: &PolicyRow, report: &Simulation) -> Vec<String> {
+    let mark = if policy.chosen { "> " } else { "" };
+    let description =
+        if policy.name == COMBINED { "all that you chose, combined" } else { &policy.description };
+    let name = format!("{mark}{description}");
+    let input = tokens(policy.input_tokens);
+    if policy.name == NO_POLICY {
+        let actual_cost = figures::total(policy.cost_usd, report.lower_bound);
+        return vec![name, input, actual_cost, String::new(), String::new()];
+    }
+    vec![
+        name,
+        input,
+        estimated_cost(policy.cost_usd),
+        estimated_cost(policy.naive_saving_usd),
+        estimated_cost(policy.net_saving_usd),
+    ]
 }

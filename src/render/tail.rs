@@ -1,61 +1,82 @@
-//! The lines of `tail`.
+//! The lines of `tail`. The columns have fixed widths, as later rows are not known yet.
 
 use jiff::tz::TimeZone;
 
-use super::page::{Tone, WIDTH};
-use super::{findings, text};
+use super::page::WIDTH;
+use super::tone::Tone;
+use super::{findings, text, words};
 use crate::metric::loops::Loop;
 use crate::model::figures;
-use crate::model::units::Name;
 use crate::pricing::model_id;
 use crate::report::turns::TurnRow;
 
-pub fn header() -> String {
-    Tone::Strong.paint(&columns(["time", "model", "context", "growth", "cached", "cost", "tools"]))
-        + "\n"
+const MODEL_WIDTH: usize = 13;
+
+struct TailCells<'a> {
+    time: &'a str,
+    model: &'a str,
+    context: &'a str,
+    growth: &'a str,
+    cached: &'a str,
+    cost: &'a str,
+    tools: &'a str,
 }
 
+impl TailCells<'_> {
+    fn to_line(&self, tone: Tone) -> String {
+        let Self { time, model, context, growth, cached, cost, tools } = self;
+        let line = format!(
+            "{time:8}  {model:MODEL_WIDTH$} {context:>7} {growth:>6} {cached:>6} {cost:>8}  {tools}"
+        );
+        tone.paint(&text::clip(line.trim_end(), WIDTH)) + "\n"
+    }
+}
+
+pub fn header() -> String {
+    let titles = TailCells {
+        time: "time",
+        model: "model",
+        context: "context",
+        growth: "growth",
+        cached: "cached",
+        cost: "cost",
+        tools: "tools",
+    };
+    titles.to_line(Tone::Strong)
+}
+
+/// A turn's line, and under it a warning if the turn missed the cache.
 pub fn line(row: &TurnRow, zone: &TimeZone) -> String {
-    let tools = if row.is_main() { tools(&row.tools) } else { format!("(subagent {})", row.agent) };
-    let line = columns([
-        &row.time.map_or("-".to_owned(), |time| figures::clock(time, zone, "%H:%M:%S")),
-        &text::clip(&model_id::display(&row.model), 13),
-        &figures::tokens(row.context_tokens),
-        &row.growth_tokens.map_or(String::new(), figures::change),
-        &figures::percent(row.cache_share),
-        &figures::cost(row.cost_usd),
-        &tools,
-    ]);
-    let miss = row
-        .cache_miss
-        .as_ref()
-        .map(|miss| remark(&format!("cache miss at {}", findings::miss(miss))));
-    if row.is_main() { Tone::Plain } else { Tone::Faint }.paint(&line)
-        + "\n"
-        + &miss.unwrap_or_default()
+    let time = match row.time {
+        Some(time) => figures::clock(time, zone, "%H:%M:%S"),
+        None => "-".to_owned(),
+    };
+    let tools = if row.is_main() {
+        words::tool_list(&row.tools)
+    } else {
+        format!("(subagent {})", row.agent)
+    };
+    let cells = TailCells {
+        time: &time,
+        model: &text::clip(&model_id::display(&row.model), MODEL_WIDTH),
+        context: &figures::tokens(row.context_tokens),
+        growth: &row.growth_tokens.map(figures::change).unwrap_or_default(),
+        cached: &figures::percent(row.cache_share),
+        cost: &figures::cost(row.cost_usd),
+        tools: &tools,
+    };
+    let tone = if row.is_main() { Tone::Plain } else { Tone::Faint };
+    let mut lines = cells.to_line(tone);
+    if let Some(miss) = &row.cache_miss {
+        lines += &warning_line(&format!("cache miss at {}", findings::miss(miss)));
+    }
+    lines
 }
 
 pub fn found_loop(found: &Loop) -> String {
-    remark(&format!("loop at {}", findings::found_loop(found)))
+    warning_line(&format!("loop at {}", findings::found_loop(found)))
 }
 
-fn remark(text: &str) -> String {
-    Tone::Warn.paint(&text::clip(&format!("  ! {text}"), WIDTH)) + "\n"
-}
-
-/// Such as `Read ×3, Bash`.
-pub fn tools(tools: &[Name]) -> String {
-    let run = |same: &[Name]| match same.len() {
-        1 => same[0].to_string(),
-        count => format!("{} ×{count}", same[0]),
-    };
-    tools.chunk_by(|a, b| a == b).map(run).collect::<Vec<_>>().join(", ")
-}
-
-fn columns([time, model, context, growth, cached, cost, tools]: [&str; 7]) -> String {
-    text::clip(
-        format!("{time:8}  {model:13} {context:>7} {growth:>6} {cached:>6} {cost:>8}  {tools}")
-            .trim_end(),
-        WIDTH,
-    )
+fn warning_line(warning: &str) -> String {
+    Tone::Warn.paint(&text::clip(&format!("  ! {warning}"), WIDTH)) + "\n"
 }

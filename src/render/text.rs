@@ -1,6 +1,13 @@
-//! Keeps a transcript's text from being anything but text.
+//! Makes a transcript's text safe to print, and fits it to a width in terminal columns.
+
+use std::iter;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+const ELLIPSIS: char = '…';
+const ELLIPSIS_WIDTH: usize = 1;
+/// The only control character that is ASCII and that JSON leaves unescaped.
+const DELETE: char = '\x7f';
 
 /// Whether a terminal would act on `letter`, or reorder what follows it.
 pub fn is_control(letter: char) -> bool {
@@ -9,12 +16,17 @@ pub fn is_control(letter: char) -> bool {
 
 /// `text` on one line, with no control characters.
 pub fn plain(text: &str) -> String {
-    let replace = |letter: char| match letter {
-        '\t' | '\n' | '\r' => ' ',
-        _ if is_control(letter) => '\u{fffd}',
-        _ => letter,
-    };
-    text.chars().map(replace).collect()
+    text.chars().map(printable).collect()
+}
+
+fn printable(letter: char) -> char {
+    if matches!(letter, '\t' | '\n' | '\r') {
+        ' '
+    } else if is_control(letter) {
+        char::REPLACEMENT_CHARACTER
+    } else {
+        letter
+    }
 }
 
 /// [`plain`], cut to `width` columns.
@@ -23,7 +35,9 @@ pub fn clip(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text;
     }
-    fitting(text.chars(), width).into_iter().chain(['…']).collect()
+    let mut kept = letters_beside_ellipsis(text.chars(), width);
+    kept.push(ELLIPSIS);
+    kept.into_iter().collect()
 }
 
 /// [`clip`], keeping the end, which is what tells paths apart.
@@ -32,68 +46,111 @@ pub fn clip_start(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text;
     }
-    std::iter::once('…').chain(fitting(text.chars().rev(), width).into_iter().rev()).collect()
+    let mut kept_backwards = letters_beside_ellipsis(text.chars().rev(), width);
+    kept_backwards.push(ELLIPSIS);
+    kept_backwards.into_iter().rev().collect()
 }
 
-/// The letters that fit in `width` columns beside an ellipsis.
-fn fitting(letters: impl Iterator<Item = char>, width: usize) -> Vec<char> {
-    let mut used = 1;
-    let fits = |letter: &char| {
+/// The first of `letters` that fit in `width` columns beside an ellipsis.
+fn letters_beside_ellipsis(letters: impl Iterator<Item = char>, width: usize) -> Vec<char> {
+    let mut kept = Vec::new();
+    let mut used = ELLIPSIS_WIDTH;
+    for letter in letters {
         used += letter.width().unwrap_or(0);
-        used <= width
-    };
-    letters.take_while(fits).collect()
-}
-
-/// Breaks [`plain`] text at spaces into lines of at most `width` columns.
-pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut lines = vec![String::new()];
-    for word in plain(text).split_inclusive(' ') {
-        match lines.last_mut() {
-            Some(line) if line.is_empty() || line.width() + word.trim_end().width() <= width => {
-                line.push_str(word)
-            }
-            _ => lines.push(word.to_owned()),
+        if used > width {
+            break;
         }
+        kept.push(letter);
     }
-    lines.iter().map(|line| clip(line.trim_end(), width)).collect()
+    kept
 }
 
-/// Cuts one line of any text into rows of at most `width` columns.
+/// Breaks [`plain`] text at spaces into lines of at most `width` columns. A longer word is cut.
+/// There is always at least one line.
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut line = String::new();
+    for word in plain(text).split_inclusive(' ') {
+        if !line.is_empty() && line.width() + word.trim_end().width() > width {
+            lines.push(clip(line.trim_end(), width));
+            line.clear();
+        }
+        line.push_str(word);
+    }
+    lines.push(clip(line.trim_end(), width));
+    lines
+}
+
+/// Splits one line into rows of at most `width` columns, lazily and losing nothing. The rows are
+/// not made [`plain`].
 pub fn rows(line: &str, width: usize) -> impl Iterator<Item = &str> {
-    let mut rest = Some(line);
-    std::iter::from_fn(move || {
-        let (text, mut used) = (rest.take()?, 0);
-        let overflows = |(at, letter): &(usize, char)| {
-            used += letter.width().unwrap_or(1);
-            used > width && *at > 0
-        };
-        let Some((end, _)) = text.char_indices().find(overflows) else { return Some(text) };
-        let (row, after) = text.split_at(
-            text[..end].rfind(' ').filter(|space| 2 * space > end).map_or(end, |space| space + 1),
-        );
-        rest = Some(after);
-        Some(row)
+    let mut remaining = Some(line);
+    iter::from_fn(move || {
+        let text = remaining?;
+        let end = row_break(text, width);
+        remaining = end.map(|end| &text[end..]);
+        Some(&text[..end.unwrap_or(text.len())])
     })
 }
 
-/// `word` as a shell reads it back.
+/// The offset at which `text`'s second row starts, or `None` if one row holds it all. The break
+/// follows a space, unless that would leave the first row half empty.
+fn row_break(text: &str, width: usize) -> Option<usize> {
+    let overflow = first_overflow(text, width)?;
+    match text[..overflow].rfind(' ') {
+        Some(space) if 2 * space > overflow => Some(space + 1),
+        _ => Some(overflow),
+    }
+}
+
+/// The offset of the first letter past `width` columns. The opening letter always counts as
+/// fitting, so that no row is empty.
+fn first_overflow(text: &str, width: usize) -> Option<usize> {
+    let mut used = 0;
+    for (offset, letter) in text.char_indices() {
+        used += letter.width().unwrap_or(1);
+        if used > width && offset > 0 {
+            return Some(offset);
+        }
+    }
+    None
+}
+
+/// `word` as a shell reads it back, in quotes only if it needs them.
 pub fn quoted(word: &str) -> String {
-    let is_bare = !word.is_empty()
-        && word.chars().all(|letter| letter.is_alphanumeric() || "-_./:".contains(letter));
-    if is_bare { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    let is_safe = |letter: char| letter.is_alphanumeric() || "-_./:".contains(letter);
+    if !word.is_empty() && word.chars().all(is_safe) {
+        word.to_owned()
+    } else {
+        always_quoted(word)
+    }
+}
+
+/// `word` in a shell's single quotes.
+pub fn always_quoted(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
 }
 
 /// JSON with the controls that JSON allows raw, and terminals obey, written as escapes.
 pub fn inert_json(json: String) -> String {
-    let is_raw_control = |letter: char| letter > '~' && is_control(letter);
-    if json.is_ascii() && !json.contains('\x7f') || !json.contains(is_raw_control) {
+    // Most JSON is ASCII, which can be cleared without decoding its letters.
+    let is_printable_ascii = json.is_ascii() && !json.contains(DELETE);
+    if is_printable_ascii || !json.contains(is_control_raw_in_json) {
         return json;
     }
-    let escape = |letter: char| {
-        if is_raw_control(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() }
-    };
-    json.chars().map(escape).collect()
+    let mut escaped = String::with_capacity(json.len());
+    for letter in json.chars() {
+        if is_control_raw_in_json(letter) {
+            escaped += &format!("\\u{:04x}", u32::from(letter));
+        } else {
+            escaped.push(letter);
+        }
+    }
+    escaped
+}
+
+fn is_control_raw_in_json(letter: char) -> bool {
+    letter >= DELETE && is_control(letter)
 }
 
 #[cfg(test)]

@@ -1,133 +1,157 @@
 //! The panel of `watch`, and its lines on a pipe.
 
-use super::page::{Page, Tone};
-use super::{View, findings, stats, text, words};
+use super::headline::headline;
+use super::page::TextPage;
+use super::settings::RenderSettings;
+use super::tone::Tone;
+use super::{findings, summaries, text, words};
 use crate::metric::advice::Action;
+use crate::metric::cost::AgentCost;
 use crate::model::figures::{self, counted, tokens, usd};
 use crate::model::units::Time;
 use crate::report::live::{self, Happening};
 use crate::report::stats::Stats;
 
-const AGENTS_SHOWN: usize = 3;
 pub const EVENTS_SHOWN: usize = 6;
+const SUBAGENTS_SHOWN: usize = 3;
+const SUBAGENT_NAME_WIDTH: usize = 36;
+/// Between these widths, the gauge and the sparkline take a third of the terminal.
+const LEAST_BAR_WIDTH: usize = 8;
+const MOST_BAR_WIDTH: usize = 24;
 
-/// A happening, with when it was seen unless it was already in the log at the start.
-pub type Seen = (Option<Time>, Happening);
+pub struct SeenEvent {
+    /// `None` for an event that was already in the log at the start.
+    pub seen_at: Option<Time>,
+    pub event: Happening,
+}
 
+/// `stats` is `None` until the log can be read. `events` are oldest first.
 pub fn panel(
-    report: Option<&Stats>,
-    events: &[Seen],
+    stats: Option<&Stats>,
+    events: &[SeenEvent],
     now: Option<Time>,
-    view: &View,
+    settings: &RenderSettings,
     width: usize,
 ) -> String {
-    let mut page = Page::of_width(width);
-    match report {
-        Some(report) => figures_of(&mut page, report, now, view, width),
+    let mut page = TextPage::of_width(width);
+    match stats {
+        Some(stats) => {
+            page.paragraph(Tone::Strong, &headline(&stats.session, stats.usage.turns, settings));
+            add_figures(&mut page, stats, now, width);
+        }
         None => page.paragraph(Tone::Plain, "Waiting for the log."),
     }
     page.blank();
-    for (number, (time, happening)) in events.iter().rev().enumerate() {
-        let time =
-            time.map_or("earlier ".to_owned(), |time| figures::clock(time, &view.zone, "%H:%M:%S"));
-        let tone = if happening.is_alert() { Tone::Bad } else { Tone::Plain };
-        page.field(
-            if number == 0 { "Recent" } else { "" },
-            tone,
-            &format!("{time} {}", describe(happening)),
-        );
-    }
+    add_events(&mut page, events, settings);
     page.blank();
     page.paragraph(Tone::Faint, "q to quit");
     page.finish()
 }
 
-fn figures_of(page: &mut Page, report: &Stats, now: Option<Time>, view: &View, width: usize) {
-    page.paragraph(Tone::Strong, &stats::headline(&report.session, report.usage.turns, view));
-    if report.context.tokens.is_none() {
-        return page.paragraph(Tone::Plain, "No turns yet.");
+fn add_figures(page: &mut TextPage, stats: &Stats, now: Option<Time>, width: usize) {
+    if stats.context.tokens.is_none() {
+        page.paragraph(Tone::Plain, "No turns yet.");
+        return;
     }
-    if report.advice.action != Action::Continue {
-        let (tone, advice) = findings::advice_line(report.advice.action, &report.advice.reason);
-        page.paragraph(tone, &advice);
+    if stats.advice.action != Action::Continue {
+        let advice = findings::advice_line(stats.advice.action, &stats.advice.reason);
+        page.paragraph(advice.tone, &advice.text);
     }
     page.blank();
-    let bar_width = (width / 3).clamp(8, 24);
-    let gauge = report
-        .context
-        .percent
-        .map(|percent| format!("{} {percent:.0}%  ", figures::gauge(percent / 100.0, bar_width)));
-    page.field("Context", Tone::Plain, &(gauge.unwrap_or_default() + &stats::fullness(report)));
-    let growth = report
-        .forecast
-        .growth_per_turn
-        .map(|growth| format!("  ~{} a turn", figures::change(growth as i64)));
-    page.field(
-        "",
-        Tone::Plain,
-        &(figures::sparkline(&report.context.growth, bar_width) + &growth.unwrap_or_default()),
-    );
-    page.field("", Tone::Plain, &stats::turns_left(report));
-    page.field(
-        "Cost",
-        if report.cost.alert_usd.is_some() { Tone::Bad } else { Tone::Plain },
-        &stats::spending(report),
-    );
-    page.field("Health", words::tone_of(report.signal.grade), &stats::vitals(report));
-    page.field("Cache", Tone::Plain, &findings::cache_summary(&report.cache));
-    findings::expiry_warning(&report.cache, now)
-        .iter()
-        .for_each(|warning| page.field("", Tone::Warn, warning));
-    let running = live::running_subagents(report, now);
-    if report.cost.subagents().next().is_some() {
-        let all = counted(report.cost.subagents().count() as u64, "subagent");
+    add_context(page, stats, width);
+    let cost_tone = if stats.cost.alert_usd.is_some() { Tone::Bad } else { Tone::Plain };
+    page.field("Cost", cost_tone, &summaries::cost(stats));
+    page.field("Health", words::grade_tone(stats.signal.grade), &summaries::health(stats));
+    page.field("Cache", Tone::Plain, &findings::cache_summary(&stats.cache));
+    if let Some(warning) = findings::expiry_warning(&stats.cache, now) {
+        page.continue_field(Tone::Warn, &warning);
+    }
+    add_subagents(page, stats, now);
+}
+
+fn add_context(page: &mut TextPage, stats: &Stats, width: usize) {
+    let bar_width = (width / 3).clamp(LEAST_BAR_WIDTH, MOST_BAR_WIDTH);
+    let mut size = summaries::context(stats);
+    if let Some(percent) = stats.context.percent {
+        let gauge = figures::gauge(percent / 100.0, bar_width);
+        size = format!("{gauge} {percent:.0}%  {size}");
+    }
+    page.field("Context", Tone::Plain, &size);
+
+    let mut growth = figures::sparkline(&stats.context.growth, bar_width);
+    if let Some(per_turn) = stats.forecast.growth_per_turn {
+        growth += &format!("  ~{} a turn", figures::change(per_turn as i64));
+    }
+    page.continue_field(Tone::Plain, &growth);
+    page.continue_field(Tone::Plain, &summaries::turns_left(stats));
+}
+
+fn add_subagents(page: &mut TextPage, stats: &Stats, now: Option<Time>) {
+    let running = live::running_subagents(stats, now);
+    let subagent_count = stats.cost.subagents().count();
+    if subagent_count > 0 {
+        let all = counted(subagent_count as u64, "subagent");
         page.field("Agents", Tone::Plain, &format!("{} running, of {all}", running.len()));
     }
-    for agent in running.iter().take(AGENTS_SHOWN) {
-        let name = text::clip(agent.label.as_deref().unwrap_or(&agent.agent), 36);
-        let context = tokens(agent.context_tokens.unwrap_or_default());
-        page.field(
-            "",
-            Tone::Plain,
-            &format!(
-                "{name}: {}, {context}, {}",
-                counted(agent.usage.turns, "turn"),
-                figures::cost(agent.cost_usd)
-            ),
-        );
+    for subagent in running.iter().take(SUBAGENTS_SHOWN) {
+        page.continue_field(Tone::Plain, &describe_subagent(subagent));
+    }
+}
+
+fn describe_subagent(subagent: &AgentCost) -> String {
+    let name = subagent.label.as_deref().unwrap_or(&subagent.agent);
+    format!(
+        "{}: {}, {}, {}",
+        text::clip(name, SUBAGENT_NAME_WIDTH),
+        counted(subagent.usage.turns, "turn"),
+        tokens(subagent.context_tokens.unwrap_or_default()),
+        figures::cost(subagent.cost_usd)
+    )
+}
+
+fn add_events(page: &mut TextPage, events: &[SeenEvent], settings: &RenderSettings) {
+    for (index, seen) in events.iter().rev().enumerate() {
+        let label = if index == 0 { "Recent" } else { "" };
+        let tone = if seen.event.is_alert() { Tone::Bad } else { Tone::Plain };
+        let time = match seen.seen_at {
+            Some(time) => figures::clock(time, &settings.zone, "%H:%M:%S"),
+            None => "earlier".to_owned(),
+        };
+        page.field(label, tone, &format!("{time:8} {}", describe(&seen.event)));
     }
 }
 
 /// The figures on one line.
-pub fn summary(report: &Stats) -> String {
-    let turns = counted(report.usage.turns, "turn");
-    let Some(context) = report.context.tokens else { return format!("{turns}, no context yet") };
-    let parts = [
-        Some(turns),
-        Some(format!(
-            "context {}{}{}",
-            if report.context.provisional { "~" } else { "" },
-            tokens(context),
-            report.context.percent.map_or(String::new(), |percent| format!(" ({percent:.0}%)"))
-        )),
-        report.forecast.turns_left.map(|left| format!("~{left} left")),
-        Some(figures::total(report.cost.total_usd, report.cost.lower_bound)),
-        report.signal.grade.map(|grade| format!("grade {grade:?}")),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+pub fn summary(stats: &Stats) -> String {
+    let turns = counted(stats.usage.turns, "turn");
+    let Some(context_size) = stats.context.tokens else {
+        return format!("{turns}, no context yet");
+    };
+    let mark = words::estimate_mark(stats.context.provisional);
+    let mut line = format!("{turns}, context {mark}{}", tokens(context_size));
+    if let Some(percent) = stats.context.percent {
+        line += &format!(" ({percent:.0}%)");
+    }
+    if let Some(left) = stats.forecast.turns_left {
+        line += &format!(", ~{left} left");
+    }
+    line += &format!(", {}", figures::total(stats.cost.total_usd, stats.cost.lower_bound));
+    if let Some(grade) = stats.signal.grade {
+        line += &format!(", grade {grade:?}");
+    }
+    line
 }
 
-pub fn describe(happening: &Happening) -> String {
-    text::plain(&match happening {
-        Happening::Compaction { line, before } => {
-            format!(
-                "compaction at line {line}{}",
-                before.map_or(String::new(), |before| format!(", from {}", tokens(before)))
-            )
+/// An event on one line, safe to print.
+pub fn describe(event: &Happening) -> String {
+    let description = match event {
+        Happening::Compaction { line, before: None } => format!("compaction at line {line}"),
+        Happening::Compaction { line, before: Some(before) } => {
+            format!("compaction at line {line}, from {}", tokens(*before))
         }
         Happening::GradeChange { from, to } => format!("grade went from {from:?} to {to:?}"),
         Happening::LargeResult { line, tool, bytes } => {
-            format!("large {tool} result at line {line}: {}", figures::bytes((*bytes).into()))
+            format!("large {tool} result at line {line}: {}", figures::bytes(u64::from(*bytes)))
         }
         Happening::ContextAlert { percent } => {
             format!("ALERT: context has reached {percent}% of the window")
@@ -135,7 +159,8 @@ pub fn describe(happening: &Happening) -> String {
         Happening::CostAlert(limit) => format!("ALERT: cost has reached {}", usd(*limit)),
         Happening::Miss(miss) => format!("cache miss at {}", findings::miss(miss)),
         Happening::Loop(found) => format!("loop at {}", findings::found_loop(found)),
-        Happening::Advice(action, reason) => findings::advice_line(*action, reason).1,
+        Happening::Advice(action, reason) => findings::advice_line(*action, reason).text,
         Happening::Notice(notice) => notice.clone(),
-    })
+    };
+    text::plain(&description)
 }

@@ -1,17 +1,40 @@
-//! The words that screens use for a report's names.
+//! The words, marks and tones that screens use for a report's values.
 
 use serde::Serialize;
 
-use super::page::Tone;
+use super::tone::Tone;
 use crate::metric::cost::{Shortfall, ShortfallReason};
 use crate::metric::noise::{Grade, NoiseKind};
 use crate::metric::window::LimitSource;
-use crate::model::figures::counted;
+use crate::model::figures::{self, UNKNOWN, counted};
+use crate::model::units::{Name, Tokens};
+use crate::report::explain::ItemRow;
 use crate::session::item::Source;
+
+const UNPRICED_MODELS_SHOWN: usize = 3;
 
 /// A variant's JSON name, with spaces.
 pub fn name_of(value: impl Serialize) -> String {
-    crate::model::figures::json_name(value).replace('_', " ")
+    figures::json_name(value).replace('_', " ")
+}
+
+/// Such as `~4.2k`.
+pub fn estimated_tokens(count: Tokens) -> String {
+    format!("~{}", figures::tokens(count))
+}
+
+pub fn tokens_or_unknown(count: Option<Tokens>) -> String {
+    count.map_or(UNKNOWN.to_owned(), figures::tokens)
+}
+
+/// What goes before a figure that is sometimes measured and sometimes estimated.
+pub fn estimate_mark(is_estimate: bool) -> &'static str {
+    if is_estimate { "~" } else { "" }
+}
+
+/// The note under a list that `--top` has cut short.
+pub fn omitted_rows(count: usize, noun: &str) -> String {
+    format!("and {} (--top 0 shows all)", counted(count as u64, noun))
 }
 
 pub fn source(source: Source) -> &'static str {
@@ -29,33 +52,35 @@ pub fn source(source: Source) -> &'static str {
     }
 }
 
-/// One tool's results, or one kind of notice.
-pub fn part(of: Source, name: &str) -> String {
-    match (of, name) {
-        (Source::ToolResult, _) => format!("{name} results"),
-
-        (_, "edited_text_file") => "Changed files, sent again".to_owned(),
-        _ => format!("Notice: {}", name.replace('_', " ")),
+/// Names one tool's results, or one kind of notice.
+pub fn source_part(source: Source, name: &str) -> String {
+    if source == Source::ToolResult {
+        format!("{name} results")
+    } else if name == "edited_text_file" {
+        "Changed files, sent again".to_owned()
+    } else {
+        format!("Notice: {}", name.replace('_', " "))
     }
 }
 
 pub fn window_source(source: LimitSource) -> &'static str {
     match source {
-        LimitSource::Setting => " (your setting)",
-        LimitSource::Inferred => " (window inferred)",
-        LimitSource::Default => " (window assumed)",
-        LimitSource::Classic => " (classic window)",
-        LimitSource::Host => " (host's window)",
-        LimitSource::Log => " (logged window)",
-        LimitSource::Model | LimitSource::Observed => " (model's window)",
+        LimitSource::Setting => "your setting",
+        LimitSource::Inferred => "window inferred",
+        LimitSource::Default => "window assumed",
+        LimitSource::Classic => "classic window",
+        LimitSource::Host => "host's window",
+        LimitSource::Log => "logged window",
+        LimitSource::Model | LimitSource::Observed => "model's window",
     }
 }
 
-pub fn shortfall(shortfall: Shortfall, unpriced: &[impl AsRef<str>]) -> String {
+/// Says why a cost is only a lower bound.
+pub fn shortfall(shortfall: Shortfall, unpriced_models: &[Name]) -> String {
     match shortfall.reason {
         ShortfallReason::UnpricedModels => {
-            let models: Vec<_> = unpriced.iter().take(3).map(AsRef::as_ref).collect();
-            format!("no price for {} (see --prices)", models.join(", "))
+            let shown = unpriced_models.len().min(UNPRICED_MODELS_SHOWN);
+            format!("no price for {} (see --prices)", unpriced_models[..shown].join(", "))
         }
         ShortfallReason::MissingSubagents => {
             format!("{} missing", counted(shortfall.count, "subagent transcript"))
@@ -71,7 +96,7 @@ pub fn shortfall(shortfall: Shortfall, unpriced: &[impl AsRef<str>]) -> String {
     }
 }
 
-pub fn tone_of(grade: Option<Grade>) -> Tone {
+pub fn grade_tone(grade: Option<Grade>) -> Tone {
     match grade {
         Some(Grade::A | Grade::B) => Tone::Good,
         Some(Grade::C) => Tone::Warn,
@@ -80,13 +105,44 @@ pub fn tone_of(grade: Option<Grade>) -> Tone {
     }
 }
 
-/// One item's noise kind, in a word.
-pub fn noise(kind: NoiseKind) -> &'static str {
-    match kind {
-        NoiseKind::StaleReads => "stale",
-        NoiseKind::FailedRetries => "retried",
-        NoiseKind::LargeOutputs | NoiseKind::Images => "old",
-        NoiseKind::Tangents => "tangent",
-        NoiseKind::Progress | NoiseKind::Snapshots | NoiseKind::Sidechains => "unsent",
+/// An item's label, after its kind where the label does not say.
+pub fn item_description(item: &ItemRow) -> String {
+    item_description_with_label(item, &item.label)
+}
+
+/// [`item_description`], with `label` in place of the item's own.
+pub fn item_description_with_label(item: &ItemRow, label: &str) -> String {
+    match item.source {
+        Source::Prompt => format!("you: {label}"),
+        Source::ToolCall => format!("call: {label}"),
+        Source::Notice => format!("notice: {}", label.replace('_', " ")),
+        Source::Image if item.tool.is_some() => format!("image: {label}"),
+        _ => label.to_owned(),
     }
+}
+
+/// One word for an item that is noise or has left the context, and nothing for any other.
+pub fn item_remark(item: &ItemRow) -> &'static str {
+    match item.noise {
+        Some(NoiseKind::StaleReads) => "stale",
+        Some(NoiseKind::FailedRetries) => "retried",
+        Some(NoiseKind::LargeOutputs | NoiseKind::Images) => "old",
+        Some(NoiseKind::Tangents) => "tangent",
+        Some(NoiseKind::Progress | NoiseKind::Snapshots | NoiseKind::Sidechains) => "unsent",
+        None if item.in_context => "",
+        None => "gone",
+    }
+}
+
+/// The tools of one turn, such as `Read ×3, Bash`.
+pub fn tool_list(tools: &[Name]) -> String {
+    let mut runs = Vec::new();
+    for run in tools.chunk_by(|a, b| a == b) {
+        if run.len() == 1 {
+            runs.push(run[0].to_string());
+        } else {
+            runs.push(format!("{} ×{}", run[0], run.len()));
+        }
+    }
+    runs.join(", ")
 }

@@ -14,7 +14,7 @@ use super::{Outcome, output};
 use crate::read::catalog::Catalog;
 use crate::read::checkpoint::Checkpoint;
 use crate::read::{Options, Reader};
-use crate::render::page::Tone;
+use crate::render::tone::Tone;
 use crate::render::{segment, text};
 use crate::report::status::Status;
 

@@ -1,4 +1,4 @@
-//! Context per turn, stacked by source.
+//! The chart of context by turn, stacked by source.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -8,101 +8,177 @@ use super::style::{FAINT, Palette, STRONG};
 use crate::metric::strata::{LAYERS, Stratum};
 use crate::model::figures::tokens;
 use crate::model::units::Tokens;
-use crate::render::page::Tone;
+use crate::render::tone::Tone;
 use crate::report::portrait::Portrait;
 
-const AXIS_WIDTH: u16 = 6;
-/// Under the plot: the marks, the turns, and two lines of legend.
-const BELOW: u16 = 4;
+/// The margin for the token scale, left of the plot.
+const SCALE_WIDTH: u16 = 6;
+/// Under the plot: the marks, the turn numbers, and two lines of legend.
+const ROWS_BELOW_PLOT: u16 = 4;
+const LEAST_PLOT_HEIGHT: u16 = 2;
+const LAYERS_IN_FIRST_LEGEND_LINE: usize = 4;
+/// A limit that is more than this many times the peak is not drawn, as it would flatten the plot.
+const MOST_LIMIT_TO_PEAK: f64 = 1.6;
 
-pub fn draw(buffer: &mut Buffer, area: Rect, portrait: &Portrait, palette: Palette) {
-    let (strata, stats) = (&portrait.strata, &portrait.stats);
-    if strata.is_empty() || area.height < BELOW + 2 {
+pub fn draw(buffer: &mut Buffer, area: Rect, detail: &Portrait, palette: Palette) {
+    if detail.strata.is_empty() || area.height < ROWS_BELOW_PLOT + LEAST_PLOT_HEIGHT {
         return;
     }
-    let plot = Rect {
-        x: area.x + AXIS_WIDTH,
-        width: area.width - AXIS_WIDTH,
-        height: area.height - BELOW,
-        ..area
-    };
-    let peak = stats.context.peak_tokens.unwrap_or_default();
-    let trigger = stats.context.compact_at.filter(|trigger| *trigger <= peak.times(1.6));
-    let top = peak.max(trigger.unwrap_or_default());
-    let row_of = |size: Tokens| {
-        plot.bottom()
-            - ((size.share_of(top) * f64::from(plot.height)).ceil() as u16).clamp(1, plot.height)
-    };
-    for size in [top, top.times(0.5)] {
-        buffer.set_string(area.x, row_of(size), format!("{:>5}", tokens(size)), FAINT);
-    }
-    if let Some(trigger) = trigger {
-        buffer.set_string(
-            plot.x,
-            row_of(trigger),
-            "╌".repeat(plot.width.into()),
-            palette.tone(Tone::Bad),
-        );
-    }
-    let mut last_turn = 0;
-    for column in 0..plot.width {
-        let start = |column: u16| usize::from(column) * strata.len() / usize::from(plot.width);
-        let run = &strata[start(column)..start(column + 1).max(start(column) + 1)];
-        let (x, Some(tallest)) = (plot.x + column, run.iter().max_by_key(|stratum| stratum.tokens))
-        else {
-            continue;
+    let chart = ContextChart::new(area, detail, palette);
+    chart.draw_scale(buffer);
+    chart.draw_limit(buffer);
+    chart.draw_columns(buffer);
+    chart.draw_turn_numbers(buffer);
+    chart.draw_legend(buffer);
+}
+
+struct ContextChart<'a> {
+    detail: &'a Portrait,
+    context_by_turn: &'a [Stratum],
+    palette: Palette,
+    plot: Rect,
+    /// The context size at the top of the plot.
+    scale_top: Tokens,
+    /// The size at which the host compacts, if that is low enough to draw.
+    visible_limit: Option<Tokens>,
+}
+
+impl<'a> ContextChart<'a> {
+    fn new(area: Rect, detail: &'a Portrait, palette: Palette) -> Self {
+        let plot = Rect {
+            x: area.x + SCALE_WIDTH,
+            y: area.y,
+            width: area.width - SCALE_WIDTH,
+            height: area.height - ROWS_BELOW_PLOT,
         };
-        for row in 0..plot.height {
-            let middle = top.times((f64::from(row) + 0.5) / f64::from(plot.height));
-            if let Some(layer) = layer_at(
-                tallest,
-                if row == 0 { middle.min(tallest.tokens.times(0.5)) } else { middle },
-            ) {
-                buffer.set_span(x, plot.bottom() - 1 - row, &palette.layer(layer), 1);
+        let context = &detail.stats.context;
+        let peak = context.peak_tokens.unwrap_or_default();
+        let visible_limit =
+            context.compact_at.filter(|limit| *limit <= peak.times(MOST_LIMIT_TO_PEAK));
+        let scale_top = peak.max(visible_limit.unwrap_or_default());
+        Self { detail, context_by_turn: &detail.strata, palette, plot, scale_top, visible_limit }
+    }
+
+    /// The screen row at which the plot reaches `size`.
+    fn y_of(&self, size: Tokens) -> u16 {
+        let rows = (size.share_of(self.scale_top) * f64::from(self.plot.height)).ceil() as u16;
+        self.plot.bottom() - rows.clamp(1, self.plot.height)
+    }
+
+    fn draw_scale(&self, buffer: &mut Buffer) {
+        let x = self.plot.x - SCALE_WIDTH;
+        for size in [self.scale_top, self.scale_top.times(0.5)] {
+            buffer.set_string(x, self.y_of(size), format!("{:>5}", tokens(size)), FAINT);
+        }
+    }
+
+    fn draw_limit(&self, buffer: &mut Buffer) {
+        if let Some(limit) = self.visible_limit {
+            let line = "╌".repeat(usize::from(self.plot.width));
+            buffer.set_string(self.plot.x, self.y_of(limit), line, self.palette.tone(Tone::Bad));
+        }
+    }
+
+    /// Draws in each column the largest of the turns that it covers, and a mark under it.
+    fn draw_columns(&self, buffer: &mut Buffer) {
+        let mut previous_turn = 0;
+        for column in 0..self.plot.width {
+            let x = self.plot.x + column;
+            let turns = self.turns_in_column(column);
+            if let Some(largest) = turns.iter().max_by_key(|turn| turn.tokens) {
+                self.draw_bar(buffer, x, largest);
+            }
+            let last_turn = turns[turns.len() - 1].turn;
+            buffer.set_span(x, self.plot.bottom(), &self.mark(previous_turn, last_turn), 1);
+            previous_turn = last_turn;
+        }
+    }
+
+    /// At least one turn. With fewer turns than columns, a turn spans several columns.
+    fn turns_in_column(&self, column: u16) -> &'a [Stratum] {
+        let column = usize::from(column);
+        let column_count = usize::from(self.plot.width);
+        let turn_count = self.context_by_turn.len();
+        let start = column * turn_count / column_count;
+        let end = (column + 1) * turn_count / column_count;
+        &self.context_by_turn[start..end.max(start + 1)]
+    }
+
+    /// Fills each cell with the layer that is at the cell's middle.
+    fn draw_bar(&self, buffer: &mut Buffer, x: u16, turn: &Stratum) {
+        for row in 0..self.plot.height {
+            let middle = (f64::from(row) + 0.5) / f64::from(self.plot.height);
+            let mut height = self.scale_top.times(middle);
+            if row == 0 {
+                // Even a turn of less than half a cell is to be seen.
+                height = height.min(turn.tokens.times(0.5));
+            }
+            if let Some(layer) = layer_at(turn, height) {
+                let y = self.plot.bottom() - 1 - row;
+                buffer.set_span(x, y, &self.palette.layer_cell(layer), 1);
             }
         }
-        let before = std::mem::replace(&mut last_turn, run[run.len() - 1].turn);
-        let line_of =
-            |turn: u64| turn.checked_sub(1).map_or(0, |index| strata[index as usize].line);
-        let compactions_by =
-            |turn| stats.compactions.partition_point(|compaction| compaction.line <= line_of(turn));
-        let misses_by = |turn| stats.cache.misses.partition_point(|miss| miss.turn <= turn);
-        let (mark, style) = match (
-            compactions_by(last_turn) > compactions_by(before),
-            misses_by(last_turn) > misses_by(before),
-        ) {
-            (true, _) => ("C", STRONG),
-            (false, true) => ("!", palette.tone(Tone::Bad).patch(STRONG)),
-            (false, false) => ("─", FAINT),
-        };
-        buffer.set_string(x, plot.bottom(), mark, style);
     }
-    buffer.set_string(
-        plot.x,
-        plot.bottom() + 1,
-        format!("turn 1{:>1$}", strata.len(), usize::from(plot.width) - 6),
-        FAINT,
-    );
-    let trigger_key = match stats.context.compact_at {
-        Some(limit) if trigger.is_some() => format!("╌ limit {}", tokens(limit)),
-        Some(limit) => format!("↑ limit {}", tokens(limit)),
-        None => String::new(),
-    };
-    let key = |layer: usize| [palette.layer(layer), Span::raw(format!(" {}  ", LAYERS[layer]))];
-    let marks = Span::raw(format!("C compaction  ! cache miss  {trigger_key}"));
-    let legend = [
-        (0..4).flat_map(key).collect::<Line<'_>>(),
-        (4..LAYERS.len()).flat_map(key).chain([marks]).collect(),
-    ];
-    for (y, line) in (plot.bottom() + 2..).zip(&legend) {
-        buffer.set_line(plot.x, y, line, plot.width);
+
+    /// The mark for what happened after `previous_turn`, up to and including `last_turn`.
+    fn mark(&self, previous_turn: u64, last_turn: u64) -> Span<'static> {
+        if self.compactions_up_to(last_turn) > self.compactions_up_to(previous_turn) {
+            Span::styled("C", STRONG)
+        } else if self.misses_up_to(last_turn) > self.misses_up_to(previous_turn) {
+            Span::styled("!", self.palette.tone(Tone::Bad).patch(STRONG))
+        } else {
+            Span::styled("─", FAINT)
+        }
+    }
+
+    /// Turns count from 1, so turn 0 is the start of the log.
+    fn compactions_up_to(&self, turn: u64) -> usize {
+        let line = if turn == 0 { 0 } else { self.context_by_turn[turn as usize - 1].line };
+        self.detail.stats.compactions.partition_point(|compaction| compaction.line <= line)
+    }
+
+    fn misses_up_to(&self, turn: u64) -> usize {
+        self.detail.stats.cache.misses.partition_point(|miss| miss.turn <= turn)
+    }
+
+    fn draw_turn_numbers(&self, buffer: &mut Buffer) {
+        let first = "turn 1";
+        let last = self.context_by_turn.len();
+        let room = usize::from(self.plot.width) - first.len();
+        let numbers = format!("{first}{last:>room$}");
+        buffer.set_string(self.plot.x, self.plot.bottom() + 1, numbers, FAINT);
+    }
+
+    fn draw_legend(&self, buffer: &mut Buffer) {
+        let mut first_line = Line::default();
+        let mut second_line = Line::default();
+        for (layer, name) in LAYERS.iter().enumerate() {
+            let is_in_first = layer < LAYERS_IN_FIRST_LEGEND_LINE;
+            let line = if is_in_first { &mut first_line } else { &mut second_line };
+            line.push_span(self.palette.layer_cell(layer));
+            line.push_span(format!(" {name}  "));
+        }
+        second_line.push_span(format!("C compaction  ! cache miss  {}", self.limit_legend()));
+        let plot = self.plot;
+        buffer.set_line(plot.x, plot.bottom() + 2, &first_line, plot.width);
+        buffer.set_line(plot.x, plot.bottom() + 3, &second_line, plot.width);
+    }
+
+    fn limit_legend(&self) -> String {
+        let Some(limit) = self.detail.stats.context.compact_at else { return String::new() };
+        let symbol = if self.visible_limit.is_some() { '╌' } else { '↑' };
+        format!("{symbol} limit {}", tokens(limit))
     }
 }
 
-fn layer_at(stratum: &Stratum, height: Tokens) -> Option<usize> {
+/// The layer that is `height` tokens up a turn's stack, or `None` above the stack.
+fn layer_at(turn: &Stratum, height: Tokens) -> Option<usize> {
     let mut top = Tokens::ZERO;
-    stratum.layers.iter().position(|layer| {
-        top += *layer;
-        top > height
-    })
+    for (layer, &size) in turn.layers.iter().enumerate() {
+        top += size;
+        if top > height {
+            return Some(layer);
+        }
+    }
+    None
 }

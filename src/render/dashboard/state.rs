@@ -1,236 +1,119 @@
-//! What the dashboard is showing, and the news that changes it.
+//! What the dashboard is showing, and how each message changes it.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use crossterm::event::{KeyCode, KeyEvent};
 
-use crossterm::event::KeyEvent;
-
+use super::keys;
+use super::message::DashboardMessage;
+use super::open_session::OpenSession;
+use super::request::DashboardRequest;
+use super::session_list::state::{FileSessions, SessionListState};
 use super::style::Palette;
-use super::workers::Request;
 use crate::model::units::Time;
 use crate::read::catalog::Target;
-use crate::render::View;
-use crate::report::portrait::{Content, Portrait};
-use crate::report::sessions::{Column, SessionRow};
-
-pub enum Message {
-    Key(KeyEvent),
-    Redraw,
-    Quit,
-    /// Where sessions were looked for, and the files that are there.
-    Listed {
-        places: String,
-        files: Vec<PathBuf>,
-    },
-    /// A file's sessions, and what is wrong with it.
-    Read {
-        path: PathBuf,
-        rows: Vec<SessionRow>,
-        warnings: Vec<String>,
-    },
-    Portrait(Target, Result<Box<Portrait>, String>),
-    Content(Target, usize, Content),
-}
+use crate::render::settings::RenderSettings;
 
 pub struct Dashboard {
     pub now: Option<Time>,
     pub is_over: bool,
-    /// For the session worker.
-    pub requests: Vec<Request>,
-    pub(super) view: View,
+    /// The caller passes these on to the session worker.
+    pub requests: Vec<DashboardRequest>,
+    pub(super) settings: RenderSettings,
     pub(super) palette: Palette,
-    pub(super) feed: Feed,
-    pub(super) open: Option<Open>,
+    pub(super) session_list: SessionListState,
+    /// While a session is open, its tabs are shown in place of the list.
+    pub(super) open_session: Option<OpenSession>,
     pub(super) shows_help: bool,
+    /// How far a page key moves, on the screen as it was last drawn.
     pub(super) page_rows: usize,
 }
 
-type RowsAndWarnings = (Vec<SessionRow>, Vec<String>);
-
-pub struct Feed {
-    /// `None` until the first search has finished.
-    pub places: Option<String>,
-    /// `None` for a file that has yet to be read.
-    pub files: BTreeMap<PathBuf, Option<RowsAndWarnings>>,
-    pub sort: Column,
-    pub is_reversed: bool,
-    pub search: String,
-    pub is_typing: bool,
-    pub cursor: Cursor,
-    /// The session under the cursor once it has been moved, which stays there as rows arrive.
-    pub chosen: Option<(String, String)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tab {
-    Overview,
-    Turns,
-    Context,
-    Content,
-    Tree,
-}
-
-impl Tab {
-    pub const ALL: [Self; 5] =
-        [Self::Overview, Self::Turns, Self::Context, Self::Content, Self::Tree];
-
-    pub fn needs_text(self) -> bool {
-        matches!(self, Self::Turns | Self::Content | Self::Tree)
-    }
-}
-
-pub struct Open {
-    pub target: Target,
-    pub portrait: Option<Box<Portrait>>,
-    pub problem: Option<String>,
-    pub tab: Tab,
-    pub has_asked_for_text: bool,
-    pub calls: Cursor,
-    pub items: Cursor,
-    pub tree: Cursor,
-    pub by_cost: bool,
-    /// The call whose content was last asked for, and the content once it has come.
-    pub content: Option<(usize, Option<Content>)>,
-    pub scroll: usize,
-}
-
-/// A place in a list, and the first row on screen. Drawing holds both within the list.
-#[derive(Clone, Copy, Default)]
-pub struct Cursor {
-    pub at: usize,
-    top: usize,
-}
-
-impl Cursor {
-    /// The rows to draw of a list of `length`, where `height` fit.
-    pub fn window(&mut self, length: usize, height: usize) -> std::ops::Range<usize> {
-        self.at = self.at.min(length.saturating_sub(1));
-        self.top = self
-            .top
-            .clamp((self.at + 1).saturating_sub(height.max(1)), self.at)
-            .min(length.saturating_sub(height));
-        self.top..length.min(self.top + height)
-    }
-}
-
-impl Feed {
-    pub fn rows(&self) -> Vec<&SessionRow> {
-        let search = self.search.to_lowercase();
-        let matches = |row: &&SessionRow| {
-            let texts = [
-                Some(&*row.id),
-                Some(row.agent),
-                row.project.as_deref(),
-                row.title.as_deref(),
-                row.model.as_deref(),
-            ];
-            search.is_empty()
-                || texts.into_iter().flatten().any(|text| text.to_lowercase().contains(&search))
-        };
-        let mut rows: Vec<_> =
-            self.files.values().flatten().flat_map(|(rows, _)| rows).filter(matches).collect();
-        rows.sort_by(|a, b| {
-            if self.is_reversed { b.compare(a, self.sort) } else { a.compare(b, self.sort) }
-        });
-        rows
-    }
-}
-
 impl Dashboard {
-    pub fn new(view: View, has_colour: bool) -> Self {
-        let feed = Feed {
-            places: None,
-            files: BTreeMap::new(),
-            sort: Column::Activity,
-            is_reversed: false,
-            search: String::new(),
-            is_typing: false,
-            cursor: Cursor::default(),
-            chosen: None,
-        };
-        let palette = Palette { has_colour };
+    pub fn new(settings: RenderSettings, has_colour: bool) -> Self {
         Self {
             now: None,
             is_over: false,
             requests: Vec::new(),
-            view,
-            palette,
-            feed,
-            open: None,
+            settings,
+            palette: Palette { has_colour },
+            session_list: SessionListState::default(),
+            open_session: None,
             shows_help: false,
             page_rows: 1,
         }
     }
 
     pub fn open(&mut self, target: Target) {
-        self.requests.push(Request::Open { target: target.clone(), with_text: false });
-        let cursor = Cursor::default();
-        self.open = Some(Open {
-            target,
-            portrait: None,
-            problem: None,
-            tab: Tab::Overview,
-            has_asked_for_text: false,
-            calls: cursor,
-            items: cursor,
-            tree: cursor,
-            by_cost: false,
-            content: None,
-            scroll: 0,
-        });
+        self.requests.push(DashboardRequest::Open { target: target.clone(), with_text: false });
+        self.open_session = Some(OpenSession::new(target));
     }
 
-    pub fn receive(&mut self, message: Message) {
-        let open = self.open.as_mut();
+    fn close(&mut self) {
+        self.open_session = None;
+        self.requests.push(DashboardRequest::Close);
+    }
+
+    /// A worker's answer about a session that is no longer open is ignored.
+    pub fn receive(&mut self, message: DashboardMessage) {
         match message {
-            Message::Key(key) => self.press(key),
-            Message::Redraw => {}
-            Message::Quit => self.is_over = true,
-            Message::Listed { places, files } => {
-                let mut known = std::mem::take(&mut self.feed.files);
-                self.feed.files = files
-                    .into_iter()
-                    .map(|path| known.remove_entry(&path).unwrap_or((path, None)))
-                    .collect();
-                self.feed.places = Some(places);
+            DashboardMessage::Key(key) => self.press(key),
+            DashboardMessage::Redraw => {}
+            DashboardMessage::Quit => self.is_over = true,
+            DashboardMessage::Listed { places, files } => {
+                self.session_list.set_files(places, files);
             }
-            Message::Read { path, rows, warnings } => {
-                drop(self.feed.files.insert(path, Some((rows, warnings))))
+            DashboardMessage::Read { path, rows, warnings } => {
+                self.session_list.set_sessions(path, FileSessions { rows, warnings });
             }
-            Message::Portrait(target, portrait) => {
-                if let Some(open) = open.filter(|open| open.target == target) {
-                    open.problem = portrait.as_ref().err().cloned();
-                    open.portrait = portrait.ok().or(open.portrait.take());
-                    // The call may have grown too.
-                    self.requests
-                        .extend(open.content.as_ref().map(|(call, _)| Request::Content(*call)));
+            DashboardMessage::Portrait(target, detail) => {
+                if let Some(session) = &mut self.open_session
+                    && session.target == target
+                {
+                    session.receive_detail(detail, &mut self.requests);
                 }
             }
-            Message::Content(target, call, content) => {
-                if let Some((_, shown)) = open
-                    .filter(|open| open.target == target)
-                    .and_then(|open| open.content.as_mut())
-                    .filter(|(asked, _)| *asked == call)
+            DashboardMessage::Content(target, call, content) => {
+                if let Some(session) = &mut self.open_session
+                    && session.target == target
                 {
-                    *shown = Some(content);
+                    session.receive_content(call, content);
                 }
             }
         }
-        self.ask_for_what_is_missing();
+        if let Some(session) = &mut self.open_session {
+            session.request_what_is_missing(&mut self.requests);
+        }
     }
 
-    fn ask_for_what_is_missing(&mut self) {
-        let Some(open) = &mut self.open else { return };
-        if open.tab.needs_text() && !std::mem::replace(&mut open.has_asked_for_text, true) {
-            self.requests.push(Request::Open { target: open.target.clone(), with_text: true });
+    fn press(&mut self, key: KeyEvent) {
+        if keys::is_interrupt(key) {
+            self.is_over = true;
+        } else if let Some(step) = keys::page_step(key, self.page_rows) {
+            self.press_command(key.code, step);
+        } else if self.session_list.is_typing {
+            self.session_list.type_in_search(key.code);
+        } else {
+            self.press_command(key.code, keys::row_step(key.code));
         }
-        let calls = open.portrait.as_ref().map_or(0, |portrait| portrait.calls.len());
-        open.calls.at = open.calls.at.min(calls.saturating_sub(1));
-        if open.tab == Tab::Content
-            && open.content.as_ref().is_none_or(|(call, _)| *call != open.calls.at)
-        {
-            (open.content, open.scroll) = (Some((open.calls.at, None)), 0);
-            self.requests.push(Request::Content(open.calls.at));
+    }
+
+    /// Acts on a key that is not search text. `step` is how many rows the key moves by.
+    fn press_command(&mut self, code: KeyCode, step: isize) {
+        if code == KeyCode::Char('q') {
+            self.is_over = true;
+        } else if self.shows_help {
+            self.shows_help = false;
+        } else if code == KeyCode::Char('?') {
+            self.shows_help = true;
+        } else if let Some(session) = &mut self.open_session {
+            match code {
+                KeyCode::Esc | KeyCode::Backspace => self.close(),
+                _ => session.press(code, step),
+            }
+        } else {
+            let to_open = self.session_list.press(code, step);
+            if let Some(target) = to_open {
+                self.open(target);
+            }
         }
     }
 }

@@ -3,14 +3,16 @@
 use std::path::Path;
 
 use crossterm::event::KeyCode;
+use jiff::tz::TimeZone;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 
-use super::workers::Request;
-use super::{Dashboard, Message};
+use super::message::DashboardMessage;
+use super::request::DashboardRequest;
+use super::state::Dashboard;
 use crate::model::units::Time;
 use crate::read::{Options, Reader};
-use crate::render::View;
+use crate::render::settings::RenderSettings;
 use crate::report::Circumstances;
 use crate::report::portrait::{self, Portrait};
 use crate::report::sessions::SessionRow;
@@ -21,20 +23,20 @@ fn circumstances() -> Circumstances {
 }
 
 fn with_sessions(names: &[&str]) -> Dashboard {
-    let mut dashboard =
-        Dashboard::new(View { zone: jiff::tz::TimeZone::UTC, handle: String::new() }, false);
+    let settings = RenderSettings { zone: TimeZone::UTC, handle: String::new() };
+    let has_colour = false;
+    let mut dashboard = Dashboard::new(settings, has_colour);
     dashboard.now = circumstances().now;
     let files: Vec<_> = names.iter().map(|name| Path::new("testdata").join(name)).collect();
-    dashboard
-        .receive(Message::Listed { places: "~/.claude/projects".into(), files: files.clone() });
+    dashboard.receive(DashboardMessage::Listed {
+        places: "~/.claude/projects".into(),
+        files: files.clone(),
+    });
     for path in files {
         let reader = Reader::open(&path, Options::default()).unwrap();
-        let row = SessionRow::of(
-            reader.profile().unwrap(),
-            Stats::of(&reader, &circumstances()).unwrap(),
-            dashboard.now,
-        );
-        dashboard.receive(Message::Read { path, rows: vec![row], warnings: Vec::new() });
+        let stats = Stats::of(&reader, &circumstances()).unwrap();
+        let row = SessionRow::of(reader.profile().unwrap(), stats, dashboard.now);
+        dashboard.receive(DashboardMessage::Read { path, rows: vec![row], warnings: Vec::new() });
     }
     dashboard
 }
@@ -44,43 +46,40 @@ fn screen(dashboard: &mut Dashboard, keys: &str, (width, height): (u16, u16)) ->
     let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
     for key in keys.chars() {
         terminal.draw(|frame| dashboard.draw(frame)).unwrap();
-        dashboard.receive(Message::Key(
-            if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) }.into(),
-        ));
-        while let (Some(request), Some(open)) = (dashboard.requests.pop(), &dashboard.open) {
-            let (target, reader) = (
-                open.target.clone(),
-                Reader::open(&open.target.path, Options::default().with_text()).unwrap(),
-            );
-            dashboard.receive(match request {
-                Request::Content(call) => Message::Content(
-                    target,
-                    call,
-                    portrait::content(reader.profile().unwrap(), call),
-                ),
-                _ => Message::Portrait(
-                    target,
-                    Ok(Portrait::of(&reader, &circumstances()).unwrap().into()),
-                ),
-            });
-        }
+        let code = if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) };
+        dashboard.receive(DashboardMessage::Key(code.into()));
+        answer_requests(dashboard);
     }
     terminal.draw(|frame| dashboard.draw(frame)).unwrap();
     terminal.backend().to_string()
 }
 
+fn answer_requests(dashboard: &mut Dashboard) {
+    while let Some(request) = dashboard.requests.pop() {
+        let Some(session) = &dashboard.open_session else { return };
+        let target = session.target.clone();
+        let reader = Reader::open(&target.path, Options::default().with_text()).unwrap();
+        let answer = if let DashboardRequest::Content(call) = request {
+            let content = portrait::content(reader.profile().unwrap(), call);
+            DashboardMessage::Content(target, call, content)
+        } else {
+            let detail = Portrait::of(&reader, &circumstances()).unwrap();
+            DashboardMessage::Portrait(target, Ok(Box::new(detail)))
+        };
+        dashboard.receive(answer);
+    }
+}
+
 #[test]
-fn the_feed() {
+fn the_session_list() {
     let names =
         ["checkout.jsonl", "formats/codex.jsonl", "formats/ctxrot-export.jsonl", "rlm.jsonl"];
-    insta::assert_snapshot!("feed", screen(&mut with_sessions(&names), "", (80, 24)));
+    insta::assert_snapshot!("session_list", screen(&mut with_sessions(&names), "", (80, 24)));
     insta::assert_snapshot!("empty", screen(&mut with_sessions(&[]), "", (80, 24)));
     insta::assert_snapshot!("help", screen(&mut with_sessions(&names), "?", (80, 24)));
     let found = screen(&mut with_sessions(&names), "/one-cq", (80, 24));
-    assert!(
-        found.contains("0 sessions")
-            && screen(&mut with_sessions(&names), "/one-c\n\n", (80, 24)).contains("7c1e52d4")
-    );
+    assert!(found.contains("0 sessions"));
+    assert!(screen(&mut with_sessions(&names), "/one-c\n\n", (80, 24)).contains("7c1e52d4"));
     assert!(
         screen(&mut with_sessions(&names), "s\n", (80, 24)).contains("7c1e52d4"),
         "the costliest is first"

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use super::Message;
+use super::message::DashboardMessage;
+use super::request::DashboardRequest;
 use crate::input::walk::Found;
 use crate::metric::profile::Profile;
 use crate::model::units::Map;
@@ -23,17 +24,10 @@ const FOLLOWED: usize = 16;
 /// The folders are searched for at most this fraction of the time.
 const SEARCH_SHARE: u32 = 200;
 
-#[derive(Debug, PartialEq)]
-pub enum Request {
-    Open { target: Target, with_text: bool },
-    Content(usize),
-    Close,
-}
-
 pub struct Worker<'a> {
     pub options: Options,
     pub circumstances: &'a (dyn Fn() -> Circumstances + Sync),
-    pub to: Sender<Message>,
+    pub to: Sender<DashboardMessage>,
 }
 
 impl Worker<'_> {
@@ -62,7 +56,7 @@ impl Worker<'_> {
             });
             if before.as_ref().is_none_or(|before| before.len() != seen.len()) || !new.is_empty() {
                 self.to
-                    .send(Message::Listed {
+                    .send(DashboardMessage::Listed {
                         places: listed,
                         files: files.into_iter().map(|file| file.path).collect(),
                     })
@@ -73,7 +67,7 @@ impl Worker<'_> {
                 &self.options,
                 |reader, profile| self.row(reader, profile),
                 |reading| {
-                    let sent = self.to.send(Message::Read {
+                    let sent = self.to.send(DashboardMessage::Read {
                         path: reading.path,
                         rows: reading.sessions,
                         warnings: reading.warnings,
@@ -98,7 +92,7 @@ impl Worker<'_> {
                     let rows =
                         reader.profiles().iter().map(|profile| self.row(reader, profile)).collect();
                     self.to
-                        .send(Message::Read {
+                        .send(DashboardMessage::Read {
                             path: reader.path().to_owned(),
                             rows,
                             warnings: Input::of(reader).warnings,
@@ -111,7 +105,7 @@ impl Worker<'_> {
         }
     }
 
-    pub fn run_session(&self, requests: &Receiver<Request>) -> Option<()> {
+    pub fn run_session(&self, requests: &Receiver<DashboardRequest>) -> Option<()> {
         let (mut open, mut problem) = (None::<(Target, Reader)>, None);
         loop {
             let request = match requests.recv_timeout(TICK) {
@@ -122,7 +116,7 @@ impl Worker<'_> {
             let mut wanted = None;
             for request in request.into_iter().chain(requests.try_iter()) {
                 match request {
-                    Request::Open { target, with_text } => {
+                    DashboardRequest::Open { target, with_text } => {
                         let options = Options {
                             follows: true,
                             session: target.session.clone(),
@@ -134,8 +128,8 @@ impl Worker<'_> {
                         );
                         (open, problem) = (Some((target, reader)), None);
                     }
-                    Request::Content(call) => wanted = Some(call),
-                    Request::Close => open = None,
+                    DashboardRequest::Content(call) => wanted = Some(call),
+                    DashboardRequest::Close => open = None,
                 }
             }
             let Some((target, reader)) = &mut open else { continue };
@@ -150,13 +144,19 @@ impl Worker<'_> {
                 portrait.as_ref().and_then(|portrait| portrait.as_ref().err().cloned()),
             );
             if let Some(portrait) = portrait.filter(|_| problem.is_none() || problem != known) {
-                self.to.send(Message::Portrait(target.clone(), portrait.map(Box::new))).ok()?;
+                self.to
+                    .send(DashboardMessage::Portrait(target.clone(), portrait.map(Box::new)))
+                    .ok()?;
             }
             if let (Some(call), Ok(profile)) =
                 (wanted.filter(|_| reader.options.keeps_text()), reader.profile())
             {
                 self.to
-                    .send(Message::Content(target.clone(), call, portrait::content(profile, call)))
+                    .send(DashboardMessage::Content(
+                        target.clone(),
+                        call,
+                        portrait::content(profile, call),
+                    ))
                     .ok()?;
             }
         }

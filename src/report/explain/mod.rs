@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::compactions::CompactionStory;
+pub use self::compactions::CompactionStory;
 pub use self::items::{Group, Grouping, ItemRow, Order, relative};
 use super::SchemaVersion;
 use super::stats::{SessionInfo, Stats};

@@ -1,0 +1,13 @@
+//! What the dashboard asks of the worker that reads the open session.
+
+use crate::read::catalog::Target;
+
+#[derive(Debug, PartialEq)]
+pub enum DashboardRequest {
+    /// Follow this session in place of any other, and send its detail after each change.
+    Open { target: Target, with_text: bool },
+    /// Send the text of the call with this index.
+    Content(usize),
+    /// Stop following the session.
+    Close,
+}

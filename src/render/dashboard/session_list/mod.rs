@@ -1,0 +1,4 @@
+//! The list of all sessions.
+
+pub mod screen;
+pub mod state;

@@ -1,0 +1,180 @@
+//! The sessions that were found, and the order, search and selection that keys give them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use crossterm::event::KeyCode;
+
+use crate::read::catalog::Target;
+use crate::render::dashboard::cursor::ListCursor;
+use crate::report::sessions::{Column, SessionRow};
+
+/// What reading one file gave.
+pub struct FileSessions {
+    pub rows: Vec<SessionRow>,
+    pub warnings: Vec<String>,
+}
+
+/// Identifies a row, whatever its place in the list.
+struct SelectedSession {
+    path: String,
+    id: String,
+}
+
+pub struct SessionListState {
+    /// Where sessions were looked for. `None` until the first search has finished.
+    pub places: Option<String>,
+    pub sort: Column,
+    pub is_reversed: bool,
+    pub search: String,
+    pub is_typing: bool,
+    pub cursor: ListCursor,
+    /// `None` for a file that has yet to be read.
+    files: BTreeMap<PathBuf, Option<FileSessions>>,
+    /// Set once the cursor has been moved, so that it stays on its session as rows arrive.
+    selected: Option<SelectedSession>,
+}
+
+impl Default for SessionListState {
+    fn default() -> Self {
+        Self {
+            places: None,
+            sort: Column::Activity,
+            is_reversed: false,
+            search: String::new(),
+            is_typing: false,
+            cursor: ListCursor::default(),
+            files: BTreeMap::new(),
+            selected: None,
+        }
+    }
+}
+
+impl SessionListState {
+    /// Replaces the set of files, keeping what has been read of those that are still there.
+    pub fn set_files(&mut self, places: String, paths: Vec<PathBuf>) {
+        let mut files = Vec::with_capacity(paths.len());
+        for path in paths {
+            let sessions = self.files.remove(&path).unwrap_or(None);
+            files.push((path, sessions));
+        }
+        self.files = files.into_iter().collect();
+        self.places = Some(places);
+    }
+
+    pub fn set_sessions(&mut self, path: PathBuf, sessions: FileSessions) {
+        self.files.insert(path, Some(sessions));
+    }
+
+    fn read_files(&self) -> impl Iterator<Item = &FileSessions> {
+        self.files.values().filter_map(Option::as_ref)
+    }
+
+    pub fn unread_file_count(&self) -> usize {
+        self.files.values().filter(|sessions| sessions.is_none()).count()
+    }
+
+    pub fn warnings(&self) -> Vec<&String> {
+        self.read_files().flat_map(|file| &file.warnings).collect()
+    }
+
+    /// The sessions that match the search, in the chosen order.
+    pub fn rows(&self) -> Vec<&SessionRow> {
+        let search = self.search.to_lowercase();
+        let all_rows = self.read_files().flat_map(|file| &file.rows);
+        let mut rows: Vec<_> = all_rows.filter(|row| matches_search(row, &search)).collect();
+        if self.is_reversed {
+            rows.sort_by(|a, b| b.compare(a, self.sort));
+        } else {
+            rows.sort_by(|a, b| a.compare(b, self.sort));
+        }
+        rows
+    }
+
+    /// Where the session that the cursor was last moved to is now, among `rows`.
+    pub fn position_of_selected(&self, rows: &[&SessionRow]) -> Option<usize> {
+        let selected = self.selected.as_ref()?;
+        rows.iter().position(|row| row.path == selected.path && row.id == selected.id)
+    }
+
+    pub fn type_in_search(&mut self, code: KeyCode) {
+        match code {
+            KeyCode::Char(letter) => self.search.push(letter),
+            KeyCode::Backspace => {
+                self.search.pop();
+            }
+            KeyCode::Esc => {
+                self.search.clear();
+                self.is_typing = false;
+            }
+            _ => self.is_typing = false,
+        }
+        self.move_to_top();
+    }
+
+    /// `step` is how many rows the key moves by. Returns the session to open, if the key opens one.
+    pub fn press(&mut self, code: KeyCode, step: isize) -> Option<Target> {
+        match code {
+            KeyCode::Char('r') => {
+                self.is_reversed = !self.is_reversed;
+                self.move_to_top();
+                return None;
+            }
+            KeyCode::Char('s') => {
+                self.sort = next_sort_column(self.sort);
+                self.move_to_top();
+                return None;
+            }
+            KeyCode::Char('/') => self.is_typing = true,
+            KeyCode::Esc => self.search.clear(),
+            _ => {}
+        }
+        let target = self.move_selection(step);
+        let opens = matches!(code, KeyCode::Enter | KeyCode::Right | KeyCode::Char('l'));
+        if opens { target } else { None }
+    }
+
+    fn move_to_top(&mut self) {
+        self.cursor.selected = 0;
+        self.selected = None;
+    }
+
+    /// Selects the session `step` rows away and returns it, or returns `None` if there is none.
+    fn move_selection(&mut self, step: isize) -> Option<Target> {
+        let rows = self.rows();
+        let mut cursor = self.cursor;
+        cursor.move_by(step);
+        cursor.keep_within(rows.len());
+        let row = rows.get(cursor.selected)?;
+        let target = self.target_of(row)?;
+        self.selected = Some(SelectedSession { path: row.path.clone(), id: row.id.clone() });
+        self.cursor = cursor;
+        Some(target)
+    }
+
+    /// A target names its session only if the file holds several.
+    fn target_of(&self, row: &SessionRow) -> Option<Target> {
+        let path = Path::new(&row.path);
+        let file = self.files.get(path)?.as_ref()?;
+        let session = if file.rows.len() > 1 { Some(row.id.clone()) } else { None };
+        Some(Target { path: path.to_owned(), session })
+    }
+}
+
+fn matches_search(row: &SessionRow, lowercase_search: &str) -> bool {
+    let matches = |text: &str| text.to_lowercase().contains(lowercase_search);
+    lowercase_search.is_empty()
+        || matches(&row.id)
+        || matches(row.agent)
+        || row.project.as_deref().is_some_and(matches)
+        || row.title.as_deref().is_some_and(matches)
+        || row.model.as_deref().is_some_and(matches)
+}
+
+/// The column after `current`, or the first after the last.
+fn next_sort_column(current: Column) -> Column {
+    let columns = Column::value_variants();
+    let position = columns.iter().position(|column| *column == current).unwrap_or(0);
+    columns[(position + 1) % columns.len()]
+}

@@ -1,0 +1,8 @@
+//! The `stats` screen, with a file for each of its sections.
+
+mod composition;
+mod context;
+mod cost;
+mod health;
+pub mod screen;
+mod waste;

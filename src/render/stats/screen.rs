@@ -1,0 +1,97 @@
+//! Puts the sections of the `stats` screen in order, between its headline and its footer.
+
+use super::{composition, context, cost, health, waste};
+use crate::model::figures::{self, counted};
+use crate::model::units::Usd;
+use crate::render::headline::headline;
+use crate::render::page::{TextPage, WIDTH};
+use crate::render::settings::RenderSettings;
+use crate::render::tone::Tone;
+use crate::render::{budget, findings};
+use crate::report::advice::Advice;
+use crate::report::stats::Stats;
+use crate::session::method::Method;
+
+pub fn draw(stats: &Stats, settings: &RenderSettings) -> String {
+    let mut page = TextPage::default();
+    page.paragraph(Tone::Strong, &headline(&stats.session, stats.usage.turns, settings));
+    let has_context = stats.context.tokens.is_some();
+    if has_context {
+        add_all_sections(&mut page, stats);
+    } else {
+        add_sections_without_context(&mut page, stats);
+    }
+    if let Some(budget) = &stats.budget {
+        page.blank();
+        budget::add_fields(&mut page, budget, &settings.zone);
+    }
+    page.blank();
+    page.paragraph(Tone::Faint, &input_summary(stats));
+    if has_context {
+        page.verbatim(Tone::Faint, &explain_hint(settings));
+    }
+    page.finish()
+}
+
+fn add_all_sections(page: &mut TextPage, stats: &Stats) {
+    let advice = findings::advice_line(stats.advice.action, &stats.advice.reason);
+    page.paragraph(advice.tone, &advice.text);
+    page.blank();
+    context::add_fields(page, stats);
+    cost::add_fields(page, stats);
+    health::add_fields(page, stats);
+    waste::add_fields(page, stats);
+    page.blank();
+    composition::add_table(page, &stats.context);
+    page.blank();
+    add_options(page, &stats.advice);
+}
+
+/// A session with no turn on its main thread may still have a cost, such as its subagents'.
+fn add_sections_without_context(page: &mut TextPage, stats: &Stats) {
+    page.paragraph(
+        Tone::Plain,
+        "No turns yet on the main thread, so there is no context to measure.",
+    );
+    page.blank();
+    if stats.usage.turns > 0 || stats.cost.total_usd != Some(Usd::ZERO) {
+        cost::add_fields(page, stats);
+    }
+}
+
+fn add_options(page: &mut TextPage, advice: &Advice) {
+    if let Some(assumptions) = findings::assumptions(advice) {
+        page.table(&findings::option_columns(advice), findings::option_rows(advice));
+        page.paragraph(Tone::Faint, &assumptions);
+    }
+}
+
+/// Such as `1,766 records read, 0 damaged.`
+fn input_summary(stats: &Stats) -> String {
+    let input = &stats.input;
+    let mut parts = vec![
+        format!("{} read", counted(input.records, "record")),
+        format!("{} damaged", input.damaged_lines),
+    ];
+    if input.unknown_records > 0 {
+        parts.push(format!("{} of unknown type", input.unknown_records));
+    }
+    let unsent_bytes: u64 = stats.signal.log_only.iter().map(|kind| kind.bytes).sum();
+    if unsent_bytes > 0 {
+        parts.push(format!("{} log-only (never sent)", figures::bytes(unsent_bytes)));
+    }
+    if stats.method == Method::Classic {
+        parts.push("classic method".to_owned());
+    }
+    parts.join(", ") + "."
+}
+
+/// The command to run next, or a description of it if the command would not fit on a line.
+fn explain_hint(settings: &RenderSettings) -> String {
+    let hint = format!("More: ctxrot explain {}", settings.handle);
+    if hint.chars().count() <= WIDTH {
+        hint
+    } else {
+        "More: run it again with `explain` in place of `stats`".to_owned()
+    }
+}

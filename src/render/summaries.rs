@@ -1,0 +1,67 @@
+//! One-line summaries of a session, shared by `stats`, `watch`, the dashboard and the HTML page.
+
+use super::words;
+use crate::metric::cadence::Status as CadenceStatus;
+use crate::model::figures::{self, UNKNOWN, counted, percent, tokens, usd};
+use crate::report::stats::Stats;
+
+/// Such as `518k of 1M (window inferred)`.
+pub fn context(stats: &Stats) -> String {
+    let context = &stats.context;
+    let mark = words::estimate_mark(context.provisional);
+    let size = words::tokens_or_unknown(context.tokens);
+    let (Some(window), Some(source)) = (context.window, context.window_source) else {
+        return format!("{mark}{size}, window {UNKNOWN}");
+    };
+    format!("{mark}{size} of {} ({})", tokens(window), words::window_source(source))
+}
+
+/// Such as `~40 turns left (25-90) until it compacts at ~167k`.
+pub fn turns_left(stats: &Stats) -> String {
+    let context = &stats.context;
+    let event =
+        if context.compact_at == context.window { "the window ends" } else { "it compacts" };
+    let limit = words::estimated_tokens(context.compact_at.unwrap_or_default());
+    let forecast = &stats.forecast;
+    match (forecast.turns_left, forecast.low, forecast.high) {
+        (Some(0), _, _) => format!("no turns left: {event} at {limit}"),
+        (Some(left), Some(low), Some(high)) => {
+            format!("~{} left ({low}-{high}) until {event} at {limit}", counted(left, "turn"))
+        }
+        _ => format!("turns left {UNKNOWN}"),
+    }
+}
+
+/// Such as `≥$67.20 at list prices, $0.21 a turn, $6.47 an hour`.
+pub fn cost(stats: &Stats) -> String {
+    let cost = &stats.cost;
+    let mut summary = figures::total(cost.total_usd, cost.lower_bound);
+    if cost.total_usd.is_some() {
+        summary += " at list prices";
+    }
+    if let Some(rate) = cost.per_turn_usd {
+        summary += &format!(", {} a turn", usd(rate));
+    }
+    if let Some(rate) = cost.per_hour_usd {
+        summary += &format!(", {} an hour", usd(rate));
+    }
+    summary
+}
+
+/// Such as `grade B (~82% signal), entropy 24 (medium), drift 3%, cleanup due`.
+pub fn health(stats: &Stats) -> String {
+    let mut summary = match (stats.signal.grade, stats.signal.percent) {
+        (Some(grade), Some(signal)) => format!("grade {grade:?} (~{signal:.0}% signal)"),
+        _ => format!("grade {UNKNOWN} (no content logged)"),
+    };
+    if let Some(score) = stats.entropy.score {
+        summary += &format!(", entropy {score:.0} ({})", words::name_of(stats.entropy.level));
+    }
+    summary += &format!(", drift {}", stats.drift.ratio.map_or(UNKNOWN.to_owned(), percent));
+    match stats.cadence.status {
+        Some(CadenceStatus::Clean) => summary += ", no cleanup due",
+        Some(status) => summary += &format!(", cleanup {}", words::name_of(status)),
+        None => {}
+    }
+    summary
+}
