@@ -2,12 +2,15 @@
 
 use std::io::{self, Read};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering};
 
-pub type Stream = Box<dyn Read + Send>;
+use flate2::read::MultiGzDecoder;
 
-/// Real transcripts compress 4 to 20 times.
+pub type ByteStream = Box<dyn Read + Send>;
+
+/// How many times its own size a stream may expand to. Real transcripts compress 4 to 20 times.
 const MAX_RATIO: u64 = 500;
+/// A stream may expand to this many bytes, whatever the ratio.
 const ALWAYS_ALLOWED: u64 = 512 << 20;
 
 #[derive(Clone, Copy)]
@@ -17,61 +20,77 @@ pub enum Compression {
 }
 
 impl Compression {
+    /// The compression of a stream that starts with `head`, by its magic number.
     pub fn of(head: &[u8]) -> Option<Self> {
         match head {
             [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            // An ordinary frame, or a skippable one.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
             _ => None,
         }
     }
 
-    pub fn undo(self, packed: Stream) -> io::Result<Stream> {
-        let packed_bytes = Arc::<AtomicU64>::default();
-        let packed = Counted { inner: packed, bytes: Arc::clone(&packed_bytes) };
-        let (name, inner): (_, Stream) = match self {
-            Self::Gzip => ("gzip", Box::new(flate2::read::MultiGzDecoder::new(packed))),
-            Self::Zstd => ("zstd", Box::new(zstd::Decoder::new(packed)?)),
+    /// The decompressed stream. Reading it fails if the data is damaged, or expands too far.
+    pub fn undo(self, compressed: ByteStream) -> io::Result<ByteStream> {
+        let bytes_in = Arc::new(AtomicU64::new(0));
+        let counted = CountingReader { inner: compressed, count: Arc::clone(&bytes_in) };
+        let decoder: ByteStream = match self {
+            Self::Gzip => Box::new(MultiGzDecoder::new(counted)),
+            Self::Zstd => Box::new(zstd::Decoder::new(counted)?),
         };
-        Ok(Box::new(Unpacked { name, inner, packed_bytes, bytes: 0 }))
+        Ok(Box::new(LimitedDecompressor { compression: self, decoder, bytes_in, bytes_out: 0 }))
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Gzip => "gzip",
+            Self::Zstd => "zstd",
+        }
     }
 }
 
-struct Counted {
-    inner: Stream,
-    bytes: Arc<AtomicU64>,
+/// Counts the bytes that are read through it. The count is shared, as a decoder owns its reader.
+struct CountingReader {
+    inner: ByteStream,
+    count: Arc<AtomicU64>,
 }
 
-impl Read for Counted {
+impl Read for CountingReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.inner.read(buffer)?;
-        self.bytes.fetch_add(read as u64, Relaxed);
-        Ok(read)
+        let length = self.inner.read(buffer)?;
+        self.count.fetch_add(length as u64, Ordering::Relaxed);
+        Ok(length)
     }
 }
 
-struct Unpacked {
-    name: &'static str,
-    inner: Stream,
-    packed_bytes: Arc<AtomicU64>,
-    bytes: u64,
+struct LimitedDecompressor {
+    compression: Compression,
+    decoder: ByteStream,
+    bytes_in: Arc<AtomicU64>,
+    bytes_out: u64,
 }
 
-impl Read for Unpacked {
+impl LimitedDecompressor {
+    fn is_over_limit(&self) -> bool {
+        self.bytes_out > ALWAYS_ALLOWED
+            && self.bytes_out / MAX_RATIO > self.bytes_in.load(Ordering::Relaxed)
+    }
+}
+
+impl Read for LimitedDecompressor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let name = self.name;
-        let read = self.inner.read(buffer).map_err(|error| {
+        let name = self.compression.name();
+        let length = self.decoder.read(buffer).map_err(|error| {
             io::Error::other(format!("the {name} data is cut short or damaged ({error})"))
         })?;
-        self.bytes += read as u64;
-        if self.bytes > ALWAYS_ALLOWED && self.bytes / MAX_RATIO > self.packed_bytes.load(Relaxed) {
-            return Err(io::Error::new(
-                io::ErrorKind::QuotaExceeded,
-                format!(
-                    "the {name} data expands past 512 MiB and {MAX_RATIO} times its size, \
+        self.bytes_out += length as u64;
+        if self.is_over_limit() {
+            let message = format!(
+                "the {name} data expands past 512 MiB and {MAX_RATIO} times its size, \
                  which is the limit. If it is a real transcript, unpack it first"
-                ),
-            ));
+            );
+            return Err(io::Error::new(io::ErrorKind::QuotaExceeded, message));
         }
-        Ok(read)
+        Ok(length)
     }
 }

@@ -10,5 +10,4 @@ mod reflow;
 pub mod source;
 pub mod walk;
 
-/// The longest line that is read.
-pub const MAX_LINE: usize = 256 << 20;
+pub use self::blocks::MAX_LINE;

@@ -6,11 +6,12 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::source::without_bom;
-use crate::json::{self, Json, Parser};
+use crate::json::{Json, ParseError, Parser};
 
 /// How many times over a damaged line may be scanned, which keeps repair linear.
-const RESCANS: usize = 32;
+const MAX_RESCANS: usize = 32;
 
+/// Why some or all of a line could not be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Damage {
     NotJson,
@@ -32,22 +33,26 @@ impl fmt::Display for Damage {
     }
 }
 
-impl From<json::Error> for Damage {
-    fn from(error: json::Error) -> Self {
+impl From<ParseError> for Damage {
+    fn from(error: ParseError) -> Self {
         match error {
-            json::Error::Invalid => Self::NotJson,
-            json::Error::TooDeep => Self::TooDeep,
-            json::Error::TooManyValues => Self::TooManyValues,
+            ParseError::Invalid => Self::NotJson,
+            ParseError::TooDeep => Self::TooDeep,
+            ParseError::TooManyValues => Self::TooManyValues,
         }
     }
 }
 
-/// Receives the records of a line.
+/// Receives the records of a line, in order, from [`read_clean_line`] and [`read_line`].
+///
+/// Both methods are required, and neither can fail or stop the reading. Damage is reported to the
+/// caller of [`read_line`], after the visitor has been given every record that could be saved.
 pub trait Visitor {
-    /// Whether an object found amid damage is a record, and not a part of one.
+    /// Whether an object found amid damage is a record, and not a part of one. This is not asked
+    /// about an object that starts a line or follows a whole record.
     fn recognises(&self, object: Json<'_>) -> bool;
 
-    /// `text` is what `record` was parsed from.
+    /// Takes one record. `text` is what it was parsed from.
     fn record(&mut self, record: Json<'_>, text: &[u8]);
 }
 
@@ -58,11 +63,14 @@ pub fn read_clean_line(
     lines: &[u8],
     visitor: &mut impl Visitor,
 ) -> Option<usize> {
-    let read = |record: Json<'_>, line: &[u8]| {
+    if !lines.starts_with(b"{") {
+        return None;
+    }
+    let parsed = parser.parse_line(lines, |record, line| {
         visitor.record(record, line.trim_ascii_end());
         line.len()
-    };
-    lines.starts_with(b"{").then(|| parser.parse_line(lines, read).ok())?
+    });
+    parsed.ok()
 }
 
 /// Hands each whole record in `line` to `visitor`. Fails if anything else was on the line.
@@ -75,87 +83,155 @@ pub fn read_line(
     if line.is_empty() {
         return Ok(());
     }
-    if line[0] == b'{' {
+    if line.starts_with(b"{") {
         match parser.parse(line, |record| visitor.record(record, line)) {
             Ok(()) => return Ok(()),
-            Err(json::Error::Invalid) => {}
-            Err(limit) => return Err(limit.into()),
+            Err(ParseError::Invalid) => {}
+            Err(over_limit) => return Err(over_limit.into()),
         }
     }
-    salvage(parser, String::from_utf8_lossy(line).as_bytes(), visitor)
+    let valid_utf8 = String::from_utf8_lossy(line);
+    LineRepair { parser, visitor, damage: None, at_boundary: true }.read(valid_utf8.as_bytes())
 }
 
 /// Whether `tail`, which no line break follows yet, ends with nothing half written.
 pub fn is_whole(tail: &[u8]) -> bool {
     let tail = trim(tail);
-    tail.starts_with(b"{") && tail.ends_with(b"}") && extent(tail) == Ok(tail.len())
+    tail.starts_with(b"{")
+        && tail.ends_with(b"}")
+        && value_length(tail).is_ok_and(|length| length == tail.len())
 }
 
-fn trim(mut bytes: &[u8]) -> &[u8] {
-    let is_filler = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, 0 | 0x1a | 0x1e);
-    bytes = without_bom(bytes);
-    bytes = &bytes[bytes.iter().take_while(|byte| is_filler(byte)).count()..];
-    &bytes[..bytes.len() - bytes.iter().rev().take_while(|byte| is_filler(byte)).count()]
+/// `bytes` without a byte order mark, and without filler at either end.
+fn trim(bytes: &[u8]) -> &[u8] {
+    let bytes = without_bom(bytes);
+    let leading = bytes.iter().take_while(|&&byte| is_filler(byte)).count();
+    let bytes = &bytes[leading..];
+    let trailing = bytes.iter().rev().take_while(|&&byte| is_filler(byte)).count();
+    &bytes[..bytes.len() - trailing]
 }
 
-/// The length of the JSON value that `bytes` starts with, or how far it got and why it failed.
-fn extent(bytes: &[u8]) -> Result<usize, (usize, Damage)> {
+/// Whether `byte` may stand between records without being damage.
+fn is_filler(byte: u8) -> bool {
+    const NUL: u8 = 0;
+    const DOS_END_OF_FILE: u8 = 0x1a;
+    const RECORD_SEPARATOR: u8 = 0x1e;
+    byte.is_ascii_whitespace() || matches!(byte, NUL | DOS_END_OF_FILE | RECORD_SEPARATOR)
+}
+
+/// Where and why some bytes stop being a JSON value.
+struct SyntaxFault {
+    /// How many bytes were read to find it.
+    scanned: usize,
+    damage: Damage,
+}
+
+/// The length of the JSON value that `bytes` starts with.
+fn value_length(bytes: &[u8]) -> Result<usize, SyntaxFault> {
     let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<IgnoredAny>();
     match values.next() {
         Some(Ok(_)) => Ok(values.byte_offset()),
-        Some(Err(error)) if !error.is_eof() => Err((error.column(), Damage::NotJson)),
-        _ => Err((bytes.len(), Damage::CutShort)),
+        Some(Err(error)) if !error.is_eof() => {
+            Err(SyntaxFault { scanned: error.column(), damage: Damage::NotJson })
+        }
+        _ => Err(SyntaxFault { scanned: bytes.len(), damage: Damage::CutShort }),
     }
 }
 
-fn salvage(parser: &mut Parser, line: &[u8], visitor: &mut impl Visitor) -> Result<(), Damage> {
-    let mut damage = None;
-    let mut budget = RESCANS * line.len();
-    let mut rest = line;
-    // Whether `rest` starts where a record can: after nothing, or after a whole record.
-    let mut at_boundary = true;
-    while !rest.is_empty() && budget > 0 {
-        let Some(start) = memchr::memchr(b'{', rest) else {
-            return Err(damage.unwrap_or(Damage::NotJson));
-        };
-        if start > 0 {
-            (at_boundary, rest) = (false, &rest[start..]);
-            damage.get_or_insert(Damage::NotJson);
-        }
-        let length = match extent(rest) {
-            Ok(length) => length,
-            Err((scanned, cause)) => {
-                let opens_record = trim(&rest[1..rest.len().min(16)]).starts_with(b"\"");
-                // A record that starts inside another makes the parse fail within its first bytes.
-                let near_fault =
-                    rest.get(scanned.saturating_sub(4).max(1)..rest.len().min(scanned + 2));
-                let spliced = opens_record
-                    && near_fault.is_some_and(|near| memchr::memmem::find(near, b"{\"").is_some());
-                damage.get_or_insert(if spliced { Damage::CutShort } else { cause });
-                budget = budget.saturating_sub(scanned + 1);
-                (at_boundary, rest) = (false, &rest[1..]);
-                continue;
-            }
-        };
-        let (object, after) = (&rest[..length], trim(&rest[length..]));
-        let is_nested = !at_boundary && matches!(after.first(), Some(b',' | b'}' | b']'));
-        if !is_nested {
-            let taken = parser.parse(object, |record| {
-                let is_record = at_boundary || visitor.recognises(record);
-                is_record.then(|| visitor.record(record, object)).is_some()
-            });
-            match taken {
-                Ok(taken) => at_boundary = taken,
-                Err(json::Error::Invalid) => damage = damage.or(Some(Damage::NotJson)),
-                Err(limit) => damage = Some(limit.into()),
-            }
-        }
-        rest = match after.strip_prefix(b",") {
-            Some(after_comma) if at_boundary => trim(after_comma),
-            _ => after,
-        };
+/// Whether `bytes`, which starts with a brace, is a record that another starts inside. The second
+/// record then makes the parse fail within its own first bytes.
+fn is_cut_by_another_record(bytes: &[u8], fault: &SyntaxFault) -> bool {
+    const FIRST_KEY_WITHIN: usize = 16;
+    const BEFORE_FAULT: usize = 4;
+    const AFTER_FAULT: usize = 2;
+    let after_brace = &bytes[1..bytes.len().min(FIRST_KEY_WITHIN)];
+    if !trim(after_brace).starts_with(b"\"") {
+        return false;
     }
-    damage.map_or(Ok(()), Err)
+    let start = fault.scanned.saturating_sub(BEFORE_FAULT).max(1);
+    let end = bytes.len().min(fault.scanned + AFTER_FAULT);
+    let Some(near_fault) = bytes.get(start..end) else { return false };
+    memchr::memmem::find(near_fault, b"{\"").is_some()
+}
+
+/// Reads a line that is not simply one record, by trying each opening brace as the start of one.
+struct LineRepair<'a, V> {
+    parser: &'a mut Parser,
+    visitor: &'a mut V,
+    /// The first damage on the line, unless a limit was passed later.
+    damage: Option<Damage>,
+    /// What is left of the line starts where a record can: after nothing, or after a whole record.
+    at_boundary: bool,
+}
+
+impl<V: Visitor> LineRepair<'_, V> {
+    fn read(mut self, line: &[u8]) -> Result<(), Damage> {
+        let mut bytes_allowed = MAX_RESCANS * line.len();
+        let mut rest = line;
+        while !rest.is_empty() && bytes_allowed > 0 {
+            let Some(brace) = memchr::memchr(b'{', rest) else {
+                self.note_damage(Damage::NotJson);
+                break;
+            };
+            if brace > 0 {
+                self.note_damage(Damage::NotJson);
+                self.at_boundary = false;
+                rest = &rest[brace..];
+            }
+            match value_length(rest) {
+                Ok(length) => {
+                    let (object, after) = rest.split_at(length);
+                    rest = self.pass_object(object, trim(after));
+                }
+                Err(fault) => {
+                    let is_cut = is_cut_by_another_record(rest, &fault);
+                    self.note_damage(if is_cut { Damage::CutShort } else { fault.damage });
+                    self.at_boundary = false;
+                    bytes_allowed = bytes_allowed.saturating_sub(fault.scanned + 1);
+                    rest = &rest[1..];
+                }
+            }
+        }
+        match self.damage {
+            Some(damage) => Err(damage),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads a whole `object`, unless it is a part of a broken record. Returns what is left of the
+    /// bytes `after` it.
+    fn pass_object<'l>(&mut self, object: &[u8], after: &'l [u8]) -> &'l [u8] {
+        let is_nested = !self.at_boundary && matches!(after.first(), Some(b',' | b'}' | b']'));
+        if !is_nested {
+            self.read_object(object);
+        }
+        // A comma may stand between records.
+        match after.strip_prefix(b",") {
+            Some(after_comma) if self.at_boundary => trim(after_comma),
+            _ => after,
+        }
+    }
+
+    /// Hands `object` to the visitor, if it is a record.
+    fn read_object(&mut self, object: &[u8]) {
+        let parsed = self.parser.parse(object, |record| {
+            if self.at_boundary || self.visitor.recognises(record) {
+                self.visitor.record(record, object);
+                self.at_boundary = true;
+            }
+        });
+        match parsed {
+            Ok(()) => {}
+            Err(ParseError::Invalid) => self.note_damage(Damage::NotJson),
+            Err(over_limit) => self.damage = Some(over_limit.into()),
+        }
+    }
+
+    fn note_damage(&mut self, damage: Damage) {
+        if self.damage.is_none() {
+            self.damage = Some(damage);
+        }
+    }
 }
 
 #[cfg(test)]

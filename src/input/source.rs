@@ -5,8 +5,8 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::time::Duration;
 
 use super::blocks::{Blocks, ReadBlocks};
+pub use super::decompress::ByteStream as Stream;
 use super::decompress::Compression;
-pub use super::decompress::Stream;
 use super::mapped::MappedBlocks;
 use super::reflow::{self, Reflow};
 use crate::error::Cause;

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::model::units::Set;
 
+/// A file, as it was when it was listed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {
     pub path: PathBuf,
@@ -14,36 +15,84 @@ pub struct Found {
     pub length: u64,
 }
 
-/// The files that `wanted` picks, and a message for each place that could not be searched. Links
-/// are followed, and hidden folders too. A root that does not exist is no problem.
-pub fn walk(roots: &[PathBuf], wanted: impl Fn(&Path) -> bool) -> (Vec<Found>, Vec<String>) {
-    let (mut files, mut problems, mut folders) = (Vec::new(), Vec::new(), Set::default());
-    for root in roots.iter().filter(|root| root.exists()) {
-        // Two roots, or a link, can lead to one folder.
-        let is_new = |entry: &walkdir::DirEntry| {
-            !entry.file_type().is_dir()
-                || entry.path().canonicalize().map_or(true, |real| folders.insert(real))
-        };
-        for entry in WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_new) {
-            let file = entry.and_then(|entry| {
-                let is_wanted =
-                    entry.file_type().is_file() && (entry.depth() == 0 || wanted(entry.path()));
-                is_wanted.then(|| Ok((entry.metadata()?, entry.into_path()))).transpose()
-            });
-            match file {
-                Ok(Some((metadata, path))) => {
-                    let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
-                    files.push(Found { path, modified, length: metadata.len() });
+#[derive(Default)]
+pub struct FileListing {
+    pub files: Vec<Found>,
+    /// A message for each place that could not be searched.
+    pub problems: Vec<String>,
+}
+
+/// Lists the files under `roots` that `wanted` picks, and any root that is itself a file. Links are
+/// followed, and hidden folders too. A root that does not exist is no problem.
+pub fn walk(roots: &[PathBuf], wanted: impl Fn(&Path) -> bool) -> FileListing {
+    let mut walker = FolderWalker::default();
+    for root in roots {
+        if root.exists() {
+            walker.search(root, &wanted);
+        }
+    }
+    let mut listing = walker.listing;
+    remove_compressed_copies(&mut listing.files);
+    listing
+}
+
+#[derive(Default)]
+struct FolderWalker {
+    listing: FileListing,
+    /// The real path of each folder so far. Two roots, or a link, can lead to one folder.
+    visited: Set<PathBuf>,
+}
+
+impl FolderWalker {
+    fn search(&mut self, root: &Path, wanted: &impl Fn(&Path) -> bool) {
+        let mut entries = WalkDir::new(root).follow_links(true).into_iter();
+        while let Some(entry) = entries.next() {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    self.listing.problems.push(error.to_string());
+                    continue;
                 }
-                Ok(None) => {}
-                Err(error) => problems.push(error.to_string()),
+            };
+            let is_root = entry.depth() == 0;
+            if entry.file_type().is_dir() {
+                let is_first_visit = self.visit(entry.path());
+                if !is_first_visit {
+                    entries.skip_current_dir();
+                }
+            } else if entry.file_type().is_file() && (is_root || wanted(entry.path())) {
+                self.add_file(entry);
             }
         }
     }
-    // A plain file wins over its compressed copy.
-    let plain: Set<PathBuf> = files.iter().map(|file| file.path.clone()).collect();
-    let is_packed =
-        |path: &Path| path.extension().is_some_and(|suffix| suffix == "zst" || suffix == "gz");
-    files.retain(|file| !(is_packed(&file.path) && plain.contains(&file.path.with_extension(""))));
-    (files, problems)
+
+    /// Notes a visit to `folder`, and returns whether it is the first, as far as can be told.
+    fn visit(&mut self, folder: &Path) -> bool {
+        match folder.canonicalize() {
+            Ok(real_path) => self.visited.insert(real_path),
+            Err(_) => true,
+        }
+    }
+
+    fn add_file(&mut self, entry: DirEntry) {
+        match entry.metadata() {
+            Ok(metadata) => self.listing.files.push(Found {
+                path: entry.into_path(),
+                modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
+                length: metadata.len(),
+            }),
+            Err(error) => self.listing.problems.push(error.to_string()),
+        }
+    }
+}
+
+/// A plain file wins over its compressed copy.
+fn remove_compressed_copies(files: &mut Vec<Found>) {
+    let paths: Set<PathBuf> = files.iter().map(|file| file.path.clone()).collect();
+    let is_copy = |path: &Path| is_compressed(path) && paths.contains(&path.with_extension(""));
+    files.retain(|file| !is_copy(&file.path));
+}
+
+fn is_compressed(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "zst" || extension == "gz")
 }

@@ -2,14 +2,19 @@
 
 use std::borrow::Cow;
 
-use super::string::{Escaped, unescape};
+use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::escape::{SHORT_ESCAPE, unescape};
+use super::string::EscapedString;
+
+/// A string of a parsed text, or any other `str`.
 #[derive(Clone, Copy, Default)]
 pub struct Text<'a> {
+    /// The text as it is written, without quotes.
     pub(super) spelling: &'a str,
     /// Set if `spelling` has JSON escapes.
-    pub(super) escaped: Option<&'a Escaped>,
+    pub(super) escaped: Option<&'a EscapedString>,
 }
 
 impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Text<'a> {
@@ -19,81 +24,116 @@ impl<'a, T: AsRef<str> + ?Sized> From<&'a T> for Text<'a> {
 }
 
 impl<'a> Text<'a> {
+    /// The length that the text has when it is decoded, in bytes.
     pub fn len(self) -> usize {
-        self.escaped.map_or(self.spelling.len(), |escaped| escaped.length as usize)
+        match self.escaped {
+            Some(escaped) => escaped.length as usize,
+            None => self.spelling.len(),
+        }
     }
 
+    /// The text itself. Escapes are undone on the first call, and the result is kept.
     #[inline]
     pub fn decoded(self) -> &'a str {
         match self.escaped {
-            Some(escaped) => escaped.text.get_or_init(|| unescape(self.spelling)),
+            Some(escaped) => escaped.decoded.get_or_init(|| unescape(self.spelling)),
             None => self.spelling,
         }
     }
 
-    /// The text's hash, from `seed`. It is the same for any JSON spelling of the text, but is
-    /// not that of the same text from outside JSON.
+    /// The hash, from `seed`, of the text's spelling in compact JSON. So the hash is the same for
+    /// any JSON spelling of the text, but is not that of the same text from outside JSON.
     pub fn hash(self, seed: u64) -> u64 {
-        if self.escaped.is_none_or(|escaped| escaped.is_compact) {
+        let is_compact = self.escaped.is_none_or(|escaped| escaped.is_compact);
+        if is_compact {
             return xxh3_64_with_seed(self.spelling.as_bytes(), seed);
         }
-        let quoted = serde_json::Value::from(self.decoded()).to_string();
-        xxh3_64_with_seed(&quoted.as_bytes()[1..quoted.len() - 1], seed)
+        let quoted = Value::from(self.decoded()).to_string();
+        let compact_spelling = &quoted.as_bytes()[1..quoted.len() - 1];
+        xxh3_64_with_seed(compact_spelling, seed)
     }
 
     pub fn line_breaks(self) -> usize {
-        let count = || memchr::memchr_iter(b'\n', self.spelling.as_bytes()).count();
-        self.escaped.map_or_else(count, |escaped| escaped.line_breaks as usize)
+        match self.escaped {
+            Some(escaped) => escaped.line_breaks as usize,
+            None => memchr::memchr_iter(b'\n', self.spelling.as_bytes()).count(),
+        }
     }
 
     /// The text split at each `\n`. Only the lines that are taken are decoded.
-    pub fn lines(self) -> Lines<'a> {
+    pub fn lines(self) -> TextLines<'a> {
+        // A compact spelling can be split as it is, since it has one way to write a line break.
         let is_escaped = self.escaped.is_some_and(|escaped| escaped.is_compact);
-        Lines { rest: Some(if is_escaped { self.spelling } else { self.decoded() }), is_escaped }
+        let whole = if is_escaped { self.spelling } else { self.decoded() };
+        TextLines { rest: Some(whole), is_escaped }
     }
 }
 
-pub struct Lines<'a> {
+/// The lines of a [`Text`], from either end.
+pub struct TextLines<'a> {
+    /// `None` once the last line has been taken.
     rest: Option<&'a str>,
+    /// `rest` is spelled as in compact JSON, and is not decoded.
     is_escaped: bool,
 }
 
-impl<'a> Lines<'a> {
-    /// What comes before and after each line break in `text`.
-    fn splits(
-        &self,
-        text: &'a str,
-    ) -> impl DoubleEndedIterator<Item = (&'a str, &'a str)> + use<'a> {
-        let (is_escaped, bytes) = (self.is_escaped, text.as_bytes());
-        memchr::memchr_iter(if is_escaped { b'\\' } else { b'\n' }, bytes)
-            .filter(move |&at| {
-                let backslashes = || bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\');
-                !is_escaped || bytes.get(at + 1) == Some(&b'n') && backslashes().count() % 2 == 0
-            })
-            .map(move |at| (&text[..at], &text[at + 1 + usize::from(is_escaped)..]))
+impl<'a> TextLines<'a> {
+    /// The offset of each line break in `text`.
+    fn line_breaks(&self, text: &'a str) -> impl DoubleEndedIterator<Item = usize> + use<'a> {
+        let is_escaped = self.is_escaped;
+        let bytes = text.as_bytes();
+        let first_byte = if is_escaped { b'\\' } else { b'\n' };
+        memchr::memchr_iter(first_byte, bytes)
+            .filter(move |&at| !is_escaped || starts_escaped_line_break(bytes, at))
+    }
+
+    /// What follows the line break at the offset `at`.
+    fn after_line_break(&self, text: &'a str, at: usize) -> &'a str {
+        let length = if self.is_escaped { SHORT_ESCAPE } else { 1 };
+        &text[at + length..]
     }
 
     fn decode(&self, line: &'a str) -> Cow<'a, str> {
-        if self.is_escaped && line.contains('\\') { unescape(line).into() } else { line.into() }
+        if self.is_escaped && line.contains('\\') {
+            Cow::Owned(unescape(line))
+        } else {
+            Cow::Borrowed(line)
+        }
     }
 }
 
-impl<'a> Iterator for Lines<'a> {
+/// Whether the backslash at the offset `at` is followed by `n`, and is not itself escaped.
+#[inline]
+fn starts_escaped_line_break(bytes: &[u8], at: usize) -> bool {
+    if bytes.get(at + 1) != Some(&b'n') {
+        return false;
+    }
+    let backslashes_before = bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count();
+    backslashes_before % 2 == 0
+}
+
+impl<'a> Iterator for TextLines<'a> {
     type Item = Cow<'a, str>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let rest = self.rest?;
-        let split = self.splits(rest).next();
-        self.rest = split.map(|(_, after)| after);
-        Some(self.decode(split.map_or(rest, |(line, _)| line)))
+        let Some(at) = self.line_breaks(rest).next() else {
+            self.rest = None;
+            return Some(self.decode(rest));
+        };
+        self.rest = Some(self.after_line_break(rest, at));
+        Some(self.decode(&rest[..at]))
     }
 }
 
-impl DoubleEndedIterator for Lines<'_> {
+impl DoubleEndedIterator for TextLines<'_> {
     fn next_back(&mut self) -> Option<Self::Item> {
         let rest = self.rest?;
-        let split = self.splits(rest).next_back();
-        self.rest = split.map(|(before, _)| before);
-        Some(self.decode(split.map_or(rest, |(_, line)| line)))
+        let Some(at) = self.line_breaks(rest).next_back() else {
+            self.rest = None;
+            return Some(self.decode(rest));
+        };
+        self.rest = Some(&rest[..at]);
+        Some(self.decode(self.after_line_break(rest, at)))
     }
 }

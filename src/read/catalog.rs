@@ -35,7 +35,7 @@ impl Catalog {
         }
         let homes = || FORMATS.iter().flat_map(|format| format.layout.folders(env)).collect();
         let roots: Vec<PathBuf> = if dirs.is_empty() { homes() } else { dirs.to_vec() };
-        let (mut files, problems) = walk::walk(&roots, is_log);
+        let walk::FileListing { mut files, problems } = walk::walk(&roots, is_log);
         files.sort_by(|a, b| (b.modified, &b.path).cmp(&(a.modified, &a.path)));
         let formats: Vec<_> =
             FORMATS.iter().map(|&format| (format, format.layout.folders(env))).collect();
@@ -63,7 +63,7 @@ impl Catalog {
                 && file.path.canonicalize().ok() == path.canonicalize().ok()
         };
         if !self.files.iter().any(is_same) {
-            self.files.extend(walk::walk(&[path.to_owned()], is_log).0);
+            self.files.extend(walk::walk(&[path.to_owned()], is_log).files);
         }
     }
 
