@@ -21,7 +21,7 @@ pub use self::rewrite::{Edits, Kind, Removed};
 use crate::input::blocks::{Block, ReadBlocks};
 use crate::input::source;
 use crate::read::Stamp;
-use crate::sys::atomic_file::AtomicFile;
+use crate::sys::atomic_file::{AtomicFile, IfExists};
 
 /// Counts what `edits` would remove from `source` and, given a `target`, writes the copy there.
 /// `stamp` is how the source looked when the edits were worked out.
@@ -54,7 +54,7 @@ pub fn copy(
     if let Some(fault) = original.fault_in(&written) {
         bail!("{}: the copy failed its check ({fault}), and was discarded", source.display());
     }
-    draft.publish(false).with_context(cannot_write)?;
+    draft.publish(IfExists::Fail).with_context(cannot_write)?;
     Ok(rewriter.removed)
 }
 

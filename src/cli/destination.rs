@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use crate::read::head::{Reach, head};
-use crate::sys::atomic_file::AtomicFile;
+use crate::sys::atomic_file::{AtomicFile, IfExists};
 
 pub enum Destination {
     Stdout(BufWriter<io::Stdout>),
@@ -53,9 +53,10 @@ impl Destination {
         match self {
             Self::Stdout(mut out) => Ok(out.flush()?),
             Self::File { draft, path, force } => {
+                let if_exists = if force { IfExists::Replace } else { IfExists::Fail };
                 let draft = draft.into_inner().map_err(io::IntoInnerError::into_error);
                 draft
-                    .and_then(|draft| draft.file.sync_all().and_then(|()| draft.publish(force)))
+                    .and_then(|draft| draft.file.sync_all().and_then(|()| draft.publish(if_exists)))
                     .with_context(|| cannot_write(&path))
             }
         }

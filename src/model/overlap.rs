@@ -1,39 +1,56 @@
 //! How much two texts have in common, by the Python ctxrot's arithmetic.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::model::id::Digest;
+use super::id::Digest;
 
 /// A Jaccard score over this is repetition.
 pub const THRESHOLD: f64 = 0.4;
 /// The insert/delete distance takes quadratic time, so it compares this many characters.
 const SEQUENCE_CHARS: usize = 100_000;
 
+/// DSPy's `[[ ## field ## ]]`, with any white space between its parts.
+static FIELD_MARKER: LazyLock<Regex> = LazyLock::new(|| {
+    let space = r"[\s\x1c-\x1f]*";
+    let name = r"[\p{L}\p{N}_]+";
+    let pattern = format!(r"\[\[{space}##{space}{name}{space}##{space}\]\]");
+    Regex::new(&pattern).expect("a fixed pattern")
+});
+
+static XML_TAG: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"</?[A-Za-z_][A-Za-z0-9_]*>").expect("a fixed pattern"));
+
 /// `text` without DSPy's `[[ ## field ## ]]` markers, and with single spaces between its words.
 pub fn clean(text: &str) -> String {
-    static MARKER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&r"\[\[ ## [\p{L}\p{N}_]+ ## \]\]".replace(' ', r"[\s\x1c-\x1f]*"))
-            .expect("a fixed pattern")
-    });
-    let text = if text.contains("[[") { MARKER.replace_all(text, "") } else { text.into() };
-    let is_space = |letter: char| letter.is_whitespace() || ('\x1c'..='\x1f').contains(&letter);
-    text.split(is_space).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    let unmarked =
+        if text.contains("[[") { FIELD_MARKER.replace_all(text, "") } else { Cow::Borrowed(text) };
+    let words: Vec<&str> =
+        unmarked.split(is_python_space).filter(|word| !word.is_empty()).collect();
+    words.join(" ")
+}
+
+/// Python also counts ASCII's four separator characters as white space.
+fn is_python_space(character: char) -> bool {
+    character.is_whitespace() || ('\x1c'..='\x1f').contains(&character)
 }
 
 /// `text` without the XML tags that newer DSPy puts around fields.
 pub fn without_tags(text: &str) -> String {
-    static TAG: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"</?[A-Za-z_][A-Za-z0-9_]*>").expect("a fixed pattern"));
-    if text.contains("</") { TAG.replace_all(text, " ").into() } else { text.into() }
+    if text.contains("</") { XML_TAG.replace_all(text, " ").into_owned() } else { text.to_owned() }
 }
 
-/// The hashes of a cleaned text's word triples, in order.
+/// The hash of each three words in a row of a cleaned text, in order. Case is ignored.
 pub fn triples(cleaned: &str) -> Vec<u64> {
-    let words: Vec<_> = cleaned.to_lowercase().split(' ').map(Digest::of).collect();
-    words.windows(3).map(|words| words[0].and_number(words[1].0).and_number(words[2].0).0).collect()
+    let words: Vec<Digest> = cleaned.to_lowercase().split(' ').map(Digest::of).collect();
+    words.windows(3).map(|triple| hash_of_triple(triple[0], triple[1], triple[2])).collect()
+}
+
+fn hash_of_triple(first: Digest, second: Digest, third: Digest) -> u64 {
+    first.and_number(second.0).and_number(third.0).0
 }
 
 /// The set of a text's word triples.
@@ -48,34 +65,54 @@ impl Wording {
         Self(triples)
     }
 
-    /// In ascending order.
+    /// The triples' hashes, in ascending order.
     pub fn triples(&self) -> &[u64] {
         &self.0
     }
 
+    /// The Jaccard score of two sets of triples: `|A ∩ B| / |A ∪ B|`, or 0 if they share none.
     pub fn jaccard(&self, other: &Self) -> f64 {
-        let (mut own, mut theirs, mut shared) = (0, 0, 0);
-        while let (Some(a), Some(b)) = (self.0.get(own), other.0.get(theirs)) {
-            shared += usize::from(a == b);
-            own += usize::from(a <= b);
-            theirs += usize::from(a >= b);
-        }
-        self.jaccard_given(other, shared)
+        self.jaccard_given(other, self.shared_triples(other))
     }
 
+    /// [`Self::jaccard`], for a caller that already knows how many triples are `shared`.
     pub fn jaccard_given(&self, other: &Self, shared: usize) -> f64 {
         if shared == 0 {
-            0.0
-        } else {
-            shared as f64 / (self.0.len() + other.0.len() - shared) as f64
+            return 0.0;
         }
+        let union = self.0.len() + other.0.len() - shared;
+        shared as f64 / union as f64
+    }
+
+    /// Walks both sorted lists at once. Which hash is the smaller cannot be predicted, so the three
+    /// tests stand apart, in a form that compiles to no branch.
+    fn shared_triples(&self, other: &Self) -> usize {
+        let mut own_index = 0;
+        let mut other_index = 0;
+        let mut shared = 0;
+        while let (Some(own), Some(theirs)) = (self.0.get(own_index), other.0.get(other_index)) {
+            if own == theirs {
+                shared += 1;
+            }
+            if own <= theirs {
+                own_index += 1;
+            }
+            if own >= theirs {
+                other_index += 1;
+            }
+        }
+        shared
     }
 }
 
+/// `1 - distance / (length of a + length of b)`, where the distance is the fewest characters to
+/// insert and delete to turn one text into the other. Two empty texts score 1.
 pub fn sequence_similarity(a: &str, b: &str) -> f64 {
-    let [a, b] = [a, b].map(|text| text.chars().take(SEQUENCE_CHARS).collect::<Vec<_>>());
+    let a: Vec<char> = a.chars().take(SEQUENCE_CHARS).collect();
+    let b: Vec<char> = b.chars().take(SEQUENCE_CHARS).collect();
+    let ratio = rapidfuzz::fuzz::ratio(a.iter().copied(), b.iter().copied());
     // Python scales to 100 and back, which can move the last bit.
-    rapidfuzz::fuzz::ratio(a.iter().copied(), b.iter().copied()) * 100.0 / 100.0
+    ratio * 100.0 / 100.0
 }
 
 /// Rounds as Python's `round` does, which multiplying and rounding does not.

@@ -3,11 +3,21 @@
 
 use std::borrow::Cow;
 
+/// Stands for the home folder where it is not known.
+const UNKNOWN_HOME: &str = "/~";
+/// The folders that hold a home folder for each user. The last is Windows's, once resolved.
+const USER_FOLDERS: [&str; 3] = ["/home/", "/Users/", "/users/"];
+/// The folders of a project that hold its worktrees.
+const WORKTREE_FOLDERS: [&str; 2] = ["/.claude/worktrees/", "/.worktrees/"];
+/// The length of a drive such as `C:`.
+const DRIVE_LENGTH: usize = 2;
+
 /// Whether `path` stands without a current directory, on any system.
 pub fn is_absolute(path: &str) -> bool {
     path.starts_with('/') || path == "~" || path.starts_with("~/") || is_windows(path)
 }
 
+/// Whether `path` starts with a drive, or with the `\\` of a network share.
 fn is_windows(path: &str) -> bool {
     match path.as_bytes() {
         [drive, b':'] | [drive, b':', b'/' | b'\\', ..] => drive.is_ascii_alphabetic(),
@@ -20,84 +30,142 @@ fn is_windows(path: &str) -> bool {
 pub fn resolve<'a>(directory: &'a str, path: &'a str) -> Cow<'a, str> {
     // Most paths are already in their one spelling.
     let whole = if path == "." { directory } else { path };
-    let is_odd = |(byte, next): (&u8, &u8)| (*byte == b'/') & ((*next == b'.') | (*next == b'/'));
-    if let [b'/', rest @ ..] = whole.as_bytes()
-        && !whole.ends_with('/')
-        && !is_windows(directory)
-        && !whole.as_bytes().iter().zip(rest).fold(false, |any, pair| any | is_odd(pair))
-    {
-        return whole.into();
+    if !is_windows(directory) && is_surely_resolved(whole) {
+        return Cow::Borrowed(whole);
     }
     if is_windows(directory) || is_windows(path) {
-        let (directory, mut path) = (windows_spelling(directory), windows_spelling(path));
-        // Git Bash writes `C:\work` as `/c/work`.
-        if let [b'/', drive @ b'a'..=b'z', b'/', ..] = *path.as_bytes() {
-            path.replace_range(..2, &format!("{}:", char::from(drive)));
-        }
-        return join(&directory, &path).into();
+        return Cow::Owned(resolve_on_windows(directory, path));
     }
-    join(directory, path).into()
+    Cow::Owned(join(directory, path))
+}
+
+/// Whether `path` starts at the root, and none of its names is empty or starts with a dot.
+fn is_surely_resolved(path: &str) -> bool {
+    let bytes = path.as_bytes();
+    if !bytes.starts_with(b"/") || bytes.ends_with(b"/") {
+        return false;
+    }
+    // With `&` and `|`, and no early exit, the compiler can test many bytes at once.
+    let starts_odd_name = |byte: u8, next: u8| (byte == b'/') & ((next == b'.') | (next == b'/'));
+    let pairs = bytes.iter().zip(&bytes[1..]);
+    let has_odd_name = pairs.fold(false, |any, (&byte, &next)| any | starts_odd_name(byte, next));
+    !has_odd_name
+}
+
+fn resolve_on_windows(directory: &str, path: &str) -> String {
+    let directory = windows_spelling(directory);
+    let mut path = windows_spelling(path);
+    // Git Bash writes `C:\work` as `/c/work`.
+    if let [b'/', drive @ b'a'..=b'z', b'/', ..] = *path.as_bytes() {
+        path.replace_range(..DRIVE_LENGTH, &format!("{}:", char::from(drive)));
+    }
+    join(&directory, &path)
 }
 
 fn windows_spelling(path: &str) -> String {
-    path.trim_start_matches(r"\\?\").replace('\\', "/").to_lowercase()
+    const LONG_PATH_PREFIX: &str = r"\\?\";
+    path.trim_start_matches(LONG_PATH_PREFIX).replace('\\', "/").to_lowercase()
 }
 
+/// `path` as seen from `directory`, where both have `/` between names.
 fn join(directory: &str, path: &str) -> String {
-    let (base, path) = match path.strip_prefix('~') {
-        Some(rest) if is_absolute(path) => (home_of(directory).unwrap_or("/~"), rest),
-        _ if is_absolute(path) => ("", path),
-        _ => (directory, path),
-    };
+    if !is_absolute(path) {
+        return join_names(directory, path);
+    }
+    match path.strip_prefix('~') {
+        Some(below_home) => join_names(home_of(directory).unwrap_or(UNKNOWN_HOME), below_home),
+        None => join_names("", path),
+    }
+}
+
+/// The names of `base` and then those of `path`, with `.` and `..` worked out.
+fn join_names(base: &str, path: &str) -> String {
     let has_drive = is_windows(if base.is_empty() { path } else { base });
     let mut joined = String::with_capacity(base.len() + path.len() + 2);
     for name in names(base).chain(names(path)) {
         match name {
             "" | "." => {}
-            ".." => joined.truncate(joined.rfind('/').unwrap_or(joined.len())),
-            _ if has_drive && joined.is_empty() => joined.push_str(name),
-            _ => joined.extend(["/", name]),
+            ".." => {
+                if let Some(last_slash) = joined.rfind('/') {
+                    joined.truncate(last_slash);
+                }
+            }
+            _ => {
+                let is_drive = has_drive && joined.is_empty();
+                if !is_drive {
+                    joined.push('/');
+                }
+                joined.push_str(name);
+            }
         }
     }
-    if joined.is_empty() { "/".to_owned() } else { joined }
+    if joined.is_empty() {
+        joined.push('/');
+    }
+    joined
 }
 
 /// `path` split at each `/`. Names are too short for `str::split`'s search to pay.
 pub fn names(path: &str) -> impl Iterator<Item = &str> {
-    let mut rest = Some(path);
-    std::iter::from_fn(move || {
-        let path = rest?;
-        let end = path.bytes().position(|byte| byte == b'/');
-        rest = end.map(|end| &path[end + 1..]);
-        Some(&path[..end.unwrap_or(path.len())])
-    })
+    PathNames { rest: Some(path) }
+}
+
+struct PathNames<'a> {
+    /// `None` once the last name has been taken.
+    rest: Option<&'a str>,
+}
+
+impl<'a> Iterator for PathNames<'a> {
+    type Item = &'a str;
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a str> {
+        let rest = self.rest?;
+        let Some(slash) = rest.bytes().position(|byte| byte == b'/') else {
+            self.rest = None;
+            return Some(rest);
+        };
+        self.rest = Some(&rest[slash + 1..]);
+        Some(&rest[..slash])
+    }
 }
 
 /// The home folder that a resolved path lies in.
 pub fn home_of(path: &str) -> Option<&str> {
-    let rest = path.get(2..).filter(|_| is_windows(path)).unwrap_or(path);
-    let in_users =
-        ["/home/", "/Users/", "/users/"].into_iter().find_map(|users| rest.strip_prefix(users));
-    let below_home = match in_users {
-        Some(user) => user.find('/').map_or("", |end| &user[end..]),
-        None => below("/root", rest).or_else(|| below("/~", rest))?,
-    };
+    let without_drive = if is_windows(path) { &path[DRIVE_LENGTH..] } else { path };
+    let below_home = below_home(without_drive)?;
     Some(&path[..path.len() - below_home.len()])
+}
+
+/// What follows the home folder in `path`, if `path` is one or lies under one.
+fn below_home(path: &str) -> Option<&str> {
+    for folder in USER_FOLDERS {
+        if let Some(from_user) = path.strip_prefix(folder) {
+            let user_length = from_user.find('/').unwrap_or(from_user.len());
+            return Some(&from_user[user_length..]);
+        }
+    }
+    below("/root", path).or_else(|| below(UNKNOWN_HOME, path))
 }
 
 /// What follows `folder` in `path`, if `path` is `folder` or lies under it.
 pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
-    (rest.is_empty() || rest.starts_with('/')).then_some(rest)
+    let ends_name = rest.is_empty() || rest.starts_with('/');
+    if ends_name { Some(rest) } else { None }
 }
 
 /// The project of a session that began in `directory`, which may be a worktree inside it.
 pub fn project_of(directory: &str) -> &str {
-    let start =
-        ["/.claude/worktrees/", "/.worktrees/"].iter().find_map(|folder| directory.find(folder));
-    &directory[..start.unwrap_or(directory.len())]
+    for folder in WORKTREE_FOLDERS {
+        if let Some(start) = directory.find(folder) {
+            return &directory[..start];
+        }
+    }
+    directory
 }
 
+/// The last name in a path of any system.
 pub fn last_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(path)
 }

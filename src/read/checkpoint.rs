@@ -37,7 +37,7 @@ pub fn is_ours(path: &Path) -> bool {
 
 fn is_draft(path: &Path) -> bool {
     path.file_name()
-        .is_some_and(|name| name.to_string_lossy().starts_with(atomic_file::DRAFT_PREFIX))
+        .is_some_and(|name| name.to_string_lossy().starts_with(atomic_file::TEMPORARY_PREFIX))
 }
 
 impl Checkpoint {
@@ -76,7 +76,7 @@ impl Checkpoint {
         let body = postcard::to_stdvec(&reader.state).map_err(io::Error::other)?;
         let mut draft = atomic_file::AtomicFile::new(&self.path)?;
         draft.write_all(&seal(&body, self.build))?;
-        draft.publish(true)?;
+        draft.publish(atomic_file::IfExists::Replace)?;
         prune(&folder)
     }
 }

@@ -1,46 +1,59 @@
 //! Writes files so that they appear whole or not at all, and only their owner can read them.
 
-use std::fs::File;
+use std::fs::{DirBuilder, File};
 use std::io::{self, Write};
+#[cfg(unix)]
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+use tempfile::TempPath;
+
 /// How the name of a file that is still being written starts.
-pub const DRAFT_PREFIX: &str = ".ctxrot-draft-";
+pub const TEMPORARY_PREFIX: &str = ".ctxrot-draft-";
+
+/// What publishing does if there is already a file at the path.
+#[derive(Clone, Copy, PartialEq)]
+pub enum IfExists {
+    Replace,
+    Fail,
+}
 
 /// A file that vanishes unless it is published. On Linux it has no name until then, so that even
 /// a kill leaves nothing behind.
 pub struct AtomicFile {
     pub file: File,
+    /// Where the file will be published.
     path: PathBuf,
-    name: Option<tempfile::TempPath>,
+    /// `None` for a file that has no name.
+    temporary_path: Option<TempPath>,
 }
 
 impl AtomicFile {
+    /// Starts an empty file, in the folder in which it will be published as `path`.
     pub fn new(path: &Path) -> io::Result<Self> {
-        let (file, name) = match unnamed::create(folder_of(path)) {
-            Ok(file) => (file, None),
-            Err(_) => {
-                // A missing folder is then reported as such, without the draft's name.
-                folder_of(path).metadata()?;
-                let (file, name) = names().tempfile_in(folder_of(path))?.into_parts();
-                (file, Some(name))
-            }
-        };
-        Ok(Self { file, path: path.to_owned(), name })
+        let folder = folder_of(path);
+        if let Ok(file) = unnamed::create(folder) {
+            return Ok(Self { file, path: path.to_owned(), temporary_path: None });
+        }
+        // A missing folder is then reported as such, without the temporary name.
+        folder.metadata()?;
+        let (file, temporary_path) = temporary_names().tempfile_in(folder)?.into_parts();
+        Ok(Self { file, path: path.to_owned(), temporary_path: Some(temporary_path) })
     }
 
     /// Gives the file its name. Call `file.sync_all` first if it must outlast a power cut.
-    pub fn publish(self, may_replace: bool) -> io::Result<()> {
-        let name = match self.name {
-            Some(name) => name,
-            None if !may_replace => return unnamed::link(&self.file, &self.path),
-            None => names()
-                .make_in(folder_of(&self.path), |name| unnamed::link(&self.file, name))?
-                .into_temp_path(),
+    pub fn publish(self, if_exists: IfExists) -> io::Result<()> {
+        let temporary_path = match self.temporary_path {
+            Some(temporary_path) => temporary_path,
+            None if if_exists == IfExists::Fail => return unnamed::link(&self.file, &self.path),
+            // A link never replaces a file. That takes a rename, and so a name to start from.
+            None => link_to_temporary_name(&self.file, folder_of(&self.path))?,
         };
-        let persisted =
-            if may_replace { name.persist(&self.path) } else { name.persist_noclobber(&self.path) };
-        persisted.map_err(|error| error.error)
+        let renamed = match if_exists {
+            IfExists::Replace => temporary_path.persist(&self.path),
+            IfExists::Fail => temporary_path.persist_noclobber(&self.path),
+        };
+        renamed.map_err(|failure| failure.error)
     }
 }
 
@@ -54,48 +67,68 @@ impl Write for AtomicFile {
     }
 }
 
-fn names() -> tempfile::Builder<'static, 'static> {
+fn temporary_names() -> tempfile::Builder<'static, 'static> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(DRAFT_PREFIX);
+    builder.prefix(TEMPORARY_PREFIX);
     builder
 }
 
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+fn link_to_temporary_name(file: &File, folder: &Path) -> io::Result<TempPath> {
+    let linked = temporary_names().make_in(folder, |name| unnamed::link(file, name))?;
+    Ok(linked.into_temp_path())
 }
 
+/// The folder that holds `path`, which is `.` for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
+    match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
+    }
+}
+
+/// Creates a folder and any missing ones above it, which on Unix only their owner can enter.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = std::fs::DirBuilder::new();
+    let mut builder = DirBuilder::new();
     #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.mode(0o700);
     builder.recursive(true).create(path)
 }
 
+/// Files that have no name until they are linked: Linux's `O_TMPFILE`.
 #[cfg(target_os = "linux")]
 mod unnamed {
+    use std::fs::File;
+    use std::io;
     use std::os::fd::AsRawFd;
+    use std::path::Path;
 
     use rustix::fs::{AtFlags, CWD, Mode, OFlags};
 
-    use super::{File, Path, io};
-
-    const OWN_FILES: &str = "/proc/self/fd";
+    /// Holds a link to each file that the process has open.
+    const OPEN_FILES: &str = "/proc/self/fd";
 
     pub fn create(folder: &Path) -> io::Result<File> {
-        Path::new(OWN_FILES).metadata()?;
+        // Without that folder, the file could never be given a name.
+        Path::new(OPEN_FILES).metadata()?;
         let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
-        Ok(rustix::fs::open(folder, flags, Mode::RUSR | Mode::WUSR)?.into())
+        let descriptor = rustix::fs::open(folder, flags, Mode::RUSR | Mode::WUSR)?;
+        Ok(File::from(descriptor))
     }
 
+    /// Names `file` as `path`. Fails if `path` exists.
     pub fn link(file: &File, path: &Path) -> io::Result<()> {
-        let own = format!("{OWN_FILES}/{}", file.as_raw_fd());
-        Ok(rustix::fs::linkat(CWD, own, CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+        let open_file = format!("{OPEN_FILES}/{}", file.as_raw_fd());
+        rustix::fs::linkat(CWD, open_file, CWD, path, AtFlags::SYMLINK_FOLLOW)?;
+        Ok(())
     }
 }
 
+/// Other systems have no files without a name.
 #[cfg(not(target_os = "linux"))]
 mod unnamed {
-    use super::{File, Path, io};
+    use std::fs::File;
+    use std::io;
+    use std::path::Path;
 
     pub fn create(_: &Path) -> io::Result<File> {
         Err(io::ErrorKind::Unsupported.into())
