@@ -1,36 +1,40 @@
-//! `ctxrot export`
+//! `ctxrot export`: chooses sessions, and hands each to the writer of one format.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use serde_json::{Value, json};
 
 use super::app::{App, SessionArgs};
 use super::destination::Destination;
 use super::period::PeriodArgs;
 use super::{Outcome, output};
 use crate::across::scan;
+use crate::export::conversation::ContentPolicy;
+use crate::export::csv::CsvWriter;
+use crate::export::native::NativeWriter;
+use crate::export::opentraces::OpenTracesWriter;
 use crate::export::redact::Redactor;
-use crate::export::{Export, table};
+use crate::export::turns::TurnsWriter;
+use crate::export::writer::ExportWriter;
 use crate::format::Detail;
 use crate::metric::profile::Profile;
 use crate::model::event::TerminalState;
 use crate::model::figures::counted;
-use crate::model::id::Digest;
-use crate::model::units::{Period, Set};
+use crate::model::units::{Period, Set, Time};
 use crate::read::catalog::Target;
 use crate::read::{Options, Reader};
-use crate::render::{csv, text};
-use crate::report::Circumstances;
-use crate::report::stats::{SessionInfo, Stats};
+
+const RAW_CONTENT_WARNING: &str = "this export holds raw prompts, replies and tool output, \
+    which may include secrets. See --redact and --no-content";
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   ctxrot export --redact -o session.jsonl
   ctxrot export --since 7d --only-errored -f ctxrot
   ctxrot export --all -f csv -o turns.csv")]
-pub struct Command {
+pub struct ExportArgs {
     /// Paths or ids [default: the newest session of this project, else the newest of all]
     #[arg(value_name = "SESSION")]
     names: Vec<PathBuf>,
@@ -55,7 +59,7 @@ pub struct Command {
     only_completed: bool,
 
     #[arg(short, long, default_value = "opentraces")]
-    format: Format,
+    format: ExportFormat,
 
     /// Write to this file, in place of standard output
     #[arg(short, long, value_name = "FILE")]
@@ -74,8 +78,8 @@ pub struct Command {
     redact: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
+#[derive(Clone, Copy, ValueEnum)]
+enum ExportFormat {
     /// A TraceRecord 0.3.0 on each line
     Opentraces,
     /// A session on each line, in the Python ctxrot's field names
@@ -87,154 +91,240 @@ enum Format {
     Turns,
 }
 
-struct Writer {
-    to: Destination,
-    redactor: Option<Redactor>,
-    responses: Set<Digest>,
-    sessions: u64,
-    has_warned: bool,
-}
-
-impl Command {
+impl ExportArgs {
     pub fn run(self, app: &App) -> anyhow::Result<Outcome> {
-        let period = self.period.resolve(app)?;
-        let is_filtered = period != Period::default() || self.only_errored || self.only_completed;
-        let takes_all = (self.all || is_filtered) && self.session.is_empty();
-        let targets = match takes_all && self.names.is_empty() {
-            true => self.search(app, period)?,
-            false => SessionArgs::each(&self.names, &self.session)
-                .iter()
-                .map(|name| app.locate(name))
-                .collect::<Result<_, _>>()?,
-        };
-        let to = Destination::open(
-            self.output.as_deref(),
-            self.force,
-            targets.iter().map(|target| &*target.path),
-        )?;
-        let mut writer = Writer {
-            to,
-            redactor: self.redact.then(Redactor::default),
-            responses: Set::default(),
-            sessions: 0,
-            has_warned: false,
-        };
-        if self.format == Format::Csv {
-            let row = json!(table::FlatTurn::default());
-            writer.to.write(csv::header(
-                row.as_object().into_iter().flatten().map(|(name, _)| &**name),
-            ))?;
-        }
-        let options = if self.is_table() {
-            app.options()?.with_history()
-        } else {
-            app.options()?.with_text()
-        };
-        let options = Options { neighbours: Some(Default::default()), ..options };
-        let mut exported = Set::default();
-        for same_file in targets.chunk_by(|a, b| a.path == b.path) {
-            let read = if takes_all { App::read_file } else { App::read };
-            let mut reader = match read(app, &same_file[0], options.clone()) {
-                Err(error) if takes_all && self.names.is_empty() => {
-                    output::warn(&format!("{error:#}"));
-                    continue;
-                }
-                reader => reader?,
-            };
-            for target in same_file {
-                reader.options.session.clone_from(&target.session);
-                let mut chosen = match takes_all && target.session.is_none() {
-                    true => reader.profiles().iter().collect(),
-                    false => vec![reader.profile()?],
-                };
-                chosen.sort_by_key(|profile| profile.session.facts.started);
-                chosen.retain(|profile| !takes_all || self.admits(profile, period));
-                chosen.retain(|profile| {
-                    exported.insert((target.path.clone(), profile.session.facts.id.clone()))
-                });
-                chosen
-                    .into_iter()
-                    .try_for_each(|profile| self.write(&reader, profile, &mut writer))?;
-            }
-        }
-        writer.to.finish()?;
-        writer.redactor.iter().for_each(|redactor| output::note(&redactor.summary()));
-        match &self.output {
-            _ if writer.sessions == 0 => output::warn("no session matches"),
-            Some(path) => output::note(&format!(
-                "wrote {} to {}",
-                counted(writer.sessions, "session"),
-                path.display()
-            )),
-            None => {}
-        }
+        let selection = ExportSelection::new(&self, app)?;
+        let targets = selection.targets()?;
+        let inputs = targets.iter().map(|target| target.path.as_path());
+        let destination = Destination::open(self.output.as_deref(), self.force, inputs)?;
+        let mut export = ExportOutput::start(self.writer(), self.redactor(), destination)?;
+        let options = export.read_options(app)?;
+        selection.read(&targets, &options, |reader, profile| export.write(reader, profile))?;
+        export.finish(self.output.as_deref())?;
         Ok(Outcome::Done)
     }
 
-    fn is_table(&self) -> bool {
-        matches!(self.format, Format::Csv | Format::Turns)
+    fn writer(&self) -> Box<dyn ExportWriter> {
+        let content_policy =
+            if self.no_content { ContentPolicy::Omit } else { ContentPolicy::Include };
+        match self.format {
+            ExportFormat::Opentraces => Box::new(OpenTracesWriter { content_policy }),
+            ExportFormat::Ctxrot => Box::new(NativeWriter { content_policy }),
+            ExportFormat::Csv => Box::new(CsvWriter::default()),
+            ExportFormat::Turns => Box::new(TurnsWriter::default()),
+        }
     }
 
-    fn admits(&self, profile: &Profile, period: Period) -> bool {
+    fn redactor(&self) -> Option<Redactor> {
+        if self.redact { Some(Redactor::default()) } else { None }
+    }
+
+    /// How a session must have ended to be exported, if that matters.
+    fn wanted_ending(&self) -> Option<TerminalState> {
+        if self.only_errored {
+            Some(TerminalState::Errored)
+        } else if self.only_completed {
+            Some(TerminalState::Completed)
+        } else {
+            None
+        }
+    }
+}
+
+/// Chooses the sessions to export, and reads them.
+struct ExportSelection<'a> {
+    app: &'a App,
+    args: &'a ExportArgs,
+    period: Period,
+    /// Every session that passes the filters is taken, and not just one for each name.
+    takes_all: bool,
+}
+
+/// A file that holds a wanted session. Files sort by when that session began.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct MatchingFile {
+    started: Option<Time>,
+    path: PathBuf,
+}
+
+impl<'a> ExportSelection<'a> {
+    fn new(args: &'a ExportArgs, app: &'a App) -> anyhow::Result<Self> {
+        let period = args.period.resolve(app)?;
+        let is_filtered = period != Period::default() || args.wanted_ending().is_some();
+        let takes_all = (args.all || is_filtered) && args.session.is_empty();
+        Ok(Self { app, args, period, takes_all })
+    }
+
+    /// Whether the files are searched for, and not named.
+    fn searches(&self) -> bool {
+        self.takes_all && self.args.names.is_empty()
+    }
+
+    fn passes_filters(&self, profile: &Profile) -> bool {
         let facts = &profile.session.facts;
-        let wanted = [
-            (self.only_errored, TerminalState::Errored),
-            (self.only_completed, TerminalState::Completed),
-        ];
-        period.contains(facts.started)
-            && wanted.into_iter().all(|(only, state)| !only || facts.terminal_state == Some(state))
+        let wanted = self.args.wanted_ending();
+        self.period.contains(facts.started) && (wanted.is_none() || facts.terminal_state == wanted)
+    }
+
+    /// What to read, in the order in which it is exported.
+    fn targets(&self) -> anyhow::Result<Vec<Target>> {
+        if self.searches() {
+            return self.search();
+        }
+        let named = SessionArgs::each(&self.args.names, &self.args.session);
+        named.iter().map(|name| self.app.locate(name)).collect()
     }
 
     /// The files that hold a wanted session, in the order in which those began.
-    fn search(&self, app: &App, period: Period) -> anyhow::Result<Vec<Target>> {
-        let (mut found, options) =
-            (Vec::new(), Options { detail: Detail::Billing, ..app.options()? });
-        let place = |reader: &Reader, profile: &Profile| {
-            self.admits(profile, period)
-                .then(|| (profile.session.facts.started, reader.path().to_owned()))
-        };
-        scan::scan(&app.catalog()?.files, &options, place, |reading| {
+    fn search(&self) -> anyhow::Result<Vec<Target>> {
+        let options = Options { detail: Detail::Billing, ..self.app.options()? };
+        let catalog = self.app.catalog()?;
+        let mut files = Vec::new();
+        let check = |reader: &Reader, profile: &Profile| self.matching_file(reader, profile);
+        scan::scan(&catalog.files, &options, check, |reading| {
+            // A file that is exported is read again, and gives its warnings then.
             if reading.sessions.is_empty() {
-                reading.warnings.iter().for_each(|warning| output::warn(warning));
+                for warning in &reading.warnings {
+                    output::warn(warning);
+                }
             }
-            found.extend(reading.sessions.into_iter().flatten().min());
+            if let Some(earliest) = reading.sessions.into_iter().flatten().min() {
+                files.push(earliest);
+            }
             ControlFlow::Continue(())
         });
-        found.sort();
-        Ok(found.into_iter().map(|(_, path)| Target { path, session: None }).collect())
+        files.sort();
+        Ok(files.into_iter().map(|file| Target { path: file.path, session: None }).collect())
     }
 
-    fn write(&self, reader: &Reader, profile: &Profile, writer: &mut Writer) -> anyhow::Result<()> {
-        let lines: Vec<Value> = if self.is_table() {
-            let info = SessionInfo::of(reader, &profile.session);
-            table::rows(profile, &info, &mut writer.responses)
-                .iter()
-                .map(|row| json!(row))
-                .collect()
-        } else {
-            let stats = Stats::of_profile(reader, profile, &Circumstances::default());
-            let export = Export::new(profile, stats, !self.no_content);
-            if !self.redact
-                && export.has_content()
-                && !std::mem::replace(&mut writer.has_warned, true)
-            {
-                output::warn(
-                    "this export holds raw prompts, replies and tool output, which may include secrets. See --redact and --no-content",
-                );
+    fn matching_file(&self, reader: &Reader, profile: &Profile) -> Option<MatchingFile> {
+        if !self.passes_filters(profile) {
+            return None;
+        }
+        let started = profile.session.facts.started;
+        Some(MatchingFile { started, path: reader.path().to_owned() })
+    }
+
+    /// Reads `targets`, and hands each chosen session to `write` once, however often it was named.
+    fn read(
+        &self,
+        targets: &[Target],
+        options: &Options,
+        mut write: impl FnMut(&Reader, &Profile) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let mut written = Set::default();
+        for same_file in targets.chunk_by(|a, b| a.path == b.path) {
+            let mut reader = match self.read_file(&same_file[0], options.clone()) {
+                Ok(reader) => reader,
+                // A file that nobody named does not end the run.
+                Err(error) if self.searches() => {
+                    output::warn(&format!("{error:#}"));
+                    continue;
+                }
+                Err(error) => return Err(error),
+            };
+            for target in same_file {
+                reader.options.session.clone_from(&target.session);
+                for profile in self.sessions_in(&reader, target)? {
+                    let id = profile.session.facts.id.clone();
+                    let is_new = written.insert((target.path.clone(), id));
+                    if is_new {
+                        write(&reader, profile)?;
+                    }
+                }
             }
-            vec![if self.format == Format::Ctxrot {
-                json!(export.native())
-            } else {
-                export.opentraces()
-            }]
+        }
+        Ok(())
+    }
+
+    fn read_file(&self, target: &Target, options: Options) -> anyhow::Result<Reader> {
+        if self.takes_all {
+            self.app.read_file(target, options)
+        } else {
+            // This also says which session is taken, if the file holds several.
+            self.app.read(target, options)
+        }
+    }
+
+    /// The sessions that `target` stands for, in the order in which they began.
+    fn sessions_in<'r>(
+        &self,
+        reader: &'r Reader,
+        target: &Target,
+    ) -> anyhow::Result<Vec<&'r Profile>> {
+        let mut sessions = if self.takes_all && target.session.is_none() {
+            reader.profiles().iter().collect()
+        } else {
+            vec![reader.profile()?]
         };
-        writer.sessions += 1;
-        for mut line in lines {
-            writer.redactor.iter_mut().for_each(|redactor| redactor.value(&mut line));
-            writer.to.write(match line.as_object() {
-                Some(row) if self.format == Format::Csv => csv::line(row.values()),
-                _ => text::inert_json(line.to_string()) + "\n",
-            })?;
+        if self.takes_all {
+            sessions.retain(|profile| self.passes_filters(profile));
+        }
+        sessions.sort_by_key(|profile| profile.session.facts.started);
+        Ok(sessions)
+    }
+}
+
+/// Takes sessions through a writer and the redactor to the destination.
+struct ExportOutput {
+    writer: Box<dyn ExportWriter>,
+    redactor: Option<Redactor>,
+    destination: Destination,
+    sessions_written: u64,
+    has_warned_of_content: bool,
+}
+
+impl ExportOutput {
+    fn start(
+        writer: Box<dyn ExportWriter>,
+        redactor: Option<Redactor>,
+        mut destination: Destination,
+    ) -> anyhow::Result<Self> {
+        if let Some(header) = writer.header() {
+            destination.write(header)?;
+        }
+        Ok(Self {
+            writer,
+            redactor,
+            destination,
+            sessions_written: 0,
+            has_warned_of_content: false,
+        })
+    }
+
+    /// How sessions must be read for the writer.
+    fn read_options(&self, app: &App) -> anyhow::Result<Options> {
+        let options = Options { neighbours: Some(Arc::default()), ..app.options()? };
+        Ok(if self.writer.needs_text() { options.with_text() } else { options.with_history() })
+    }
+
+    fn write(&mut self, reader: &Reader, profile: &Profile) -> anyhow::Result<()> {
+        let session = self.writer.records(reader, profile);
+        if session.has_content && self.redactor.is_none() && !self.has_warned_of_content {
+            output::warn(RAW_CONTENT_WARNING);
+            self.has_warned_of_content = true;
+        }
+        for mut record in session.records {
+            if let Some(redactor) = &mut self.redactor {
+                redactor.value(&mut record);
+            }
+            self.destination.write(self.writer.line(&record))?;
+        }
+        self.sessions_written += 1;
+        Ok(())
+    }
+
+    /// Completes the output, and says what was done. `path` is the file that was asked for, if any.
+    fn finish(self, path: Option<&Path>) -> anyhow::Result<()> {
+        self.destination.finish()?;
+        if let Some(redactor) = &self.redactor {
+            output::note(&redactor.summary());
+        }
+        if self.sessions_written == 0 {
+            output::warn("no session matches");
+        } else if let Some(path) = path {
+            let sessions = counted(self.sessions_written, "session");
+            output::note(&format!("wrote {sessions} to {}", path.display()));
         }
         Ok(())
     }

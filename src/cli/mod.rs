@@ -95,7 +95,7 @@ enum Command {
     /// Total what cleans were projected to save
     Savings(savings::Command),
     /// Write sessions in a portable format
-    Export(export::Command),
+    Export(export::ExportArgs),
     /// Delete the recorder's logs, or clear the cache
     Reset(reset::Command),
     /// Print the JSON Schema of a command's output

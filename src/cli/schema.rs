@@ -4,7 +4,6 @@ use clap::{Args, ValueEnum};
 use schemars::generate::SchemaSettings;
 
 use super::{Outcome, output};
-use crate::export;
 use crate::report;
 
 #[derive(Args)]
@@ -55,8 +54,8 @@ impl Command {
             }
             Subject::Clean => generator.into_root_schema_for::<crate::clean::plan::Plan>(),
             Subject::Savings => generator.into_root_schema_for::<crate::clean::ledger::Savings>(),
-            Subject::Export => generator.into_root_schema_for::<export::native::NativeExport<'_>>(),
-            Subject::Turns => generator.into_root_schema_for::<export::table::FlatTurn<'_>>(),
+            Subject::Export => generator.into_root_schema_for::<report::export::NativeExport<'_>>(),
+            Subject::Turns => generator.into_root_schema_for::<report::export::FlatTurn<'_>>(),
             Subject::Log => crate::format::log::schema(),
             Subject::Analyze => generator.into_root_schema_for::<report::analysis::Analysis>(),
             #[cfg(feature = "deep-analyze")]

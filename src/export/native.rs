@@ -1,216 +1,99 @@
-//! The Python ctxrot's export, with its field names.
+//! `-f ctxrot`: a session on each line, as in the Python ctxrot's export.
 
-use schemars::JsonSchema;
-use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Export, tool_duration_ms, tool_id};
+use super::conversation::{ContentPolicy, ExportedConversation, tool_duration_ms, tool_id};
+use super::writer::{ExportWriter, SessionRecords};
 use crate::format::SUB_QUERIES;
 use crate::format::native::VERSION;
 use crate::metric::calls::Call;
-use crate::model::event::{TerminalState, UNATTRIBUTED};
-use crate::model::units::{Time, Tokens, Usd};
+use crate::metric::profile::Profile;
+use crate::model::event::UNATTRIBUTED;
+use crate::model::units::{Time, Usd};
 use crate::model::usage::Usage;
+use crate::read::Reader;
+use crate::report::export::{
+    NativeExport, NativeModelCall, NativeSession, NativeSummary, NativeToolCall,
+};
+use crate::session::journal::ResultEntry;
 
-/// A line of `ctxrot export -f ctxrot`. Content that was left out or not captured is null.
-#[derive(Serialize, JsonSchema)]
-pub struct NativeExport<'a> {
-    ctxrot_version: &'static str,
-    format_version: u64,
-    session: Header<'a>,
-    summary: Summary,
-    lm_calls: Vec<ModelCall<'a>>,
-    tool_calls: Vec<ToolCall<'a>>,
+/// The estimate for a tool's output whose tokens the log does not give.
+const CHARACTERS_PER_TOKEN: u64 = 4;
+
+pub struct NativeWriter {
+    pub content_policy: ContentPolicy,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Header<'a> {
-    id: &'a str,
-    started_at: Option<String>,
-    ended_at: Option<String>,
-    model: Option<&'a str>,
-    /// The agent's or outermost module's name.
-    mode: &'a str,
-    terminal_state: Option<TerminalState>,
-    framework: &'a str,
-    cwd: Option<&'a str>,
-    title: Option<&'a str>,
-}
+impl ExportWriter for NativeWriter {
+    fn needs_text(&self) -> bool {
+        true
+    }
 
-#[derive(Serialize, JsonSchema)]
-struct Summary {
-    total_calls: usize,
-    total_prompt: Tokens,
-    total_completion: Tokens,
-    total_cache_read: Tokens,
-    cache_hit_pct: f64,
-    total_cost: Option<Usd>,
-    total_duration_ms: Option<u64>,
-    max_prompt_tokens: u64,
-    lower_bound: bool,
-}
-
-#[derive(Default, Serialize, JsonSchema)]
-struct ModelCall<'a> {
-    id: String,
-    seq: u64,
-    model: &'a str,
-    /// Cached tokens included.
-    prompt_tokens: Tokens,
-    completion_tokens: Tokens,
-    cache_read_tokens: Tokens,
-    cache_write_tokens: Tokens,
-    cache_write_1h_tokens: Tokens,
-    cost: Option<Usd>,
-    started_at: Option<String>,
-    ended_at: Option<String>,
-    duration_ms: Option<u64>,
-    error: Option<&'a str>,
-    prompt_char_count: Option<usize>,
-    messages_json: Option<String>,
-    /// `messages_json` holds only what was added since the call before.
-    messages_are_new: bool,
-    completion: Option<&'a str>,
-    completion_char_count: Option<usize>,
-    reasoning: Option<&'a str>,
-    /// `action`, `sub_query`, or `unattributed` for what was billed and is no turn.
-    call_type: Option<&'a str>,
-    iteration: Option<u64>,
-    parent_seq: Option<u64>,
-    /// The subagent that made it.
-    agent: Option<&'a str>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct ToolCall<'a> {
-    id: String,
-    after_seq: u64,
-    tool_name: &'a str,
-    started_at: Option<String>,
-    ended_at: Option<String>,
-    duration_ms: Option<u64>,
-    output_tokens_est: Option<u64>,
-    error: Option<&'a str>,
-    input_json: Option<String>,
-    output_text: Option<&'a str>,
-    output_char_count: Option<u64>,
-}
-
-impl Export<'_> {
-    pub fn native(&self) -> NativeExport<'_> {
-        let (info, totals, list) = (&self.info, self.totals(), &self.calls.list);
-        let last_seq = list.iter().map(|call| call.seq).max().unwrap_or(0);
-        let extras = (last_seq + 1..).zip(&self.calls.extras).map(|(seq, extra)| {
-            let model = &self.profile.session.models[extra.model].name;
-            let cost = extra.cost.map(|cost| cost.total());
-            ModelCall { call_type: Some(UNATTRIBUTED), ..billing(seq, model, extra.usage, cost) }
-        });
-        let tool_calls = list.iter().flat_map(|call| {
-            (0..call.entry.tools.len()).map(move |index| self.tool_call(call, index))
-        });
-        let hit_rate = totals.usage.cache_read.share_of(totals.usage.prompt());
-        NativeExport {
+    fn records(&mut self, reader: &Reader, profile: &Profile) -> SessionRecords {
+        let conversation = ExportedConversation::new(reader, profile, self.content_policy);
+        let export = NativeExport {
             ctxrot_version: env!("CARGO_PKG_VERSION"),
             format_version: VERSION,
-            session: Header {
-                id: &info.id,
-                started_at: info.started_at.map(Time::python_style),
-                ended_at: info.ended_at.map(Time::python_style),
-                model: info.model.as_deref(),
-                mode: self.program(),
-                terminal_state: info.terminal_state,
-                framework: self.framework(),
-                cwd: info.cwd.as_deref(),
-                title: self.content(self.profile.session.facts.title.as_deref()),
-            },
-            summary: Summary {
-                total_calls: list.len(),
-                total_prompt: totals.usage.prompt(),
-                total_completion: totals.usage.output,
-                total_cache_read: totals.usage.cache_read,
-                cache_hit_pct: (hit_rate * 1e3).round() / 10.0,
-                total_cost: totals.cost,
-                total_duration_ms: totals.duration_ms,
-                max_prompt_tokens: totals.max_prompt,
-                lower_bound: self.is_lower_bound,
-            },
-            lm_calls: list.iter().map(|call| self.model_call(call)).chain(extras).collect(),
-            tool_calls: tool_calls.collect(),
-        }
-    }
-
-    fn model_call<'a>(&'a self, call: &Call<'a>) -> ModelCall<'a> {
-        let (entry, detail) = (call.entry, &call.entry.detail);
-        let whole = self.calls.prompt(call);
-        // An agent's log has no whole prompts, and making them would square the export's size.
-        let are_new = whole.is_none() && !detail.is_unscored;
-        let prompt_char_count = whole.as_ref().map(|messages| {
-            let texts = messages.iter().filter_map(|message| message["content"].as_str());
-            texts.map(|text| text.chars().count()).sum()
-        });
-        let messages = self.content(whole.or_else(|| are_new.then(|| call.new_messages())));
-        let ended = entry
-            .time
-            .zip(detail.duration_ms)
-            .map(|(start, millis)| start.plus_seconds(millis as f64 / 1e3));
-        let billed = billing(call.seq, &entry.model, call.usage(), call.cost());
-        let id = detail.id.clone().or(entry.id.map(|id| format!("{:016x}", id.0)));
-        ModelCall {
-            id: id.unwrap_or_else(|| billed.id.clone()),
-            started_at: entry.time.map(Time::python_style),
-            ended_at: ended.map(Time::python_style),
-            duration_ms: detail.duration_ms,
-            error: self.error(detail.error.is_some(), detail.error.as_deref()),
-            prompt_char_count,
-            messages_json: messages.map(|messages| Value::from(messages).to_string()),
-            messages_are_new: are_new,
-            completion: self.content(entry.reply.as_deref()),
-            completion_char_count: entry.reply.as_ref().map(|reply| reply.chars().count()),
-            reasoning: self.content(entry.thinking.as_deref()),
-            call_type: detail.call_type.as_deref(),
-            iteration: detail.iteration,
-            parent_seq: call.parent.map(|parent| self.calls.list[parent].seq),
-            agent: entry
-                .agent
-                .as_deref()
-                .filter(|agent| *agent != SUB_QUERIES || detail.call_type.is_none()),
-            ..billed
-        }
-    }
-
-    fn tool_call<'a>(&self, call: &Call<'a>, index: usize) -> ToolCall<'a> {
-        let tool = &call.entry.tools[index];
-        let result = tool.result.as_ref();
-        let characters = result.map(|result| {
-            result.text.as_ref().map_or(result.bytes, |text| text.chars().count() as u64)
-        });
-        let estimate = result.and_then(|result| result.outcome.estimate).map(|tokens| tokens.0);
-        ToolCall {
-            id: tool_id(call, index),
-            after_seq: call.seq,
-            tool_name: &tool.name,
-            started_at: tool.time.map(Time::python_style),
-            ended_at: result.and_then(|result| result.time).map(Time::python_style),
-            duration_ms: tool_duration_ms(tool),
-            output_tokens_est: estimate.or(characters.map(|count| count / 4)),
-            error: self.tool_error(tool),
-            input_json: self.content(tool.input.as_deref()).map(|text| as_kwargs(text).to_string()),
-            output_text: self.content(result.and_then(|result| result.text.as_deref())),
-            output_char_count: characters,
-        }
+            session: session(&conversation),
+            summary: summary(&conversation),
+            lm_calls: model_calls(&conversation),
+            tool_calls: tool_calls(&conversation),
+        };
+        SessionRecords { records: vec![json!(export)], has_content: conversation.has_content() }
     }
 }
 
-fn as_kwargs(input: &str) -> Value {
-    match serde_json::from_str::<Value>(input) {
-        Ok(parsed) if parsed.get("kwargs").is_some() => parsed,
-        Ok(parsed) if parsed.is_object() => json!({"kwargs": parsed}),
-        _ => json!({"kwargs": {"input": input}}),
+fn session<'a>(conversation: &'a ExportedConversation<'_>) -> NativeSession<'a> {
+    let info = &conversation.info;
+    NativeSession {
+        id: &info.id,
+        started_at: info.started_at.map(Time::python_style),
+        ended_at: info.ended_at.map(Time::python_style),
+        model: info.model.as_deref(),
+        mode: conversation.program(),
+        terminal_state: info.terminal_state,
+        framework: conversation.framework(),
+        cwd: info.cwd.as_deref(),
+        title: conversation.content(conversation.profile.session.facts.title.as_deref()),
     }
 }
 
-fn billing(seq: u64, model: &str, usage: Usage, cost: Option<Usd>) -> ModelCall<'_> {
-    ModelCall {
+fn summary(conversation: &ExportedConversation<'_>) -> NativeSummary {
+    let totals = conversation.totals();
+    let hit_rate = totals.usage.cache_read.share_of(totals.usage.prompt());
+    let hits_per_thousand = (hit_rate * 1e3).round();
+    NativeSummary {
+        total_calls: conversation.calls.list.len(),
+        total_prompt: totals.usage.prompt(),
+        total_completion: totals.usage.output,
+        total_cache_read: totals.usage.cache_read,
+        cache_hit_pct: hits_per_thousand / 10.0,
+        total_cost: totals.cost,
+        total_duration_ms: totals.duration_ms,
+        max_prompt_tokens: totals.max_prompt.0,
+        lower_bound: conversation.is_lower_bound,
+    }
+}
+
+/// The session's calls, and after them, numbered on, what was billed and is no call.
+fn model_calls<'a>(conversation: &'a ExportedConversation<'_>) -> Vec<NativeModelCall<'a>> {
+    let calls = &conversation.calls;
+    let mut model_calls = Vec::with_capacity(calls.list.len() + calls.extras.len());
+    for call in &calls.list {
+        model_calls.push(model_call(conversation, call));
+    }
+    let last_seq = calls.list.iter().map(|call| call.seq).max().unwrap_or(0);
+    for (seq, extra) in (last_seq + 1..).zip(&calls.extras) {
+        let cost = extra.cost.map(|cost| cost.total());
+        let billed = billed_call(seq, conversation.model_name(extra), extra.usage, cost);
+        model_calls.push(NativeModelCall { call_type: Some(UNATTRIBUTED), ..billed });
+    }
+    model_calls
+}
+
+/// A call of which only the bill is known.
+fn billed_call(seq: u64, model: &str, usage: Usage, cost: Option<Usd>) -> NativeModelCall<'_> {
+    NativeModelCall {
         id: format!("call-{seq}"),
         seq,
         model,
@@ -220,6 +103,118 @@ fn billing(seq: u64, model: &str, usage: Usage, cost: Option<Usd>) -> ModelCall<
         cache_write_tokens: usage.cache_write,
         cache_write_1h_tokens: usage.cache_write_1h,
         cost,
-        ..ModelCall::default()
+        ..NativeModelCall::default()
+    }
+}
+
+fn model_call<'a, 'p>(
+    conversation: &'a ExportedConversation<'p>,
+    call: &Call<'p>,
+) -> NativeModelCall<'a> {
+    let entry = call.entry;
+    let whole_prompt = conversation.calls.prompt(call);
+    let prompt_char_count = whole_prompt.as_deref().map(characters_in_messages);
+    // An agent's log has no whole prompts, and making them would square the export's size.
+    let messages_are_new = whole_prompt.is_none() && !entry.detail.is_unscored;
+    let messages = if messages_are_new { Some(call.new_messages()) } else { whole_prompt };
+    let messages = conversation.content(messages);
+    let billed = billed_call(call.seq, &entry.model, call.usage(), call.cost());
+    NativeModelCall {
+        id: logged_id(call).unwrap_or(billed.id),
+        started_at: entry.time.map(Time::python_style),
+        ended_at: end_time(call).map(Time::python_style),
+        duration_ms: entry.detail.duration_ms,
+        error: conversation.call_error(call),
+        prompt_char_count,
+        messages_json: messages.map(|messages| Value::Array(messages).to_string()),
+        messages_are_new,
+        completion: conversation.content(entry.reply.as_deref()),
+        completion_char_count: entry.reply.as_ref().map(|reply| reply.chars().count()),
+        reasoning: conversation.content(entry.thinking.as_deref()),
+        call_type: entry.detail.call_type.as_deref(),
+        iteration: entry.detail.iteration,
+        parent_seq: call.parent.map(|parent| conversation.calls.list[parent].seq),
+        agent: subagent(call),
+        ..billed
+    }
+}
+
+fn characters_in_messages(messages: &[Value]) -> usize {
+    let texts = messages.iter().filter_map(|message| message["content"].as_str());
+    texts.map(|text| text.chars().count()).sum()
+}
+
+/// The id that the log gives the call, or else the hash that stands for its response's id.
+fn logged_id(call: &Call<'_>) -> Option<String> {
+    if let Some(id) = &call.entry.detail.id {
+        return Some(id.clone());
+    }
+    let response = call.entry.id?;
+    Some(format!("{:016x}", response.0))
+}
+
+fn end_time(call: &Call<'_>) -> Option<Time> {
+    let start = call.entry.time?;
+    let duration_ms = call.entry.detail.duration_ms?;
+    Some(start.plus_seconds(duration_ms as f64 / 1e3))
+}
+
+/// The subagent that made the call. A sub-query has none, as its `call_type` says what it is.
+fn subagent<'a>(call: &Call<'a>) -> Option<&'a str> {
+    let agent = call.entry.agent.as_deref()?;
+    let is_sub_query = agent == SUB_QUERIES && call.entry.detail.call_type.is_some();
+    if is_sub_query { None } else { Some(agent) }
+}
+
+fn tool_calls<'a>(conversation: &ExportedConversation<'a>) -> Vec<NativeToolCall<'a>> {
+    let mut tool_calls = Vec::new();
+    for call in &conversation.calls.list {
+        for index in 0..call.entry.tools.len() {
+            tool_calls.push(tool_call(conversation, call, index));
+        }
+    }
+    tool_calls
+}
+
+fn tool_call<'a>(
+    conversation: &ExportedConversation<'_>,
+    call: &Call<'a>,
+    index: usize,
+) -> NativeToolCall<'a> {
+    let tool = &call.entry.tools[index];
+    let input = conversation.content(tool.input.as_deref());
+    let result = tool.result.as_ref();
+    let characters = result.map(characters_in_output);
+    let logged_tokens = result.and_then(|result| result.outcome.estimate).map(|tokens| tokens.0);
+    let estimated_tokens = characters.map(|characters| characters / CHARACTERS_PER_TOKEN);
+    NativeToolCall {
+        id: tool_id(call, index),
+        after_seq: call.seq,
+        tool_name: &tool.name,
+        started_at: tool.time.map(Time::python_style),
+        ended_at: result.and_then(|result| result.time).map(Time::python_style),
+        duration_ms: tool_duration_ms(tool),
+        output_tokens_est: logged_tokens.or(estimated_tokens),
+        error: conversation.tool_error(tool),
+        input_json: input.map(|input| as_kwargs(input).to_string()),
+        output_text: conversation.content(result.and_then(|result| result.text.as_deref())),
+        output_char_count: characters,
+    }
+}
+
+/// The length of a tool's output, for which its bytes stand in if its text was not kept.
+fn characters_in_output(result: &ResultEntry) -> u64 {
+    match &result.text {
+        Some(text) => text.chars().count() as u64,
+        None => result.bytes,
+    }
+}
+
+/// A tool's input in the shape of a Python call: `{"kwargs": {...}}`.
+fn as_kwargs(input: &str) -> Value {
+    match serde_json::from_str::<Value>(input) {
+        Ok(parsed) if parsed.get("kwargs").is_some() => parsed,
+        Ok(parsed) if parsed.is_object() => json!({"kwargs": parsed}),
+        _ => json!({"kwargs": {"input": input}}),
     }
 }

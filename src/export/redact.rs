@@ -6,112 +6,210 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use crate::model::figures::counted;
+
+/// How the name of a variable, flag or member that holds a secret ends.
 const SECRET_NAME: &str = r"(?i:api[_-]?key|secret(?:[_-]?(?:access[_-]?)?key)?|private[_-]?key|passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|token|authorization)";
 
-/// Each kind's pattern. Only the group `it` is masked.
-static PATTERNS: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
-    // A boundary is also the end of an escape, as in JSON that is quoted inside a text.
-    let start = r"(?:(?-u:\b)|\\[nt])";
-    let vendors = r"sk-[A-Za-z0-9_-]{16,}|[sr]k_(?:live|test)_[A-Za-z0-9]{10,}|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,}|glpat-[A-Za-z0-9_-]{16,}|(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[A-Za-z0-9_-]{30,}|xox[abeprs]-[A-Za-z0-9-]{10,}|(?:hf|npm|gsk)_[A-Za-z0-9]{24,}|pypi-[A-Za-z0-9_-]{40,}";
-    let patterns = [
-        ("private_key", r"(?s)(?<it>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z))".to_owned()),
-        ("url_credentials", r#"://(?<it>[^\s/@"'\[]*:[^\s/"']+|[A-Za-z0-9_-]{20,})@"#.to_owned()),
-        ("key", format!("{start}(?<it>{vendors})")),
-        ("token", r"(?<it>eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*)".to_owned()),
-        ("token", r"(?:Bearer|bearer|Basic) +(?<it>[A-Za-z0-9._~+/=-]{16,})".to_owned()),
-        ("token", r"(?:hooks\.slack\.com/(?:services|workflows)|discord(?:app)?\.com/api/webhooks)/(?<it>[A-Za-z0-9/_-]{16,})".to_owned()),
-        ("url_credentials", r#"curl [^\n|;&]*?(?:-u|--user)[ =]\\?["']?(?<it>[^\s:"'$]+:[^\s"'\\]+)"#.to_owned()),
-        ("secret", format!(r#"{SECRET_NAME}\\?["']? *[=:] *\\?["'](?<it>[^\s"'\\\[$,)][^\n"'\\]{{5,200}})\\?["']"#)),
-        ("secret", format!(r#"--[a-z-]*{SECRET_NAME} +\\?["']?(?<it>[^\s"'\\<\[$-][^\s"'\\;&]{{7,}})"#)),
-        ("secret", format!(r#"{SECRET_NAME}\\?["']? *[=:] *\\?["']?(?<it>[^\s"'\\,;&()<>\[\]{{}}$=][^\s"'\\,;&()<>]{{5,}})"#)),
-        ("mail", format!(r"{start}(?<it>[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{{2,}})")),
-        ("home", r#"(?:/home/|/Users/|(?i:[a-z]:(?:\\+|/)users(?:\\+|/)))(?<it>[^\s/\\"'`:;,()<>\[\]]+)"#.to_owned()),
-        ("home", r"(?:^|[^A-Za-z0-9-]|\\[nt])(?:[A-Z]-)?-(?:home|Users)-(?<it>[A-Za-z0-9]+)".to_owned()),
-    ];
-    patterns
-        .into_iter()
-        .map(|(kind, pattern)| (kind, Regex::new(&pattern).expect("a fixed pattern")))
-        .collect()
+/// The start of a word. That is also the end of an escape, as in JSON that is quoted inside a text.
+const WORD_START: &str = r"(?:(?-u:\b)|\\[nt])";
+
+/// Keys that are known by their vendor's prefix.
+const VENDOR_KEYS: [&str; 10] = [
+    r"sk-[A-Za-z0-9_-]{16,}",                // OpenAI, Anthropic and others
+    r"[sr]k_(?:live|test)_[A-Za-z0-9]{10,}", // Stripe
+    r"gh[pousr]_[A-Za-z0-9]{20,}",           // GitHub
+    r"github_pat_[A-Za-z0-9_]{20,}",         // GitHub
+    r"glpat-[A-Za-z0-9_-]{16,}",             // GitLab
+    r"(?:AKIA|ASIA)[0-9A-Z]{16}",            // AWS
+    r"AIza[A-Za-z0-9_-]{30,}",               // Google
+    r"xox[abeprs]-[A-Za-z0-9-]{10,}",        // Slack
+    r"(?:hf|npm|gsk)_[A-Za-z0-9]{24,}",      // Hugging Face, npm and Groq
+    r"pypi-[A-Za-z0-9_-]{40,}",              // PyPI
+];
+
+/// One shape that a secret or a personal detail takes.
+struct SecretPattern {
+    /// Names the mask, and the count in the summary.
+    kind: &'static str,
+    /// Of a match, only the group named `mask` is masked.
+    regex: Regex,
+}
+
+impl SecretPattern {
+    fn new(kind: &'static str, pattern: &str) -> Self {
+        Self { kind, regex: Regex::new(pattern).expect("a fixed pattern") }
+    }
+}
+
+/// The patterns are applied in this order, each to what the one before has left.
+static PATTERNS: LazyLock<Vec<SecretPattern>> = LazyLock::new(|| {
+    let vendors = VENDOR_KEYS.join("|");
+    vec![
+        // A PEM block, which may be cut short.
+        SecretPattern::new(
+            "private_key",
+            r"(?s)(?<mask>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z))",
+        ),
+        // `user:password`, or a long token, before the host of a URL.
+        SecretPattern::new(
+            "url_credentials",
+            r#"://(?<mask>[^\s/@"'\[]*:[^\s/"']+|[A-Za-z0-9_-]{20,})@"#,
+        ),
+        // A key with a vendor's prefix.
+        SecretPattern::new("key", &format!("{WORD_START}(?<mask>{vendors})")),
+        // A JSON Web Token.
+        SecretPattern::new(
+            "token",
+            r"(?<mask>eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*)",
+        ),
+        // The value of an `Authorization` header.
+        SecretPattern::new("token", r"(?:Bearer|bearer|Basic) +(?<mask>[A-Za-z0-9._~+/=-]{16,})"),
+        // The path of a Slack or Discord webhook.
+        SecretPattern::new(
+            "token",
+            r"(?:hooks\.slack\.com/(?:services|workflows)|discord(?:app)?\.com/api/webhooks)/(?<mask>[A-Za-z0-9/_-]{16,})",
+        ),
+        // `curl -u user:password`.
+        SecretPattern::new(
+            "url_credentials",
+            r#"curl [^\n|;&]*?(?:-u|--user)[ =]\\?["']?(?<mask>[^\s:"'$]+:[^\s"'\\]+)"#,
+        ),
+        // A quoted value, as in `password = "two words"`.
+        SecretPattern::new(
+            "secret",
+            &format!(
+                r#"{SECRET_NAME}\\?["']? *[=:] *\\?["'](?<mask>[^\s"'\\\[$,)][^\n"'\\]{{5,200}})\\?["']"#
+            ),
+        ),
+        // The value of a flag, as in `--token value`.
+        SecretPattern::new(
+            "secret",
+            &format!(r#"--[a-z-]*{SECRET_NAME} +\\?["']?(?<mask>[^\s"'\\<\[$-][^\s"'\\;&]{{7,}})"#),
+        ),
+        // A bare value, as in `PASSWORD=value`.
+        SecretPattern::new(
+            "secret",
+            &format!(
+                r#"{SECRET_NAME}\\?["']? *[=:] *\\?["']?(?<mask>[^\s"'\\,;&()<>\[\]{{}}$=][^\s"'\\,;&()<>]{{5,}})"#
+            ),
+        ),
+        // A mail address.
+        SecretPattern::new(
+            "mail",
+            &format!(
+                r"{WORD_START}(?<mask>[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{{2,}})"
+            ),
+        ),
+        // The user's name in the path of a home folder.
+        SecretPattern::new(
+            "home",
+            r#"(?:/home/|/Users/|(?i:[a-z]:(?:\\+|/)users(?:\\+|/)))(?<mask>[^\s/\\"'`:;,()<>\[\]]+)"#,
+        ),
+        // The same in a path with dashes for slashes, as in the names of Claude Code's folders.
+        SecretPattern::new(
+            "home",
+            r"(?:^|[^A-Za-z0-9-]|\\[nt])(?:[A-Z]-)?-(?:home|Users)-(?<mask>[A-Za-z0-9]+)",
+        ),
+    ]
 });
 
+/// The key of a JSON member whose value is a secret, whatever its shape.
 static SECRET_KEY: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(&format!("{SECRET_NAME}$")).expect("a fixed pattern"));
 
+/// Masks texts and JSON values in place, and counts what it has masked.
 #[derive(Debug, Default)]
 pub struct Redactor {
-    masked: BTreeMap<&'static str, u64>,
+    masked_by_kind: BTreeMap<&'static str, u64>,
 }
 
 impl Redactor {
+    /// Masks every secret in `text`.
     pub fn text(&mut self, text: &mut String) {
-        for (kind, pattern) in PATTERNS.iter() {
-            let mask = |found: &Captures<'_>| {
-                let (whole, it) =
-                    (found.get_match(), found.name("it").unwrap_or(found.get_match()));
-                format!(
-                    "{}{}{}",
-                    &text[whole.start()..it.start()],
-                    self.mask(kind),
-                    &text[it.end()..whole.end()]
-                )
-            };
-            if let Cow::Owned(masked) = pattern.replace_all(text, mask) {
+        for pattern in PATTERNS.iter() {
+            let replace = |found: &Captures<'_>| self.mask_match(pattern.kind, text, found);
+            if let Cow::Owned(masked) = pattern.regex.replace_all(text, replace) {
                 *text = masked;
             }
         }
-    }
-
-    fn mask(&mut self, kind: &'static str) -> String {
-        *self.masked.entry(kind).or_default() += 1;
-        format!("[{}]", kind.to_uppercase())
     }
 
     /// Masks every string and key. A member named `*_json` holds JSON, and stays valid.
     pub fn value(&mut self, value: &mut Value) {
         match value {
             Value::String(text) => self.text(text),
-            Value::Array(values) => values.iter_mut().for_each(|value| self.value(value)),
-            Value::Object(members) => {
-                for (mut key, mut value) in std::mem::take(members) {
-                    let inner = value
-                        .as_str()
-                        .filter(|_| key.ends_with("_json"))
-                        .map(serde_json::from_str::<Value>);
-                    if let Some(Ok(mut inner)) = inner {
-                        self.value(&mut inner);
-                        value = inner.to_string().into();
-                    } else if value.as_str().is_some_and(|text| !text.is_empty())
-                        && SECRET_KEY.is_match(&key)
-                    {
-                        value = self.mask("secret").into();
-                    } else {
-                        self.value(&mut value);
-                    }
-                    self.text(&mut key);
-                    while members.contains_key(&key) {
-                        key.push('_');
-                    }
-                    members.insert(key, value);
+            Value::Array(elements) => {
+                for element in elements {
+                    self.value(element);
                 }
             }
-            _ => {}
+            Value::Object(members) => self.object(members),
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
         }
     }
 
-    /// Such as `masked 3 values (home 2, key 1); redaction is best effort`.
+    fn object(&mut self, members: &mut Map<String, Value>) {
+        // A key cannot be changed in place, so the object is built again, in the same order.
+        let unmasked = std::mem::take(members);
+        for (mut key, mut value) in unmasked {
+            self.member_value(&key, &mut value);
+            self.text(&mut key);
+            // Masking can make two keys the same.
+            while members.contains_key(&key) {
+                key.push('_');
+            }
+            members.insert(key, value);
+        }
+    }
+
+    /// Masks the `value` of a member, in the light of its `key`.
+    fn member_value(&mut self, key: &str, value: &mut Value) {
+        let Value::String(text) = value else {
+            self.value(value);
+            return;
+        };
+        if key.ends_with("_json")
+            && let Ok(mut inner) = serde_json::from_str::<Value>(text)
+        {
+            self.value(&mut inner);
+            *text = inner.to_string();
+        } else if !text.is_empty() && SECRET_KEY.is_match(key) {
+            *text = self.mask("secret");
+        } else {
+            self.text(text);
+        }
+    }
+
+    /// A match that was `found` in `text`, with a mask in place of its secret.
+    fn mask_match(&mut self, kind: &'static str, text: &str, found: &Captures<'_>) -> String {
+        let whole = found.get_match();
+        let secret = found.name("mask").unwrap_or(whole);
+        let before = &text[whole.start()..secret.start()];
+        let after = &text[secret.end()..whole.end()];
+        let mask = self.mask(kind);
+        format!("{before}{mask}{after}")
+    }
+
+    /// Counts one secret, and returns its mask, such as `[KEY]`.
+    fn mask(&mut self, kind: &'static str) -> String {
+        *self.masked_by_kind.entry(kind).or_default() += 1;
+        format!("[{}]", kind.to_uppercase())
+    }
+
+    /// Such as `masked 3 values (home 2, key 1)`, and a warning that this is best effort.
     pub fn summary(&self) -> String {
-        let kinds: Vec<_> = self
-            .masked
-            .iter()
-            .map(|(kind, count)| format!("{} {count}", kind.replace('_', " ")))
-            .collect();
-        let kinds =
-            if kinds.is_empty() { String::new() } else { format!(" ({})", kinds.join(", ")) };
-        let total = crate::model::figures::counted(self.masked.values().sum(), "value");
+        let total = counted(self.masked_by_kind.values().sum(), "value");
+        let mut counts = Vec::new();
+        for (kind, count) in &self.masked_by_kind {
+            counts.push(format!("{} {count}", kind.replace('_', " ")));
+        }
+        let by_kind =
+            if counts.is_empty() { String::new() } else { format!(" ({})", counts.join(", ")) };
         format!(
-            "masked {total}{kinds}. Redaction is best effort, so read the result before you share it"
+            "masked {total}{by_kind}. Redaction is best effort, so read the result before you share it"
         )
     }
 }

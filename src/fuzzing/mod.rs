@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::export::Export;
+use crate::export::conversation::ContentPolicy;
+use crate::export::native::NativeWriter;
+use crate::export::opentraces::OpenTracesWriter;
+use crate::export::writer::ExportWriter;
 use crate::format::{self, Detail};
 use crate::input::records::{self, Visitor};
 use crate::json::{Json, Parser};
@@ -35,8 +38,10 @@ pub fn reader(bytes: &[u8]) {
         reader.profile().and_then(|p| Ok((p, Portrait::of(&reader, &Circumstances::default())?)))
     {
         let simulation = Simulation::of(profile, &portrait.stats, Default::default());
-        let export = Export::new(profile, portrait.stats, true);
-        serde_json::to_vec(&(simulation, export.native(), export.opentraces())).unwrap();
+        let content_policy = ContentPolicy::Include;
+        let native = NativeWriter { content_policy }.records(&reader, profile);
+        let opentraces = OpenTracesWriter { content_policy }.records(&reader, profile);
+        serde_json::to_vec(&(simulation, native.records, opentraces.records)).unwrap();
     }
 }
 

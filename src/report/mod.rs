@@ -6,6 +6,7 @@ pub mod analysis;
 pub mod check;
 pub mod continuity;
 pub mod explain;
+pub mod export;
 pub mod flame;
 pub mod input;
 pub mod live;

@@ -1,0 +1,39 @@
+//! `-f csv`: a header, and a line of CSV for each turn.
+
+use serde_json::{Value, json};
+
+use super::flat_rows::FlatRows;
+use super::writer::{ExportWriter, SessionRecords};
+use crate::metric::profile::Profile;
+use crate::read::Reader;
+use crate::render::csv;
+use crate::report::export::FlatTurn;
+
+#[derive(Default)]
+pub struct CsvWriter {
+    rows: FlatRows,
+}
+
+impl ExportWriter for CsvWriter {
+    fn needs_text(&self) -> bool {
+        false
+    }
+
+    /// The columns are the fields of a [`FlatTurn`].
+    fn header(&self) -> Option<String> {
+        let empty_row = json!(FlatTurn::default());
+        let columns = empty_row.as_object()?.keys().map(String::as_str);
+        Some(csv::header(columns))
+    }
+
+    fn records(&mut self, reader: &Reader, profile: &Profile) -> SessionRecords {
+        self.rows.records(reader, profile)
+    }
+
+    fn line(&self, record: &Value) -> String {
+        match record {
+            Value::Object(fields) => csv::line(fields.values()),
+            single_cell => csv::line([single_cell]),
+        }
+    }
+}
