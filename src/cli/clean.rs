@@ -2,15 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use clap::{Args, ValueEnum};
 use uuid::Uuid;
 
 use super::app::{App, SessionArgs};
+use super::savings::savings_log_path;
 use super::{Outcome, output};
-use crate::clean::plan::{Copy, Plan, Selection};
-use crate::clean::{self, Kind, ledger};
-use crate::render::{self, text::quoted};
+use crate::clean::copy::OriginalTranscript;
+use crate::clean::selection::CleanSelection;
+use crate::clean::{projection, savings_log};
+use crate::read::Reader;
+use crate::render;
+use crate::render::text::quoted;
+use crate::report::clean::{CleanKind, CleanPlan, CleanedCopy};
+use crate::report::savings::SavingsEntry;
 use crate::report::stats::Stats;
 
 #[derive(Args)]
@@ -19,7 +25,7 @@ use crate::report::stats::Stats;
 Examples:
   ctxrot clean f82fa48e                      show the plan
   ctxrot clean f82fa48e --keep images --write")]
-pub struct Command {
+pub struct CleanArgs {
     #[command(flatten)]
     session: SessionArgs,
 
@@ -33,75 +39,58 @@ pub struct Command {
 
     /// Remove only these kinds
     #[arg(long, value_name = "KINDS", value_delimiter = ',')]
-    only: Vec<Kind>,
+    only: Vec<CleanKind>,
 
     /// Keep these kinds
     #[arg(long, value_name = "KINDS", value_delimiter = ',')]
-    keep: Vec<Kind>,
+    keep: Vec<CleanKind>,
 
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
-impl Command {
-    pub fn run(self, app: &App) -> anyhow::Result<Outcome> {
-        let source = app.locate(&self.session)?;
-        let reader = app.read(&source, app.options()?)?;
-        let shown = source.path.display();
-        ensure!(
-            reader.format_name() == "claude-code",
-            "{shown}: only Claude Code sessions can be cleaned, and this is {}",
-            reader.format_name()
-        );
-        let stamp = reader
-            .state
-            .main
-            .stamp
-            .filter(|_| source.path.is_file())
-            .with_context(|| format!("{shown}: only a file can be cleaned"))?;
-        let circumstances = app.circumstances();
-        let (profile, stats) = (reader.profile()?, Stats::of(&reader, &circumstances)?);
+/// The session id and the path that the copy gets.
+struct CopyLocation {
+    session_id: String,
+    path: PathBuf,
+}
 
-        let is_chosen = |kind: &Kind| {
-            (self.only.is_empty() || self.only.contains(kind)) && !self.keep.contains(kind)
-        };
-        let (id, target) = self.place(&source.path);
-        ensure!(
-            !self.write || target.symlink_metadata().is_err(),
-            "{}: already exists. Name another file",
-            target.display()
-        );
-        let selection = Selection::of(
+impl CleanArgs {
+    pub fn run(self, app: &App) -> anyhow::Result<Outcome> {
+        let target = app.locate(&self.session)?;
+        let reader = app.read(&target, app.options()?)?;
+        let original = cleanable_transcript(&target.path, &reader)?;
+        let circumstances = app.circumstances();
+        let profile = reader.profile()?;
+        let stats = Stats::of(&reader, &circumstances)?;
+
+        let location = self.copy_location(&original);
+        let selection = CleanSelection::of(
             profile,
             &reader.options.rules,
-            Kind::value_variants().iter().copied().filter(is_chosen).collect(),
-            id.clone(),
+            self.chosen_kinds(),
+            location.session_id.clone(),
         );
-        let removed =
-            clean::copy(&source.path, stamp, &selection.edits, self.write.then_some(&target))?;
-        let mut plan = selection.plan(
-            &removed,
-            profile,
-            &stats,
-            stats.cache.is_cold(circumstances.now) || stats.context.provisional,
-        );
+        let removals = if self.write {
+            ensure!(
+                location.path.symlink_metadata().is_err(),
+                "{}: already exists. Name another file",
+                location.path.display()
+            );
+            original.write_copy(&selection.edits, &location.path)?
+        } else {
+            original.dry_run(&selection.edits)?
+        };
+
+        let mut plan = projection::plan(&selection, &removals, profile, &stats, circumstances.now);
         if self.write {
-            let enter = stats
-                .session
-                .cwd
-                .as_ref()
-                .map_or(String::new(), |cwd| format!("cd {} && ", quoted(cwd)));
-            let home = source.path.with_file_name(format!("{id}.jsonl"));
-            if target != home {
-                output::note(&format!("Claude Code finds the copy only as {}", home.display()));
+            note_if_agent_cannot_find(&original, &location);
+            // The copy exists by now, so a log that cannot be written is only a warning.
+            if let Err(error) = log_savings(app, &plan, &location.session_id) {
+                output::warn(&format!("this clean is not in the savings ledger: {error:#}"));
             }
-            record(app, &plan, &id);
-            plan.copy = Some(Copy {
-                resume_command: format!("{enter}claude --resume {id}"),
-                id,
-                path: target.display().to_string(),
-            });
+            plan.copy = Some(describe_copy(&original, location, &stats));
         }
         output::show(self.json, &plan, || {
             render::clean::plan(&plan, stats.usage.turns, &app.view(&self.session, ""))
@@ -109,32 +98,84 @@ impl Command {
         Ok(Outcome::Done)
     }
 
-    /// The copy's session id and path. A file that is named after an id gets that id.
-    fn place(&self, source: &Path) -> (String, PathBuf) {
-        let named = self.output.as_ref().filter(|output| !output.is_dir());
-        let id = named
-            .and_then(|file| file.file_stem()?.to_str()?.parse().ok())
-            .unwrap_or_else(Uuid::new_v4)
-            .to_string();
-        let folder = self.output.clone().unwrap_or(source.with_file_name(""));
-        let path = named.cloned().unwrap_or(folder.join(format!("{id}.jsonl")));
-        (id, path)
+    fn chosen_kinds(&self) -> Vec<CleanKind> {
+        let mut kinds = CleanKind::value_variants().to_vec();
+        if !self.only.is_empty() {
+            kinds.retain(|kind| self.only.contains(kind));
+        }
+        kinds.retain(|kind| !self.keep.contains(kind));
+        kinds
+    }
+
+    /// A file that is named after an id gets that id. Any other copy gets a new one.
+    fn copy_location(&self, original: &OriginalTranscript<'_>) -> CopyLocation {
+        if let Some(file) = &self.output
+            && !file.is_dir()
+        {
+            let id = id_in_file_name(file).unwrap_or_else(Uuid::new_v4);
+            return CopyLocation { session_id: id.to_string(), path: file.clone() };
+        }
+        let folder = match &self.output {
+            Some(folder) => folder.clone(),
+            None => original.path.with_file_name(""),
+        };
+        let session_id = Uuid::new_v4().to_string();
+        let path = folder.join(original.cleaner.file_name(&session_id));
+        CopyLocation { session_id, path }
     }
 }
 
-/// The copy exists by now, so a ledger that cannot be written is only a warning.
-fn record(app: &App, plan: &Plan, copy_id: &str) {
-    let (session_id, copy_id) = (plan.session.id.clone(), copy_id.to_owned());
-    let entry = ledger::Entry {
-        version: ledger::VERSION,
+/// The transcript that `reader` has read from `path`, or why it cannot be cleaned.
+fn cleanable_transcript<'a>(
+    path: &'a Path,
+    reader: &Reader,
+) -> anyhow::Result<OriginalTranscript<'a>> {
+    let shown = path.display();
+    let Some(cleaner) = reader.format().and_then(|format| format.cleaner) else {
+        let format = reader.format_name();
+        bail!("{shown}: only Claude Code sessions can be cleaned, and this is {format}");
+    };
+    match reader.state.main.stamp {
+        Some(stamp) if path.is_file() => Ok(OriginalTranscript { path, stamp, cleaner }),
+        _ => bail!("{shown}: only a file can be cleaned"),
+    }
+}
+
+fn id_in_file_name(file: &Path) -> Option<Uuid> {
+    file.file_stem()?.to_str()?.parse().ok()
+}
+
+fn note_if_agent_cannot_find(original: &OriginalTranscript<'_>, location: &CopyLocation) {
+    let cleaner = original.cleaner;
+    let expected = original.path.with_file_name(cleaner.file_name(&location.session_id));
+    if location.path != expected {
+        let agent = cleaner.agent_name();
+        output::note(&format!("{agent} finds the copy only as {}", expected.display()));
+    }
+}
+
+fn log_savings(app: &App, plan: &CleanPlan, copy_id: &str) -> anyhow::Result<()> {
+    let entry = SavingsEntry {
+        version: savings_log::VERSION,
         time: app.now(),
-        session_id,
-        copy_id,
+        session_id: plan.session.id.clone(),
+        copy_id: copy_id.to_owned(),
         projection: plan.projection,
     };
-    let written = super::savings::ledger_path(app)
-        .and_then(|path| ledger::append(&path, &entry).with_context(|| path.display().to_string()));
-    if let Err(error) = written {
-        output::warn(&format!("this clean is not in the savings ledger: {error:#}"));
-    }
+    let path = savings_log_path(app)?;
+    savings_log::append(&path, &entry).with_context(|| path.display().to_string())
+}
+
+fn describe_copy(
+    original: &OriginalTranscript<'_>,
+    location: CopyLocation,
+    stats: &Stats,
+) -> CleanedCopy {
+    let resume = original.cleaner.resume_command(&location.session_id);
+    let resume_command = match &stats.session.cwd {
+        Some(cwd) => format!("cd {} && {resume}", quoted(cwd)),
+        None => resume,
+    };
+    let path = location.path.display().to_string();
+    CleanedCopy { id: location.session_id, path, resume_command }
 }

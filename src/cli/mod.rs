@@ -91,9 +91,9 @@ enum Command {
     /// Write a session as one HTML page to share
     Report(report::Command),
     /// Make a slimmer, resumable copy of a Claude Code session
-    Clean(clean::Command),
+    Clean(clean::CleanArgs),
     /// Total what cleans were projected to save
-    Savings(savings::Command),
+    Savings(savings::SavingsArgs),
     /// Write sessions in a portable format
     Export(export::ExportArgs),
     /// Delete the recorder's logs, or clear the cache

@@ -7,31 +7,31 @@ use clap::Args;
 
 use super::app::App;
 use super::{Outcome, output};
-use crate::clean::ledger;
+use crate::clean::savings_log;
 use crate::render;
 
 #[derive(Args)]
 #[command(after_help = "Example:
   ctxrot savings --json")]
-pub struct Command {
+pub struct SavingsArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
-pub fn ledger_path(app: &App) -> anyhow::Result<PathBuf> {
-    app.env
-        .data_dir
-        .as_deref()
-        .map(ledger::path)
-        .context("there is no home folder. Set CTXROT_DATA_DIR")
-}
-
-impl Command {
+impl SavingsArgs {
     pub fn run(self, app: &App) -> anyhow::Result<Outcome> {
-        let savings = ledger::read(&ledger_path(app)?)?;
-        savings.warnings.iter().for_each(|warning| output::warn(warning));
+        let savings = savings_log::read(&savings_log_path(app)?)?;
+        for warning in &savings.warnings {
+            output::warn(warning);
+        }
         output::show(self.json, &savings, || render::clean::savings(&savings))?;
         Ok(Outcome::Done)
     }
+}
+
+pub fn savings_log_path(app: &App) -> anyhow::Result<PathBuf> {
+    let data_dir = app.env.data_dir.as_deref();
+    let data_dir = data_dir.context("there is no home folder. Set CTXROT_DATA_DIR")?;
+    Ok(savings_log::path(data_dir))
 }

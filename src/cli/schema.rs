@@ -52,8 +52,8 @@ impl Command {
             Subject::Continuity => {
                 generator.into_root_schema_for::<report::continuity::Continuity>()
             }
-            Subject::Clean => generator.into_root_schema_for::<crate::clean::plan::Plan>(),
-            Subject::Savings => generator.into_root_schema_for::<crate::clean::ledger::Savings>(),
+            Subject::Clean => generator.into_root_schema_for::<report::clean::CleanPlan>(),
+            Subject::Savings => generator.into_root_schema_for::<report::savings::SavingsReport>(),
             Subject::Export => generator.into_root_schema_for::<report::export::NativeExport<'_>>(),
             Subject::Turns => generator.into_root_schema_for::<report::export::FlatTurn<'_>>(),
             Subject::Log => crate::format::log::schema(),

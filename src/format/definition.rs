@@ -1,5 +1,6 @@
 //! The parts that make up a format.
 
+use super::cleaner::Cleaner;
 use super::common::tool_names::ToolNames;
 use super::decoder::Decoder;
 use super::layout::{FileLayout, NoLayout};
@@ -17,6 +18,8 @@ pub struct Format {
     pub tools: ToolNames,
     /// Gives the host's rules, with the user's settings for that host applied.
     pub host_rules: fn(&Env) -> HostRules,
+    /// Edits a copy of a log, for an agent that can resume from one.
+    pub cleaner: Option<&'static dyn Cleaner>,
     /// The format's files are copies that `export` writes, and so may be replaced.
     pub is_export: bool,
 }
@@ -30,6 +33,7 @@ impl Format {
             layout: &NoLayout,
             tools: ToolNames::NONE,
             host_rules: |_| HostRules::NEVER_COMPACTS,
+            cleaner: None,
             is_export: false,
         }
     }

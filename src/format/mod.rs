@@ -8,10 +8,12 @@
 //! | `files.rs` | Where the agent's logs lie |
 //! | `tools.rs` | What the agent calls its tools |
 //! | `host.rs` | When the agent compacts its context |
+//! | `cleaner/` | How `clean` edits the agent's records |
 //!
 //! `registry.rs` lists the formats, and `common/` holds what they share. No format imports another.
 
 mod claude;
+pub mod cleaner;
 mod codex;
 mod common;
 mod decoder;

@@ -5,6 +5,7 @@ pub mod blocks;
 mod decompress;
 pub mod mapped;
 pub mod ordered;
+pub mod raw_lines;
 pub mod records;
 mod reflow;
 pub mod source;

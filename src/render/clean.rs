@@ -6,8 +6,8 @@ use super::page::TextPage;
 use super::settings::RenderSettings;
 use super::tone::Tone;
 use super::words;
-use crate::clean::ledger::Savings;
-use crate::clean::plan::{KindRow, Plan};
+use crate::report::savings::SavingsReport;
+use crate::report::clean::{CleanKindRow, CleanPlan};
 use crate::model::figures::{UNKNOWN, bytes, counted, estimated_cost, grouped};
 use crate::model::units::Tokens;
 
@@ -20,7 +20,7 @@ const NO_CLEANS: &str = "No cleans have been written yet. `ctxrot clean --write`
 const PROJECTION_NOTE: &str =
     "These are projections: they assume that each copy was resumed and ran until it compacted.";
 
-pub fn plan(plan: &Plan, turns: u64, settings: &RenderSettings) -> String {
+pub fn plan(plan: &CleanPlan, turns: u64, settings: &RenderSettings) -> String {
     let mut page = TextPage::default();
     page.paragraph(Tone::Strong, &headline(&plan.session, turns, settings));
     page.blank();
@@ -42,7 +42,7 @@ pub fn plan(plan: &Plan, turns: u64, settings: &RenderSettings) -> String {
     page.finish()
 }
 
-fn add_removals(page: &mut TextPage, plan: &Plan) {
+fn add_removals(page: &mut TextPage, plan: &CleanPlan) {
     let columns = [
         TableColumn::left("What goes"),
         TableColumn::right("count"),
@@ -59,7 +59,7 @@ fn add_removals(page: &mut TextPage, plan: &Plan) {
     page.table(&columns, rows);
 }
 
-fn removal_cells(row: &KindRow) -> Vec<String> {
+fn removal_cells(row: &CleanKindRow) -> Vec<String> {
     vec![
         words::name_of(row.kind),
         grouped(row.count),
@@ -68,7 +68,7 @@ fn removal_cells(row: &KindRow) -> Vec<String> {
     ]
 }
 
-fn add_projection(page: &mut TextPage, plan: &Plan) {
+fn add_projection(page: &mut TextPage, plan: &CleanPlan) {
     let projection = &plan.projection;
     let gains = format!("{} more before the host compacts", estimated_turns(plan.turns_gained));
     page.field("Gains", Tone::Plain, &gains);
@@ -95,7 +95,7 @@ fn add_projection(page: &mut TextPage, plan: &Plan) {
     }
 }
 
-pub fn savings(savings: &Savings) -> String {
+pub fn savings(savings: &SavingsReport) -> String {
     let mut page = TextPage::default();
     if savings.cleans == 0 {
         page.paragraph(Tone::Plain, NO_CLEANS);

@@ -1,6 +1,7 @@
 //! Claude Code: its transcripts from version 1.0 on, and its `--output-format stream-json`.
 
 mod attachment;
+mod cleaner;
 mod content;
 mod decoder;
 mod envelope;
@@ -17,6 +18,7 @@ pub const FORMAT: Format = Format {
     layout: &files::ClaudeLayout,
     tools: tools::NAMES,
     host_rules: host::rules,
+    cleaner: Some(&cleaner::ClaudeCleaner),
     ..Format::new("claude-code", &decoder::ClaudeDecoder)
 };
 
