@@ -9,12 +9,14 @@ use clap::{Args, value_parser};
 use super::app::{App, SessionArgs};
 use super::{Outcome, output, values};
 use crate::deep::{
-    Author, Budget, Client, DeepAnalysis, Dossier, Endpoint, Given, Inquiry, Limits, Voice,
+    AnalysisBudget, AnalysisLimits, CompletionClient, DeepAnalyzer, EndpointFlags, Logger,
+    ModelEndpoint, OutboundFilter, SessionApi, describe_stop,
 };
 use crate::model::figures::{cost, counted, estimated_cost, usd};
 use crate::model::overlap;
 use crate::model::units::Usd;
 use crate::report::analysis::Analysis;
+use crate::report::deep_analysis::{DeepAnalysis, ReportAuthor};
 use crate::report::stats::Stats;
 
 #[derive(Args)]
@@ -22,7 +24,7 @@ use crate::report::stats::Stats;
   ctxrot deep-analyze --max-cost 0.50
   ctxrot deep-analyze e93e -q 'Why does it keep searching?'
   ctxrot deep-analyze --api-base http://localhost:8080/v1 -m qwen --sub-model qwen")]
-pub struct Command {
+pub struct DeepAnalyzeArgs {
     #[command(flatten)]
     session: SessionArgs,
 
@@ -84,19 +86,17 @@ pub struct Command {
     yes: bool,
 }
 
-impl Command {
+impl DeepAnalyzeArgs {
     pub fn run(self, app: &App) -> anyhow::Result<Outcome> {
-        let voice =
-            Voice { warn: output::warn, trace: if self.verbose { output::note } else { |_| {} } };
         let options = app.options()?.with_text();
-        let limits =
-            Limits { iterations: self.max_iters, sub_queries: self.max_calls, cost: self.max_cost };
-        let budget = Budget::new(limits, &self.model, &self.sub_model, &options.rules.prices)?;
+        let prices = &options.rules.prices;
+        let budget = AnalysisBudget::new(self.limits(), &self.model, &self.sub_model, prices)?;
 
-        let reader = app.read(&app.locate(&self.session)?, options)?;
+        let target = app.locate(&self.session)?;
+        let reader = app.read(&target, options)?;
         let profile = reader.profile()?;
-        let (stats, calls) =
-            (Stats::of_profile(&reader, profile, &app.circumstances()), profile.calls());
+        let stats = Stats::of_profile(&reader, profile, &app.circumstances());
+        let calls = profile.calls();
         ensure!(!calls.list.is_empty(), "this session has no model calls to analyze yet");
         let analysis = Analysis::of(profile, &calls, &stats.session, overlap::THRESHOLD);
         if !analysis.has_content {
@@ -105,54 +105,86 @@ impl Command {
             );
         }
 
-        let endpoint = Endpoint::resolve(&self.credentials(), &app.env, voice)?;
+        let logger = self.logger();
+        let endpoint = ModelEndpoint::resolve(&self.endpoint_flags(), &app.env, logger)?;
         let host = endpoint.host.clone();
-        let dossier =
-            Dossier::new(&stats, &analysis, &calls, !self.no_redact, endpoint.secrets.clone());
-        let client = Client::new(endpoint, Duration::from_secs(self.timeout), voice);
-        let inquiry = Inquiry::new(dossier, self.query.as_deref(), client, budget, voice);
-        self.announce(&stats.session.id, &host, &inquiry);
-        if !(self.yes || output::confirm(&format!("Send it to {host}?"))?) {
-            output::note("nothing was sent");
-            return Ok(Outcome::Done);
+        let filter = OutboundFilter { secrets: endpoint.secrets.clone(), redacts: !self.no_redact };
+        let session = SessionApi::new(&stats, &analysis, &calls, filter);
+        let client = CompletionClient::new(endpoint, Duration::from_secs(self.timeout), logger);
+        let analyzer = DeepAnalyzer::new(session, self.query.as_deref(), client, budget, logger);
+
+        self.announce(&stats.session.id, &host, &analyzer);
+        if !self.yes {
+            let is_confirmed = output::confirm(&format!("Send it to {host}?"))?;
+            if !is_confirmed {
+                output::note("nothing was sent");
+                return Ok(Outcome::Done);
+            }
         }
 
-        let result = inquiry.run()?;
+        let result = analyzer.run()?;
         output::show(self.json, &result, || format!("{}\n", result.report))?;
-        sum_up(&result);
+        print_summary(&result);
         Ok(Outcome::Done)
     }
 
-    fn credentials(&self) -> Given<'_> {
-        Given {
+    fn limits(&self) -> AnalysisLimits {
+        AnalysisLimits {
+            iterations: self.max_iters,
+            sub_queries: self.max_calls,
+            cost: self.max_cost,
+        }
+    }
+
+    fn logger(&self) -> Logger {
+        Logger {
+            on_warning: output::warn,
+            on_trace: if self.verbose { Some(output::note) } else { None },
+        }
+    }
+
+    fn endpoint_flags(&self) -> EndpointFlags<'_> {
+        EndpointFlags {
             key: self.api_key.as_deref(),
             base: self.api_base.as_deref(),
             env_file: self.env_file.as_deref(),
         }
     }
 
-    fn announce(&self, id: &str, host: &str, inquiry: &Inquiry<'_>) {
+    /// Says what would be sent where, and what that is likely to cost.
+    fn announce(&self, session_id: &str, host: &str, analyzer: &DeepAnalyzer<'_>) {
         let redaction = if self.no_redact { "NOT redacted" } else { "redacted (best effort)" };
-        let estimate = match inquiry.estimate() {
-            Ok((least, most)) => format!("~{} to ~{}", usd(least), usd(most)),
+        let estimate = match analyzer.estimate() {
+            Ok(range) => format!("~{} to ~{}", usd(range.least), usd(range.most)),
             Err(model) => format!("unknown, as `{model}` has no price"),
         };
-        output::note(&format!(
-            "session {id} goes to {host}\nContent: {redaction}\nModels: {}, and {} for llm_query\nEstimated cost: {estimate}",
-            self.model, self.sub_model
-        ));
+        let lines = [
+            format!("session {session_id} goes to {host}"),
+            format!("Content: {redaction}"),
+            format!("Models: {}, and {} for llm_query", self.model, self.sub_model),
+            format!("Estimated cost: {estimate}"),
+        ];
+        output::note(&lines.join("\n"));
     }
 }
 
-fn sum_up(result: &DeepAnalysis) {
-    result.error.iter().for_each(|error| output::warn(error));
-    if result.written_by == Author::Metrics {
+/// Says on standard error what went wrong, why the analysis stopped, and what it cost.
+fn print_summary(result: &DeepAnalysis) {
+    if let Some(error) = &result.error {
+        output::warn(error);
+    }
+    if result.written_by == ReportAuthor::Metrics {
         output::warn("the model gave no report, so this one is from the computed metrics");
     }
     if !result.missing_sections.is_empty() {
         output::warn(&format!("the report lacks: {}", result.missing_sections.join(", ")));
     }
-    let spent = if result.usage_estimated { estimated_cost } else { cost }(result.cost_usd);
+    let reason = describe_stop(result.stop_reason);
     let requests = counted(result.usage.turns, "request");
-    output::note(&format!("{}. {requests}, cost {spent}", result.stop_reason.in_words()));
+    let spent = if result.usage_estimated {
+        estimated_cost(result.cost_usd)
+    } else {
+        cost(result.cost_usd)
+    };
+    output::note(&format!("{reason}. {requests}, cost {spent}"));
 }

@@ -71,7 +71,7 @@ enum Command {
     Analyze(analyze::Command),
     /// Have a model explore a session and write a report on its rot
     #[cfg(feature = "deep-analyze")]
-    DeepAnalyze(deep_analyze::Command),
+    DeepAnalyze(deep_analyze::DeepAnalyzeArgs),
     /// Are these sessions within my limits? For CI and hooks
     Check(check::Command),
     /// Keep a live panel on a running session

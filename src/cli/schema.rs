@@ -59,7 +59,9 @@ impl Command {
             Subject::Log => crate::format::log::schema(),
             Subject::Analyze => generator.into_root_schema_for::<report::analysis::Analysis>(),
             #[cfg(feature = "deep-analyze")]
-            Subject::DeepAnalyze => generator.into_root_schema_for::<crate::deep::DeepAnalysis>(),
+            Subject::DeepAnalyze => {
+                generator.into_root_schema_for::<report::deep_analysis::DeepAnalysis>()
+            }
             Subject::Tail => generator.into_root_schema_for::<report::turns::TurnRow>(),
             Subject::Statusline => generator.into_root_schema_for::<report::status::Status>(),
         };

@@ -1,30 +1,29 @@
 //! A model explores a session by writing scripts, and reports on it. This is the only part of
 //! ctxrot that uses the network.
 
+mod analyzer;
 mod budget;
 mod client;
-mod dossier;
+mod completion;
 mod endpoint;
+mod env_file;
 mod fallback;
-mod inquiry;
+mod fences;
+mod logger;
+mod message;
+mod outbound;
 mod prompt;
-mod reply;
-mod report;
 mod sandbox;
 mod secrets;
 mod sections;
+mod session_api;
+mod stop_reason;
 
-pub use self::budget::{Budget, Limits};
-pub use self::client::Client;
-pub use self::dossier::Dossier;
-pub use self::endpoint::{Endpoint, Given};
-pub use self::inquiry::Inquiry;
-pub use self::report::{Author, DeepAnalysis};
-
-/// Where messages for the user go while the work is under way.
-#[derive(Clone, Copy)]
-pub struct Voice {
-    pub warn: fn(&str),
-    /// Each script and what it printed.
-    pub trace: fn(&str),
-}
+pub use self::analyzer::DeepAnalyzer;
+pub use self::budget::{AnalysisBudget, AnalysisLimits};
+pub use self::client::CompletionClient;
+pub use self::endpoint::{EndpointFlags, ModelEndpoint};
+pub use self::logger::Logger;
+pub use self::outbound::OutboundFilter;
+pub use self::session_api::SessionApi;
+pub use self::stop_reason::describe_stop;

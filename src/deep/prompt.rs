@@ -1,36 +1,41 @@
-//! What the model is told. Its size does not grow with the session's.
+//! What the model is told. The prompt's size does not grow with the session's.
 
 use serde_json::{Value, json};
 
-use super::budget::Limits;
-use super::client::Message;
-use super::dossier::Dossier;
+use super::budget::AnalysisLimits;
+use super::message::OutboundMessage;
+use super::session_api::SessionApi;
 use super::{sandbox, sections};
 
-const CALL_ROWS: usize = 40;
-const LIST_ROWS: usize = 8;
+const MAX_CALL_ROWS: usize = 40;
+const MAX_LIST_ROWS: usize = 8;
 const DEFAULT_QUERY: &str = "Is this session's context rotting, from when, and what would help?";
 
 pub const EMPTY_REPLY: &str = "Your reply was empty. Send a script, or the report.";
-pub const LAST_CALL: &str =
+pub const REPORT_NOW: &str =
     "No more scripts can be run. Write the report now, in all seven sections, with no code.";
 
-pub fn opening(dossier: &Dossier<'_>, query: Option<&str>, limits: &Limits) -> Vec<Message> {
-    let query = dossier.released_text(query.unwrap_or(DEFAULT_QUERY));
-    let task = format!("{}\n\nQuestion: {query}", briefing(dossier));
-    vec![
-        Message { role: "system", content: instructions(limits) },
-        Message { role: "user", content: task },
-    ]
+/// The messages of the first request.
+pub fn opening(
+    session: &SessionApi<'_>,
+    query: Option<&str>,
+    limits: &AnalysisLimits,
+) -> Vec<OutboundMessage> {
+    let metrics = key_metrics(session);
+    let calls = call_table(session);
+    let query = session.filter.text(query.unwrap_or(DEFAULT_QUERY));
+    let task = format!("Computed metrics:\n{metrics}\n\n{calls}\n\nQuestion: {query}");
+    vec![OutboundMessage::system(instructions(limits)), OutboundMessage::user(task)]
 }
 
-pub fn result(output: &str, scripts_left: u32) -> String {
+pub fn script_result(output: &str, scripts_left: u32) -> String {
     format!("Output:\n{output}\n\nScripts left: {scripts_left}.")
 }
 
-fn instructions(limits: &Limits) -> String {
-    let Limits { iterations, sub_queries, .. } = limits;
-    let (seconds, output_bytes) = (sandbox::TIME.as_secs(), sandbox::OUTPUT_BYTES);
+fn instructions(limits: &AnalysisLimits) -> String {
+    let AnalysisLimits { iterations, sub_queries, .. } = limits;
+    let seconds = sandbox::TIME_LIMIT.as_secs();
+    let output_bytes = sandbox::MAX_OUTPUT_BYTES;
     let headings = sections::TITLES.map(|title| format!("## {title}")).join("\n");
     format!(
         "You diagnose context rot in the log of an LLM agent: a context that grows while the agent \
@@ -57,55 +62,76 @@ Cite calls by seq, use only figures that you were given or computed, and say wha
     )
 }
 
-fn briefing(dossier: &Dossier<'_>) -> String {
-    let metrics = dossier.metrics();
-    let pick = |from: &Value, names: &[&str]| -> Value {
-        names.iter().map(|&name| (name, from[name].clone())).collect()
-    };
-    let (stats, analysis) = (&metrics["stats"], &metrics["analysis"]);
-    let mut facts = json!({
+/// The part of the metrics that the model gets without asking.
+fn key_metrics(session: &SessionApi<'_>) -> Value {
+    let metrics = session.metrics();
+    let stats = &metrics["stats"];
+    let analysis = &metrics["analysis"];
+    let context_members = ["first_tokens", "tokens", "peak_tokens", "window", "composition"];
+    let repetition_members = ["has_content", "threshold", "summary", "evidence", "cycles"];
+    let mut chosen = json!({
         "session": stats["session"],
         "usage": stats["usage"],
         "cost": pick(&stats["cost"], &["total_usd", "lower_bound"]),
-        "context": pick(&stats["context"], &["first_tokens", "tokens", "peak_tokens", "window", "composition"]),
+        "context": pick(&stats["context"], &context_members),
         "compactions": stats["compactions"],
         "cache": pick(&stats["cache"], &["hit_rate", "miss_cost_usd"]),
-        "repetition": pick(analysis, &["has_content", "threshold", "summary", "evidence", "cycles"]),
+        "repetition": pick(analysis, &repetition_members),
         "loops": stats["loops"],
-        "tools": dossier.released(dossier.tool_totals()),
+        "tools": session.filter.value(session.tool_totals()),
         "advice": pick(&stats["advice"], &["action", "reason"]),
     });
-    shorten_lists(&mut facts);
-    format!("Computed metrics:\n{facts}\n\n{}", call_table(dossier))
+    shorten_lists(&mut chosen);
+    chosen
 }
 
+/// An object with only these members of `object`.
+fn pick(object: &Value, names: &[&str]) -> Value {
+    names.iter().map(|&name| (name, object[name].clone())).collect()
+}
+
+/// Cuts each long list, at any depth, and ends it with a count of what was cut.
 fn shorten_lists(value: &mut Value) {
     match value {
-        Value::Array(values) => {
-            let more = values.len().saturating_sub(LIST_ROWS);
-            values.truncate(LIST_ROWS);
-            values.iter_mut().for_each(shorten_lists);
-            values.extend((more > 0).then(|| format!("and {more} more").into()));
+        Value::Array(elements) => {
+            if elements.len() > MAX_LIST_ROWS {
+                let more = elements.len() - MAX_LIST_ROWS;
+                elements.truncate(MAX_LIST_ROWS);
+                elements.push(Value::String(format!("and {more} more")));
+            }
+            for element in elements {
+                shorten_lists(element);
+            }
         }
-        Value::Object(members) => members.values_mut().for_each(shorten_lists),
+        Value::Object(members) => {
+            for member in members.values_mut() {
+                shorten_lists(member);
+            }
+        }
         _ => {}
     }
 }
 
-/// Calls at even steps, the first and last among them.
-fn call_table(dossier: &Dossier<'_>) -> String {
-    let (calls, scores) = (&dossier.analysis.efficiency, &dossier.analysis.repetition);
-    let shown = calls.len().min(CALL_ROWS);
-    let row = |row: usize| {
-        let call = calls[row * (calls.len() - 1) / (shown - 1).max(1)];
-        let score = scores.iter().flatten().find(|score| score.seq == call.seq);
-        let score = score.map(|score| score.ngram_jaccard.to_string()).unwrap_or_default();
-        let (prompt, completion) = (call.prompt_tokens.0, call.completion_tokens.0);
-        format!("\n{},{prompt},{completion},{},{score}", call.seq, call.efficiency_ratio)
-    };
-    format!(
-        "Calls ({shown} of {}):\nseq,prompt_tokens,completion_tokens,efficiency_ratio,ngram_jaccard{}",
-        calls.len(),
-        (0..shown).map(row).collect::<String>()
-    )
+/// CSV of calls at even steps, the first and last among them.
+fn call_table(session: &SessionApi<'_>) -> String {
+    let calls = &session.analysis.efficiency;
+    let rows = calls.len().min(MAX_CALL_ROWS);
+    let mut lines = vec![
+        format!("Calls ({rows} of {}):", calls.len()),
+        "seq,prompt_tokens,completion_tokens,efficiency_ratio,ngram_jaccard".to_owned(),
+    ];
+    for row in 0..rows {
+        let last_call = calls.len() - 1;
+        let last_row = (rows - 1).max(1);
+        let call = calls[row * last_call / last_row];
+        let jaccard = match session.repetition_score(call.seq) {
+            Some(score) => score.ngram_jaccard.to_string(),
+            None => String::new(),
+        };
+        lines.push(format!(
+            "{},{},{},{},{jaccard}",
+            call.seq, call.prompt_tokens.0, call.completion_tokens.0, call.efficiency_ratio
+        ));
+    }
+    lines.join("\n")
 }

@@ -1,24 +1,26 @@
 //! The credentials in use, so that they can be kept out of everything that is shown.
 
+use std::cmp::Reverse;
+
 const MASK: &str = "[KEY]";
 /// Local servers take placeholders such as `none`, and masking those would garble ordinary text.
-const SHORTEST_REAL: usize = 8;
+const SHORTEST_REAL_SECRET: usize = 8;
 
-/// It has no `Debug`, so that it cannot be printed by accident.
-#[derive(Clone, Default)]
+/// This type has no `Debug`, so that it cannot be printed by accident.
+#[derive(Clone)]
 pub struct Secrets(Vec<String>);
 
 impl Secrets {
-    pub fn new(secrets: impl IntoIterator<Item = String>) -> Self {
-        let mut secrets: Vec<_> = secrets.into_iter().filter(|text| !text.is_empty()).collect();
+    pub fn new(mut secrets: Vec<String>) -> Self {
+        secrets.retain(|secret| !secret.is_empty());
         // Longest first, as one may contain another.
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        secrets.sort_by_key(|secret| Reverse(secret.len()));
         Self(secrets)
     }
 
     /// For prose, in which a placeholder is just a word.
     pub fn hide(&self, text: &str) -> String {
-        self.hide_from_length(text, SHORTEST_REAL)
+        self.hide_from_length(text, SHORTEST_REAL_SECRET)
     }
 
     /// For errors, which are where a server echoes what it was sent.
@@ -27,7 +29,12 @@ impl Secrets {
     }
 
     fn hide_from_length(&self, text: &str, shortest: usize) -> String {
-        let secrets = self.0.iter().filter(|secret| secret.len() >= shortest);
-        secrets.fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
+        let mut text = text.to_owned();
+        for secret in &self.0 {
+            if secret.len() >= shortest {
+                text = text.replace(secret, MASK);
+            }
+        }
+        text
     }
 }

@@ -6,6 +6,8 @@ pub mod analysis;
 pub mod check;
 pub mod clean;
 pub mod continuity;
+#[cfg(feature = "deep-analyze")]
+pub mod deep_analysis;
 pub mod explain;
 pub mod export;
 pub mod flame;

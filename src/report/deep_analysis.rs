@@ -1,11 +1,11 @@
-//! The result. Every name here is part of the JSON interface.
+//! The JSON of `deep-analyze`.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::SchemaVersion;
 use crate::metric::cost::UsageTotals;
 use crate::model::units::Usd;
-use crate::report::SchemaVersion;
 
 /// The output of `ctxrot deep-analyze --json`.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -14,12 +14,12 @@ pub struct DeepAnalysis {
     /// Markdown.
     pub report: String,
     /// The model's replies before its report.
-    pub trajectory: Vec<Step>,
+    pub trajectory: Vec<AnalysisStep>,
     pub session_id: String,
     /// Those of the seven sections that the report has no heading for.
     pub missing_sections: Vec<&'static str>,
-    pub written_by: Author,
-    pub stop_reason: StopReason,
+    pub written_by: ReportAuthor,
+    pub stop_reason: AnalysisStopReason,
     /// What the server did, if that is why it stopped.
     pub error: Option<String>,
     /// Of the analysis itself, over both models. A turn is a request that was answered.
@@ -32,7 +32,8 @@ pub struct DeepAnalysis {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Step {
+#[schemars(rename = "Step")]
+pub struct AnalysisStep {
     /// From 1.
     pub iteration: u32,
     /// All that the model said.
@@ -45,7 +46,8 @@ pub struct Step {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Author {
+#[schemars(rename = "Author")]
+pub enum ReportAuthor {
     Model,
     /// The model gave no report, so ctxrot wrote one from the computed metrics.
     Metrics,
@@ -53,22 +55,11 @@ pub enum Author {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum StopReason {
+#[schemars(rename = "StopReason")]
+pub enum AnalysisStopReason {
     Finished,
     MaxIters,
     MaxCalls,
     MaxCost,
     ServerError,
-}
-
-impl StopReason {
-    pub fn in_words(self) -> &'static str {
-        match self {
-            Self::Finished => "the model finished",
-            Self::MaxIters => "--max-iters was reached",
-            Self::MaxCalls => "--max-calls was reached",
-            Self::MaxCost => "--max-cost left no room for more",
-            Self::ServerError => "the server failed",
-        }
-    }
 }
