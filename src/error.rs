@@ -1,62 +1,104 @@
-//! Why a transcript could not be read.
+//! The library's error.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
-/// Why a transcript could not be read. The message names the path, the cause and what to try.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
+use crate::input::error::{ReadError, ReadFailure};
+
+/// Why a transcript, or a table of prices, could not be read.
+///
+/// The message names the path and the cause. To act on an error, match on its [`kind`](Self::kind).
+#[derive(Debug)]
 pub struct Error {
-    path: PathBuf,
-    cause: Cause,
+    kind: ErrorKind,
+    path: Option<PathBuf>,
+    cause: String,
+    source: Option<io::Error>,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Cause {
-    #[error("no such file. Check the path, or run `ctxrot sessions` to list your sessions")]
-    Missing,
-    #[error("this is a folder, not a file. Name a transcript in it, or search it with --dir")]
-    Folder,
-    #[error(
-        "the file is empty. If the agent has only just started, try again after its first reply"
-    )]
+/// The kinds of [`Error`]. Later versions may add more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// There is no such file.
+    NotFound,
+    /// The path is a folder.
+    IsFolder,
+    /// The log has no record yet. An agent that has only just started leaves one like that.
     Empty,
-    #[error(
-        "this is an SQLite database, which is not read. If the Python ctxrot wrote it, \
-         run that tool's `export --all --format ctxrot` and pass the result"
-    )]
-    Sqlite,
-    #[error(
-        "not a transcript in any known format{0}. Pass an agent's JSONL log, \
-         or name its format with --input-format"
-    )]
-    UnknownFormat(String),
-    #[error("{0}")]
-    Session(String),
-    #[error("cannot be read: {0}")]
-    Io(io::Error),
+    /// The content is no transcript in any format that ctxrot reads.
+    UnknownFormat,
+    /// The prices are in neither format that ctxrot reads, or one of their rates is impossible.
+    InvalidPrices,
+    /// Reading failed for another reason, which [`source`](std::error::Error::source) gives.
+    Io,
 }
 
-impl From<io::Error> for Cause {
-    fn from(error: io::Error) -> Self {
-        match error.kind() {
-            io::ErrorKind::NotFound => Self::Missing,
-            io::ErrorKind::IsADirectory => Self::Folder,
-            _ => Self::Io(error),
+impl Error {
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The file that could not be read, if the input was one.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// The command line's messages name its flags and commands, so the library has its own.
+    pub(crate) fn of_read(error: ReadError) -> Self {
+        let (kind, cause, source) = match error.failure {
+            ReadFailure::Missing(source) => {
+                (ErrorKind::NotFound, "no such file".into(), Some(source))
+            }
+            ReadFailure::Folder(source) => {
+                (ErrorKind::IsFolder, "this is a folder, not a file".into(), Some(source))
+            }
+            ReadFailure::Empty if error.path.is_some() => {
+                (ErrorKind::Empty, "the file is empty".into(), None)
+            }
+            ReadFailure::Empty => (ErrorKind::Empty, "the transcript is empty".into(), None),
+            ReadFailure::Sqlite => (
+                ErrorKind::UnknownFormat,
+                "this is an SQLite database, which is not read".into(),
+                None,
+            ),
+            ReadFailure::UnknownFormat(damage) => (
+                ErrorKind::UnknownFormat,
+                format!("not a transcript in any known format{damage}"),
+                None,
+            ),
+            ReadFailure::Session(message) => (ErrorKind::NotFound, message, None),
+            ReadFailure::Io(source) => {
+                (ErrorKind::Io, format!("cannot be read: {source}"), Some(source))
+            }
+        };
+        Self { kind, path: error.path, cause, source }
+    }
+
+    pub(crate) fn of_prices(path: Option<&Path>, error: &anyhow::Error) -> Self {
+        Self {
+            kind: ErrorKind::InvalidPrices,
+            path: path.map(Path::to_owned),
+            cause: format!("cannot read these prices: {error:#}"),
+            source: None,
         }
     }
 }
 
-impl Error {
-    pub(crate) fn new(path: &Path, cause: impl Into<Cause>) -> Self {
-        Self { path: path.to_owned(), cause: cause.into() }
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(path) = &self.path {
+            write!(out, "{}: ", path.display())?;
+        }
+        out.write_str(&self.cause)
     }
+}
 
-    pub(crate) fn is_missing(&self) -> bool {
-        matches!(self.cause, Cause::Missing)
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        matches!(self.cause, Cause::Empty)
+impl std::error::Error for Error {
+    /// The operating system's error, if there was one.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        let source = self.source.as_ref()?;
+        Some(source)
     }
 }

@@ -44,13 +44,13 @@ mod report;
 mod session;
 mod sys;
 
-pub use crate::api::{Report, Transcript};
-pub use crate::error::Error;
+pub use crate::api::{Action, Advice, Grade, Options, Report, Transcript};
+pub use crate::error::{Error, ErrorKind};
 
 /// Runs the `ctxrot` command with the process's arguments. It is here for the binary.
 #[doc(hidden)]
 pub fn run_command_line() -> std::process::ExitCode {
-    cli::main()
+    cli::run::main()
 }
 
 #[cfg(test)]

@@ -189,7 +189,9 @@ fn usage_loses_nothing_by_the_lines_that_it_passes_over() {
                 [&quick[..], &[&quick[..], &["--waste"]].concat()].map(|arguments| {
                     let mut report = home.json(arguments);
                     let rows = report["rows"].as_array_mut().unwrap();
-                    rows.iter_mut().for_each(|row| row["lower_bound"] = Value::Null);
+                    for row in rows {
+                        row["lower_bound"] = Value::Null;
+                    }
                     [report["rows"].take(), report["warnings"].take()]
                 });
             assert_eq!(quick, full, "{folder}");

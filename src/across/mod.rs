@@ -1,3 +1,12 @@
-//! Many sessions at once.
+//! Many sessions at once. `scan.rs` reads them, `dedup.rs` counts what they share once, and the rest
+//! build on those two. Nothing here prints: warnings are returned, and progress goes to the caller.
 
+pub mod budget;
+pub mod calendar;
+pub mod continuity;
+pub mod dedup;
+pub mod filter;
 pub mod scan;
+pub mod session_list;
+pub mod spending;
+pub mod usage;

@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 
 use crate::format::cleaner::{CleanEdits, CleanRemovals, Cleaner, TranscriptRewriter};
 use crate::input::raw_lines::for_each_line;
-use crate::read::Stamp;
+use crate::input::store::stamp::Stamp;
 use crate::sys::atomic_file::{AtomicFile, IfExists};
 
 /// The transcript that is to be cleaned.
@@ -42,8 +42,7 @@ impl OriginalTranscript<'_> {
             bail!("{shown}: the copy failed its check ({fault}), and was discarded");
         }
 
-        let may_replace = false;
-        copy.publish(may_replace).with_context(|| cannot_write(target))?;
+        copy.publish(IfExists::Fail).with_context(|| cannot_write(target))?;
         Ok(rewriter.finish())
     }
 

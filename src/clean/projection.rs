@@ -2,13 +2,15 @@
 
 use super::selection::{CleanSelection, SelectedItem};
 use crate::format::cleaner::CleanRemovals;
+use crate::metric::cache;
 use crate::metric::profile::Profile;
-use crate::model::event::Size;
-use crate::model::units::{Time, Tokens, Usd};
-use crate::report::SchemaVersion;
+use crate::model::content::Size;
+use crate::model::time::Time;
+use crate::model::units::{Tokens, Usd};
+use crate::pricing::sizing::Sizing;
 use crate::report::clean::{CleanKind, CleanKindRow, CleanPlan, SavingsProjection};
+use crate::report::schema_version::SchemaVersion;
 use crate::report::stats::Stats;
-use crate::session::model::Sizer;
 
 /// The plan of a clean, as yet without a copy.
 ///
@@ -28,7 +30,7 @@ pub fn plan(
     let tokens_removed: Tokens = kinds.iter().map(|row| row.tokens).sum();
     let bytes_removed = kinds.iter().map(|row| row.bytes).sum();
 
-    let is_cache_cold = stats.cache.is_cold(now) || stats.context.provisional;
+    let is_cache_cold = cache::is_cold(&stats.cache, now) || stats.context.provisional;
     let tokens_rewritten = match replaced.first() {
         Some(first) if !is_cache_cold => first.tokens_from_here - tokens_removed,
         _ => Tokens::ZERO,
@@ -62,7 +64,7 @@ fn rows_by_kind(
 ) -> Vec<CleanKindRow> {
     let mut rows = Vec::new();
     for (&kind, amount) in &removals.by_kind {
-        let tokens = if stats.method.policy().flat_sizes {
+        let tokens = if stats.method.rules().flat_sizes {
             flat_tokens(kind, amount.bytes)
         } else {
             replaced.iter().filter(|item| item.kind == kind).map(|item| item.tokens_saved).sum()
@@ -75,9 +77,9 @@ fn rows_by_kind(
 /// Tokens from the bytes on disk alone, whether or not those were ever in the context.
 fn flat_tokens(kind: CleanKind, bytes: u64) -> Tokens {
     if kind == CleanKind::Images {
-        Sizer::Flat.image(None, bytes)
+        Sizing::Flat.image(None, bytes)
     } else {
-        Sizer::Flat.text(Size { bytes, tokens: None })
+        Sizing::Flat.text(Size { bytes, tokens: None })
     }
 }
 

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde_json::Value;
 
-use crate::input::source::without_bom;
+use crate::input::text::without_bom;
 use crate::model::units::{Tokens, Usd};
-use crate::report::SchemaVersion;
 use crate::report::clean::SavingsProjection;
 use crate::report::savings::{SavingsEntry, SavingsReport};
+use crate::report::schema_version::SchemaVersion;
 use crate::sys::atomic_file;
 
 /// The version of the entries that are written, and the newest that can be read.

@@ -1,15 +1,17 @@
 //! Chooses the items in the context that a clean replaces.
 
 use crate::format::cleaner::{CleanEdits, CleanRemovals, placeholder};
-use crate::metric::noise::{self, NoiseKind};
+use crate::metric::noise;
 use crate::metric::profile::Profile;
-use crate::model::event::Size;
-use crate::model::id::Digest;
+use crate::model::content::Size;
+use crate::model::id::{RecordId, ToolCallId};
+use crate::model::source::ItemSource;
 use crate::model::units::Tokens;
+use crate::pricing::sizing::Sizing;
 use crate::report::clean::CleanKind;
-use crate::session::Rules;
-use crate::session::item::{Item, Source};
-use crate::session::model::Sizer;
+use crate::report::health::NoiseKind;
+use crate::session::item::Item;
+use crate::session::settings::FoldSettings;
 
 /// A shorter result is hardly longer than its placeholder.
 const WORTH_REPLACING_BYTES: u32 = 200;
@@ -34,20 +36,25 @@ pub struct SelectedItem {
 /// How a cleaner finds an item in the transcript.
 #[derive(Clone, Copy)]
 enum EditTarget {
-    ResultOfCall(Digest),
-    ImagesOfRecord(Digest),
+    ResultOfCall(ToolCallId),
+    ImagesOfRecord(RecordId),
 }
 
 impl CleanSelection {
     /// Selects the noise of these `kinds`, for a copy with the id `session_id`.
-    pub fn of(profile: &Profile, rules: &Rules, kinds: Vec<CleanKind>, session_id: String) -> Self {
+    pub fn of(
+        profile: &Profile,
+        rules: &FoldSettings,
+        kinds: Vec<CleanKind>,
+        session_id: String,
+    ) -> Self {
         let session = &profile.session;
         let context = session.context_now(rules);
         let items: Vec<&Item> = context.all().collect();
         let noise_kinds = noise::classify(&items, session.turns(), &profile.drift);
-        let sizer = match session.last_turn() {
-            Some(turn) => session.models[turn.own.model].sizer,
-            None => Sizer::Flat,
+        let sizing = match session.last_turn() {
+            Some(turn) => session.models[turn.own.model].traits.sizing,
+            None => Sizing::Flat,
         };
 
         let edits = CleanEdits { session_id, kinds, ..CleanEdits::default() };
@@ -58,7 +65,7 @@ impl CleanSelection {
                 && selection.edits.removes(kind)
                 && let Some(target) = EditTarget::of(item, kind)
             {
-                let tokens_saved = item.tokens - placeholder_tokens(kind, sizer);
+                let tokens_saved = item.tokens - placeholder_tokens(kind, sizing);
                 selection.add(SelectedItem { target, kind, tokens_saved, tokens_from_here });
             }
             tokens_from_here -= conversation_tokens(item);
@@ -108,10 +115,10 @@ fn removable_as(item: &Item, noise: Option<NoiseKind>) -> Option<CleanKind> {
     if item.tokens.is_zero() {
         return None;
     }
-    if item.source == Source::Image {
+    if item.source == ItemSource::Image {
         return Some(CleanKind::Images);
     }
-    if item.source != Source::ToolResult || item.bytes < WORTH_REPLACING_BYTES {
+    if item.source != ItemSource::ToolResult || item.bytes < WORTH_REPLACING_BYTES {
         return None;
     }
     match noise {
@@ -125,9 +132,9 @@ fn removable_as(item: &Item, noise: Option<NoiseKind>) -> Option<CleanKind> {
 
 /// An item's tokens, unless it is the startup context, which comes before every edit.
 fn conversation_tokens(item: &Item) -> Tokens {
-    if item.source == Source::Startup { Tokens::ZERO } else { item.tokens }
+    if item.source == ItemSource::Startup { Tokens::ZERO } else { item.tokens }
 }
 
-fn placeholder_tokens(kind: CleanKind, sizer: Sizer) -> Tokens {
-    sizer.text(Size { bytes: placeholder(kind).len() as u64, tokens: None })
+fn placeholder_tokens(kind: CleanKind, sizing: Sizing) -> Tokens {
+    sizing.text(Size { bytes: placeholder(kind).len() as u64, tokens: None })
 }

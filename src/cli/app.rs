@@ -1,202 +1,230 @@
-//! What every command starts from: the settings in force, and the way from a name to a session.
+//! What every command starts from: the user's settings, turned into those of each stage, and the
+//! way from a name to a session.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use anyhow::bail;
-use clap::Args;
+use jiff::civil::Weekday;
 use jiff::tz::TimeZone;
 
-use super::output;
-use super::settings::Settings;
+use super::progress::with_progress;
+use super::session_args::SessionArgs;
+use super::settings::UserSettings;
+use super::{output, reading};
+use crate::across::budget::{Allowance, Week};
+use crate::across::calendar::Calendar;
+use crate::across::spending::{Spending, SpendingQuery};
 use crate::format;
-use crate::input::source::{Strategy, WORTH_MAPPING};
-use crate::metric::window::Overrides;
+use crate::input::store::location::{Location, STDIN};
+use crate::input::strategy::{Strategy, WORTH_MAPPING};
+use crate::metric::settings::ReportSettings;
 use crate::model::paths;
-use crate::model::units::Time;
-use crate::pricing::Prices;
-use crate::read::catalog::{Catalog, Target};
-use crate::read::follow::{Follower, Places};
-use crate::read::{Options, Reader, STDIN};
+use crate::model::time::Time;
+use crate::pricing::table::Prices;
+use crate::read::catalog::{Catalog, SearchPlaces};
+use crate::read::follow::follower::Follower;
+use crate::read::lookup;
+use crate::read::reader::Reader;
+use crate::read::settings::ReadSettings;
 use crate::render::headline::short_id;
 use crate::render::settings::RenderSettings;
 use crate::render::text::quoted;
-use crate::report::Circumstances;
-use crate::report::input::Input;
-use crate::session::Rules;
+use crate::session::keep::Keep;
+use crate::session::settings::FoldSettings;
 use crate::sys::env::Env;
-
-#[derive(Args, Clone, Debug, Default)]
-pub struct SessionArgs {
-    /// A transcript's path, `-` for standard input, or a session's id or the start of one
-    /// [default: the newest session of this project, else the newest of all]
-    #[arg(value_name = "SESSION")]
-    pub name: Option<PathBuf>,
-
-    /// A session's id or the start of one. With a path, picks a session in that file
-    #[arg(short, long, value_name = "ID")]
-    pub session: Option<String>,
-}
-
-impl SessionArgs {
-    /// Every pairing of a name and an id. With neither, that is the default session.
-    pub fn each(names: &[PathBuf], ids: &[String]) -> Vec<Self> {
-        fn or_none<T: Clone>(values: &[T]) -> Vec<Option<T>> {
-            if values.is_empty() { vec![None] } else { values.iter().cloned().map(Some).collect() }
-        }
-        let with_ids = |name: Option<PathBuf>| {
-            or_none(ids).into_iter().map(move |session| Self { name: name.clone(), session })
-        };
-        or_none(names).into_iter().flat_map(with_ids).collect()
-    }
-}
 
 #[derive(Clone)]
 pub struct App {
-    pub settings: Settings,
-    pub env: Env,
+    pub settings: UserSettings,
+    pub env: Arc<Env>,
 }
 
 impl App {
     pub fn now(&self) -> Option<Time> {
-        let clock = Time::from_system(std::time::SystemTime::now());
-        self.settings.now.map_or(clock, |moment| moment.resolve(false, &self.zone(), clock))
+        let clock = Time::from_system(SystemTime::now());
+        match self.settings.now {
+            Some(moment) => moment.start(&self.zone(), clock),
+            None => clock,
+        }
     }
 
     pub fn zone(&self) -> TimeZone {
         self.settings.timezone.clone().unwrap_or_else(|| self.env.zone())
     }
 
-    pub fn options(&self) -> anyhow::Result<Options> {
+    pub fn calendar(&self) -> Calendar {
+        Calendar {
+            zone: self.zone(),
+            week_start: self.settings.week_start.unwrap_or(Weekday::Monday),
+        }
+    }
+
+    pub fn search_places(&self) -> SearchPlaces {
+        SearchPlaces { dirs: self.settings.dir.clone(), env: Arc::clone(&self.env) }
+    }
+
+    pub fn read_settings(&self) -> anyhow::Result<ReadSettings> {
         let settings = &self.settings;
-        let prices =
-            settings.prices.as_deref().map(Prices::with_file).transpose()?.unwrap_or_default();
-        let here = self.env.cwd.to_string_lossy();
-        let scope = |root: &String| {
-            if paths::is_absolute(root) { root.clone() } else { paths::resolve(&here, root).into() }
+        let may_map = settings.no_mmap != Some(true);
+        let strategy = Strategy {
+            maps_from: may_map.then_some(WORTH_MAPPING),
+            threads: settings.threads.map_or(0, usize::from),
+            ..Strategy::default()
         };
-        Ok(Options {
-            strategy: Strategy {
-                maps_from: (settings.no_mmap != Some(true)).then_some(WORTH_MAPPING),
-                threads: settings.threads.map_or(0, usize::from),
-                ..Strategy::default()
-            },
-            rules: Rules {
-                method: settings.method.unwrap_or_default(),
-                prices: Arc::new(prices),
-                scope: settings.scope.iter().map(scope).collect(),
-            },
+        Ok(ReadSettings {
+            strategy,
+            fold: self.fold_settings()?,
             format: settings.input_format.as_deref().and_then(format::named),
             tokenizer: settings.tokenizer,
-            ..Options::default()
+            env: Arc::clone(&self.env),
+            ..ReadSettings::default()
         })
     }
 
-    pub fn circumstances(&self) -> Circumstances {
-        let (settings, env) = (&self.settings, &self.env);
-        let percent =
-            env.var("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE").and_then(|percent| percent.parse().ok());
-        let compact_window =
-            env.var("CLAUDE_CODE_AUTO_COMPACT_WINDOW").map(super::values::positive_tokens);
-        Circumstances {
+    fn fold_settings(&self) -> anyhow::Result<FoldSettings> {
+        let prices = match &self.settings.prices {
+            Some(path) => Prices::with_file(path)?,
+            None => Prices::default(),
+        };
+        let mut scope = Vec::new();
+        for root in &self.settings.scope {
+            // An absolute path may be one of the machine that wrote the log, `~` included.
+            if paths::is_absolute(root) {
+                scope.push(root.clone());
+            } else {
+                scope.push(paths::resolve(&self.env.cwd.to_string_lossy(), root).into_owned());
+            }
+        }
+        Ok(FoldSettings {
+            method: self.settings.method.unwrap_or_default(),
+            prices: Arc::new(prices),
+            scope,
+        })
+    }
+
+    pub fn report_settings(&self) -> ReportSettings {
+        ReportSettings {
             now: self.now(),
-            horizon: settings.horizon,
-            cache_expires_at: None,
-            limits: Overrides {
-                window: settings.window,
-                compact_at: settings.compact_at,
-                host_window: None,
-                compact_window: compact_window.and_then(Result::ok),
-                compact_percent: percent.filter(|percent| (1.0..=100.0).contains(percent)),
-            },
-            cost_alert: settings.cost_alert.unwrap_or_default(),
+            window: self.settings.window,
+            compact_at: self.settings.compact_at,
+            horizon: self.settings.horizon,
+            cost_alert: self.settings.cost_alert.unwrap_or_default(),
+            ..ReportSettings::default()
         }
     }
 
+    /// For a screen about the session `id`, which `args` named.
+    pub fn render_settings(&self, args: &SessionArgs, id: &str) -> RenderSettings {
+        RenderSettings { zone: self.zone(), handle: self.handle(args, id) }
+    }
+
+    /// The arguments that name this session in a suggested command. One that was named by its path
+    /// may lie where no search would find its id.
+    fn handle(&self, args: &SessionArgs, id: &str) -> String {
+        let mut words = Vec::new();
+        if let Some(path) = &args.name
+            && (path.exists() || path == Path::new(STDIN))
+        {
+            words.push(quoted(&path.to_string_lossy()));
+            if let Some(session) = &args.session {
+                words.push(format!("-s {}", quoted(session)));
+            }
+        } else {
+            words.push(quoted(short_id(id)));
+            for dir in &self.settings.dir {
+                words.push(format!("-d {}", quoted(&dir.to_string_lossy())));
+            }
+        }
+        words.join(" ")
+    }
+
+    /// Lists the logs, and warns of each folder that could not be searched.
     pub fn catalog(&self) -> anyhow::Result<Catalog> {
-        let catalog = Catalog::scan(&self.settings.dir, &self.env)?;
-        catalog.problems.iter().for_each(|problem| output::warn(problem));
+        let catalog = Catalog::search(&self.search_places())?;
+        output::warn_of_each(&catalog.problems);
         Ok(catalog)
     }
 
-    pub fn locate(&self, args: &SessionArgs) -> anyhow::Result<Target> {
-        let Some(name) = args.name.clone().or(args.session.as_ref().map(PathBuf::from)) else {
-            return self.newest();
+    pub fn locate(&self, args: &SessionArgs) -> anyhow::Result<Location> {
+        let (name, session) = match (&args.name, &args.session) {
+            (Some(name), session) => (name.clone(), session.clone()),
+            (None, Some(id)) => (PathBuf::from(id), None),
+            (None, None) => return self.locate_newest(),
         };
         let text = name.to_string_lossy();
-        let is_path =
-            text == STDIN || text.contains(['/', '\\']) || text.contains(".json") || name.exists();
-        if is_path {
-            return Ok(Target {
-                session: args.session.clone().filter(|_| args.name.is_some()),
-                path: name,
-            });
+        let looks_like_path = text == STDIN || text.contains(['/', '\\']) || text.contains(".json");
+        if looks_like_path || name.exists() {
+            return Ok(Location { path: name, session });
         }
-        self.catalog()?.by_id(&text)
+        lookup::by_id(&self.catalog()?, &text)
     }
 
-    fn newest(&self) -> anyhow::Result<Target> {
+    fn locate_newest(&self) -> anyhow::Result<Location> {
         let catalog = self.catalog()?;
-        let (file, which) = match catalog.newest_in_project(&self.env.cwd, usize::MAX) {
-            Some(file) => (Some(file), "this project's newest session"),
-            None => (catalog.newest(), "the newest session of all, as this project has none"),
-        };
-        let Some(file) = file else {
+        let in_project = lookup::newest_in_project(&catalog.logs, &self.env.cwd, usize::MAX);
+        let Some(log) = in_project.or_else(|| lookup::newest(&catalog)) else {
             bail!(
                 "no sessions found in {}. Name a transcript, or a folder with --dir",
                 catalog.places()
             );
         };
-        output::note(&format!("using {which}: {}", file.path.display()));
-        Ok(Target { path: file.path.clone(), session: None })
+        let which = match in_project {
+            Some(_) => "this project's newest session",
+            None => "the newest session of all, as this project has none",
+        };
+        output::note(&format!("using {which}: {}", log.path().display()));
+        Ok(log.location.clone())
     }
 
-    /// [`Self::read_file`], for one session. Says which, if the file has several.
-    pub fn read(&self, target: &Target, options: Options) -> anyhow::Result<Reader> {
-        let reader = self.read_file(target, options)?;
-        if let (None, count @ 2..) = (&target.session, reader.profiles().len()) {
-            let id = reader.profile()?.session.facts.id.as_deref().unwrap_or_default();
-            output::note(&format!(
-                "{} holds {count} sessions; using the latest, {id}. Pick another with -s",
-                target.path.display()
-            ));
-        }
-        Ok(reader)
-    }
-
-    /// Reads a file to its end, with a progress bar, and prints its warnings.
-    pub fn read_file(&self, target: &Target, options: Options) -> anyhow::Result<Reader> {
-        let progress =
-            output::progress(target.path.metadata().map_or(0, |metadata| metadata.len()));
-        let mut reader = Reader::open(
-            &target.path,
-            Options { session: target.session.clone(), progress, ..options },
-        )?;
-        reader.options.progress = None;
-        Input::of(&reader).warnings.iter().for_each(|warning| output::warn(warning));
-        Ok(reader)
+    /// Finds the session that `args` name, and reads it to its end.
+    pub fn read_named<H: Keep>(&self, args: &SessionArgs) -> anyhow::Result<Reader<H>> {
+        let location = self.locate(args)?;
+        reading::read_session(&location, self.read_settings()?)
     }
 
     /// Starts to follow a session. If none was named, it moves on to the project's next.
-    pub fn follow(&self, args: &SessionArgs, options: Options) -> anyhow::Result<Follower> {
-        let places = Places { dirs: self.settings.dir.clone(), env: self.env.clone() };
-        let roams = args.name.is_none() && args.session.is_none();
-        Follower::start(&self.locate(args)?, options, places, roams)
+    pub fn follow<H: Keep>(
+        &self,
+        args: &SessionArgs,
+        settings: ReadSettings,
+    ) -> anyhow::Result<Follower<H>> {
+        let moves_on = !args.is_given();
+        Follower::start(self.locate(args)?, settings, self.search_places(), moves_on)
     }
 
-    /// A session that was named by its path may lie where no search would find its id.
-    pub fn view(&self, args: &SessionArgs, id: &str) -> RenderSettings {
-        let by_path =
-            args.name.as_deref().filter(|name| name.exists() || *name == Path::new(STDIN));
-        let dirs =
-            self.settings.dir.iter().map(|dir| format!(" -d {}", quoted(&dir.to_string_lossy())));
-        let handle = match (by_path, &args.session) {
-            (Some(path), Some(id)) => {
-                format!("{} -s {}", quoted(&path.to_string_lossy()), quoted(id))
-            }
-            (Some(path), None) => quoted(&path.to_string_lossy()),
-            (None, _) => quoted(short_id(id)) + &dirs.collect::<String>(),
-        };
-        RenderSettings { zone: self.zone(), handle }
+    /// Reads many sessions' spending, with a progress bar, and prints the warnings.
+    pub fn read_spending(
+        &self,
+        catalog: &Catalog,
+        query: SpendingQuery,
+    ) -> anyhow::Result<Spending> {
+        let spending = with_progress(self.read_settings()?, |settings| {
+            Spending::read(catalog, settings.clone(), query)
+        });
+        output::warn_of_each(&spending.warnings);
+        Ok(spending)
+    }
+
+    /// `None` without a weekly budget.
+    pub fn allowance(&self) -> Option<Allowance> {
+        let dollars = self.settings.weekly_budget.filter(|budget| !budget.is_zero())?;
+        Some(Allowance { dollars, started: self.calendar().start_of_week(self.now()?)? })
+    }
+
+    /// What has been spent this week, in the sessions at `paths` too. Reads nothing, and gives
+    /// `None`, without a weekly budget.
+    pub fn read_week<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a Path>,
+    ) -> anyhow::Result<Option<Week>> {
+        let Some(allowance) = self.allowance() else { return Ok(None) };
+        let mut catalog = self.catalog()?;
+        for path in paths {
+            catalog.include(path);
+        }
+        let query = SpendingQuery { since: Some(allowance.started), with_waste: false };
+        Ok(Some(Week::of(allowance, &self.read_spending(&catalog, query)?)))
     }
 }

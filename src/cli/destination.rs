@@ -3,14 +3,14 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context as _, ensure};
 
-use crate::read::head::{Reach, head};
+use crate::read::head::head_of_file;
 use crate::sys::atomic_file::{AtomicFile, IfExists};
 
 pub enum Destination {
     Stdout(BufWriter<io::Stdout>),
-    File { draft: BufWriter<AtomicFile>, path: PathBuf, force: bool },
+    File { out: BufWriter<AtomicFile>, path: PathBuf, if_exists: IfExists },
 }
 
 impl Destination {
@@ -19,32 +19,29 @@ impl Destination {
     pub fn open<'a>(
         path: Option<&Path>,
         force: bool,
-        mut inputs: impl Iterator<Item = &'a Path>,
+        inputs: impl Iterator<Item = &'a Path>,
     ) -> anyhow::Result<Self> {
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
             return Ok(Self::Stdout(BufWriter::new(io::stdout())));
         };
         if path.symlink_metadata().is_ok() {
-            let shown = path.display();
-            ensure!(path.is_file(), "{shown}: not a regular file. Name another");
-            let is_input =
-                inputs.any(|input| input.canonicalize().ok() == path.canonicalize().ok());
-            let is_log = head(path, Reach::Start).is_ok_and(|head| !head.format.is_export);
+            ensure_replaceable(path, inputs)?;
             ensure!(
-                !is_input && !is_log,
-                "{shown}: this is a transcript, and is never replaced. Name another file"
+                force,
+                "{}: already exists. Name another file, or pass --force",
+                path.display()
             );
-            ensure!(force, "{shown}: already exists. Name another file, or pass --force");
         }
-        let draft = AtomicFile::new(path).with_context(|| cannot_write(path))?;
-        Ok(Self::File { draft: BufWriter::new(draft), path: path.to_owned(), force })
+        let file = AtomicFile::new(path).with_context(|| cannot_write(path))?;
+        let if_exists = if force { IfExists::Replace } else { IfExists::Fail };
+        Ok(Self::File { out: BufWriter::new(file), path: path.to_owned(), if_exists })
     }
 
     pub fn write(&mut self, bytes: impl AsRef<[u8]>) -> anyhow::Result<()> {
         match self {
             Self::Stdout(out) => Ok(out.write_all(bytes.as_ref())?),
-            Self::File { draft, path, .. } => {
-                draft.write_all(bytes.as_ref()).with_context(|| cannot_write(path))
+            Self::File { out, path, .. } => {
+                out.write_all(bytes.as_ref()).with_context(|| cannot_write(path))
             }
         }
     }
@@ -52,15 +49,32 @@ impl Destination {
     pub fn finish(self) -> anyhow::Result<()> {
         match self {
             Self::Stdout(mut out) => Ok(out.flush()?),
-            Self::File { draft, path, force } => {
-                let if_exists = if force { IfExists::Replace } else { IfExists::Fail };
-                let draft = draft.into_inner().map_err(io::IntoInnerError::into_error);
-                draft
-                    .and_then(|draft| draft.file.sync_all().and_then(|()| draft.publish(if_exists)))
-                    .with_context(|| cannot_write(&path))
+            Self::File { out, path, if_exists } => {
+                publish(out, if_exists).with_context(|| cannot_write(&path))
             }
         }
     }
+}
+
+fn ensure_replaceable<'a>(
+    path: &Path,
+    mut inputs: impl Iterator<Item = &'a Path>,
+) -> anyhow::Result<()> {
+    let shown = path.display();
+    ensure!(path.is_file(), "{shown}: not a regular file. Name another");
+    let is_input = inputs.any(|input| input.canonicalize().ok() == path.canonicalize().ok());
+    let is_log = head_of_file(path).is_some_and(|head| !head.format.is_export);
+    ensure!(
+        !is_input && !is_log,
+        "{shown}: this is a transcript, and is never replaced. Name another file"
+    );
+    Ok(())
+}
+
+fn publish(out: BufWriter<AtomicFile>, if_exists: IfExists) -> io::Result<()> {
+    let atomic = out.into_inner().map_err(io::IntoInnerError::into_error)?;
+    atomic.file.sync_all()?;
+    atomic.publish(if_exists)
 }
 
 fn cannot_write(path: &Path) -> String {

@@ -1,17 +1,12 @@
 //! Standard output for results, and standard error for everything else.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use crate::read::Progress;
+use crate::render::page::WIDTH;
 use crate::render::text;
 use crate::render::tone::Tone;
-
-const PROGRESS_AFTER: Duration = Duration::from_secs(1);
 
 /// Prints text, without its colours unless they are wanted.
 pub fn print(text: &str) -> io::Result<()> {
@@ -44,7 +39,8 @@ pub fn print_raw(text: &str) -> io::Result<()> {
 pub fn confirm(question: &str) -> anyhow::Result<bool> {
     write!(io::stderr(), "{} [y/N] ", text::plain(question))?;
     let mut answer = String::new();
-    if io::stdin().read_line(&mut answer)? == 0 {
+    io::stdin().read_line(&mut answer)?;
+    if answer.is_empty() {
         writeln!(io::stderr())?;
         anyhow::bail!(
             "there was no answer, so nothing was done. Pass --yes to go ahead without one"
@@ -53,10 +49,14 @@ pub fn confirm(question: &str) -> anyhow::Result<bool> {
     Ok(matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
 }
 
-/// The terminal's width, or 80 on a pipe.
+/// The terminal's width, but at least 80, which is also the width of a pipe.
 pub fn width() -> usize {
-    let size = io::stdout().is_terminal().then(crossterm::terminal::size).and_then(Result::ok);
-    size.map_or(0, |(columns, _)| usize::from(columns)).max(crate::render::page::WIDTH)
+    if io::stdout().is_terminal()
+        && let Ok((columns, _)) = crossterm::terminal::size()
+    {
+        return usize::from(columns).max(WIDTH);
+    }
+    WIDTH
 }
 
 pub fn note(message: &str) {
@@ -67,6 +67,12 @@ pub fn warn(message: &str) {
     say(Tone::Warn, "warning", message);
 }
 
+pub fn warn_of_each(messages: &[String]) {
+    for message in messages {
+        warn(message);
+    }
+}
+
 pub fn error(message: &str) {
     say(Tone::Bad, "error", message);
 }
@@ -75,21 +81,4 @@ fn say(tone: Tone, kind: &str, message: &str) {
     let message: Vec<_> = message.trim_end().lines().map(text::plain).collect();
     // With standard error closed, there is nowhere left to report to.
     let _ = writeln!(anstream::stderr(), "{}: {}", tone.paint(kind), message.join("\n  "));
-}
-
-/// On a terminal, a bar that appears after a second and goes when it is dropped.
-pub fn progress(total_bytes: u64) -> Option<Progress> {
-    if !io::stderr().is_terminal() {
-        return None;
-    }
-    let style = ProgressStyle::with_template("reading {bar:40} {decimal_bytes}").ok()?;
-    let bar = ProgressBar::hidden().with_style(style).with_finish(ProgressFinish::AndClear);
-    bar.set_length(total_bytes);
-    let started = Instant::now();
-    Some(Arc::new(move |bytes| {
-        if bar.is_hidden() && started.elapsed() > PROGRESS_AFTER {
-            bar.set_draw_target(ProgressDrawTarget::stderr());
-        }
-        bar.inc(bytes);
-    }))
 }

@@ -1,27 +1,21 @@
-//! Settings: from flags, then `CTXROT_*` variables, then the config file.
-//!
-//! Variables and config keys are turned into flags, so all three go through one parser.
+//! The settings that every command takes. `config.rs` says where their values come from.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, anyhow, bail};
 use clap::builder::PossibleValuesParser;
-use clap::{ArgMatches, Args, ColorChoice, FromArgMatches};
+use clap::{Args, ColorChoice};
 use jiff::tz::TimeZone;
 
-use super::period::Moment;
+use super::moment::Moment;
 use super::values;
 use crate::format::{FORMATS, Tokenizer};
+use crate::model::method::Method;
 use crate::model::units::{Tokens, Usd};
 use crate::render::segment::Template;
-use crate::session::method::Method;
-use crate::sys::env::Env;
-
-const CONFIG_VERSION: i64 = 1;
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Settings (also CTXROT_* variables, and keys in config.toml)")]
-pub struct Settings {
+pub struct UserSettings {
     /// Search this folder for sessions, in place of the agents' own (repeatable)
     #[arg(short, long, global = true, value_name = "DIR")]
     pub dir: Vec<PathBuf>,
@@ -95,93 +89,4 @@ pub struct Settings {
     /// Decode on this many threads [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     pub threads: Option<u8>,
-}
-
-impl Settings {
-    pub fn load(flags: &ArgMatches, env: &Env) -> anyhow::Result<Self> {
-        let mut settings = Self::default();
-        let named = env.path("CTXROT_CONFIG");
-        if let Some(path) =
-            named.clone().or(env.config_dir.as_ref().map(|dir| dir.join("config.toml")))
-        {
-            match std::fs::read_to_string(&path) {
-                Err(error) if error.kind() == std::io::ErrorKind::NotFound && named.is_none() => {
-                    Ok(())
-                }
-                text => text
-                    .map_err(Into::into)
-                    .and_then(|text| settings.apply_config(&text, &path, env)),
-            }
-            .with_context(|| path.display().to_string())?;
-        }
-        for name in env.vars.keys().filter_map(|name| name.to_str()) {
-            let Some(key) =
-                name.strip_prefix("CTXROT_").map(|key| key.to_lowercase().replace('_', "-"))
-            else {
-                continue;
-            };
-            if let Some(value) = env.var(name).filter(|_| keys().contains(&key)) {
-                let values = match &*key {
-                    "dir" | "scope" => std::env::split_paths(value)
-                        .map(|path| path.display().to_string())
-                        .collect(),
-                    _ => vec![value.to_owned()],
-                };
-                settings.set(&key, &values).context(name.to_owned())?;
-            }
-        }
-        settings.update_from_arg_matches(flags)?;
-        Ok(settings)
-    }
-
-    fn apply_config(&mut self, text: &str, path: &Path, env: &Env) -> anyhow::Result<()> {
-        let (table, keys): (toml::Table, _) =
-            (text.trim_start_matches('\u{feff}').parse()?, keys());
-        for (key, value) in table {
-            if key == "version" {
-                match value.as_integer() {
-                    Some(1..=CONFIG_VERSION) => continue,
-                    _ => bail!(
-                        "version {value} is not known; this ctxrot reads version {CONFIG_VERSION}"
-                    ),
-                }
-            }
-            let flag = key.replace('_', "-");
-            if !keys.contains(&flag) {
-                bail!("unknown key `{key}`. The keys are {}", keys.join(", "));
-            }
-            let spelled = |value: &toml::Value| match (value.as_str(), &*flag) {
-                (Some(file), "dir" | "prices") => {
-                    let in_home = file.strip_prefix("~/").and_then(|file| env.in_home(file));
-                    in_home.unwrap_or(path.with_file_name("").join(file)).display().to_string()
-                }
-                (Some(text), _) => text.to_owned(),
-                (None, _) => value.to_string(),
-            };
-            let values = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
-            self.set(&flag, &values.iter().map(spelled).collect::<Vec<_>>())
-                .with_context(|| format!("`{key}`"))?;
-        }
-        Ok(())
-    }
-
-    fn set(&mut self, key: &str, values: &[String]) -> anyhow::Result<()> {
-        let matches =
-            parser().try_get_matches_from(values.iter().map(|value| format!("--{key}={value}")));
-        let matches = matches.map_err(|error| {
-            let message = error.to_string();
-            let lines =
-                message.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());
-            anyhow!("{}", lines.map(str::trim).collect::<Vec<_>>().join(" "))
-        })?;
-        Ok(self.update_from_arg_matches(&matches)?)
-    }
-}
-
-fn parser() -> clap::Command {
-    Settings::augment_args(clap::Command::new("ctxrot").no_binary_name(true))
-}
-
-fn keys() -> Vec<String> {
-    parser().get_arguments().filter_map(|argument| argument.get_long()).map(str::to_owned).collect()
 }

@@ -15,8 +15,8 @@ use super::{fallback, prompt, sections};
 use crate::model::figures::{bytes, counted};
 use crate::model::units::{Tokens, Usd};
 use crate::render::text;
-use crate::report::SchemaVersion;
 use crate::report::deep_analysis::{AnalysisStep, AnalysisStopReason, DeepAnalysis, ReportAuthor};
+use crate::report::schema_version::SchemaVersion;
 
 const MAX_SUB_QUERY_BYTES: usize = 200_000;
 

@@ -4,11 +4,12 @@ use anyhow::bail;
 
 use super::completion::ModelCompletion;
 use super::message::OutboundMessage;
-use crate::metric::cost::UsageTotals;
-use crate::model::event::Modifiers;
+use crate::model::response::Modifiers;
 use crate::model::units::{Tokens, Usd};
 use crate::model::usage::Usage;
-use crate::pricing::{ModelPrice, Prices};
+use crate::pricing::rates::ModelPrice;
+use crate::pricing::table::Prices;
+use crate::report::cost::UsageTotals;
 
 /// Fewer than prose has, as prompts here are mostly figures and an estimate should err high.
 const BYTES_PER_TOKEN: usize = 3;

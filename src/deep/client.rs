@@ -14,7 +14,8 @@ use super::logger::Logger;
 use super::message::OutboundMessage;
 use crate::export::redact::Redactor;
 use crate::model::figures::{bytes, counted, duration};
-use crate::model::units::{Time, Tokens};
+use crate::model::time::Time;
+use crate::model::units::Tokens;
 use crate::render::text;
 
 const MAX_ATTEMPTS: u32 = 4;

@@ -3,10 +3,10 @@
 use super::sections;
 use super::session_api::{SessionApi, ToolOutputTotal};
 use super::stop_reason::describe_stop;
+use crate::metric::loops::what_repeated;
 use crate::model::figures::{UNKNOWN, bytes, counted, tokens, total};
 use crate::model::units::Tokens;
 use crate::render::words::name_of;
-use crate::report::advice::what_repeated;
 use crate::report::analysis::Analysis;
 use crate::report::deep_analysis::AnalysisStopReason;
 use crate::report::stats::Stats;

@@ -10,12 +10,13 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::outbound::OutboundFilter;
-use crate::metric::calls::{Call, Calls};
+use crate::metric::analysis::scored_text;
+use crate::metric::model_calls::{ModelCall, ModelCalls};
 use crate::metric::repetition::repeated_passage;
 use crate::model::overlap::{self, Wording, round};
-use crate::report::analysis::{Analysis, Repetition, scored_text};
+use crate::report::analysis::{Analysis, Repetition};
 use crate::report::stats::Stats;
-use crate::session::journal::ToolUseEntry;
+use crate::session::call_texts::ToolText;
 
 const SCORE_DECIMALS: usize = 3;
 
@@ -23,7 +24,7 @@ pub struct SessionApi<'a> {
     pub stats: &'a Stats,
     pub analysis: &'a Analysis,
     pub filter: OutboundFilter,
-    calls: &'a Calls<'a>,
+    calls: &'a ModelCalls<'a>,
     /// A tool call's id is its place here, from 1.
     tool_calls: Vec<ListedToolCall<'a>>,
 }
@@ -31,7 +32,7 @@ pub struct SessionApi<'a> {
 struct ListedToolCall<'a> {
     /// The `seq` of the model call that made it.
     seq: u64,
-    entry: &'a ToolUseEntry,
+    text: &'a ToolText,
 }
 
 /// All the calls to one tool. The model is sent this as JSON.
@@ -47,13 +48,13 @@ impl<'a> SessionApi<'a> {
     pub fn new(
         stats: &'a Stats,
         analysis: &'a Analysis,
-        calls: &'a Calls<'a>,
+        calls: &'a ModelCalls<'a>,
         filter: OutboundFilter,
     ) -> Self {
         let mut tool_calls = Vec::new();
         for call in &calls.list {
-            for entry in &call.entry.tools {
-                tool_calls.push(ListedToolCall { seq: call.seq, entry });
+            for text in &call.text.tools {
+                tool_calls.push(ListedToolCall { seq: call.seq, text });
             }
         }
         Self { stats, analysis, filter, calls, tool_calls }
@@ -69,7 +70,7 @@ impl<'a> SessionApi<'a> {
                 Some(second) => self.score_pair(first, second),
                 None => Ok(json!(self.repetition_score(self.find_call(first)?.seq))),
             },
-            "get_completion_text" => Ok(self.filter.value(&self.find_call(first)?.entry.reply)),
+            "get_completion_text" => Ok(self.filter.value(&self.find_call(first)?.text.reply)),
             "get_messages_json" => Ok(self.messages_json(self.find_call(first)?)),
             "get_tool_input" => Ok(self.tool_input(self.find_tool_call(first)?)),
             "get_tool_output" => Ok(self.tool_output(self.find_tool_call(first)?)),
@@ -102,13 +103,13 @@ impl<'a> SessionApi<'a> {
     pub fn tool_totals(&self) -> Vec<ToolOutputTotal<'a>> {
         let mut by_name = BTreeMap::new();
         for tool_call in &self.tool_calls {
-            let name = tool_call.entry.name.as_str();
+            let name = tool_call.text.name.as_str();
             let total =
                 by_name.entry(name).or_insert(ToolOutputTotal { name, ..Default::default() });
             total.calls += 1;
-            if let Some(result) = &tool_call.entry.result {
+            if let Some(result) = &tool_call.text.result {
                 total.output_bytes = total.output_bytes.saturating_add(result.bytes);
-                if result.outcome.failed {
+                if result.details.failed {
                     total.errors += 1;
                 }
             }
@@ -136,48 +137,48 @@ impl<'a> SessionApi<'a> {
         session
     }
 
-    fn call_row(&self, call: &Call<'_>) -> Value {
-        let entry = call.entry;
+    fn call_row(&self, call: &ModelCall<'_>) -> Value {
+        let text = call.text;
         let usage = call.usage();
         json!({
             "seq": call.seq,
-            "line": entry.line,
-            "model": self.filter.value(&entry.model),
-            "agent": self.filter.value(&entry.agent),
+            "line": text.line,
+            "model": self.filter.value(&text.model),
+            "agent": self.filter.value(text.thread.subagent()),
             "prompt_tokens": usage.prompt(),
             "completion_tokens": usage.output,
             "cache_read_tokens": usage.cache_read,
             "cost_usd": call.cost(),
-            "error": self.filter.value(&entry.detail.error),
+            "error": self.filter.value(&text.detail.error),
         })
     }
 
     fn tool_call_row(&self, id: u64, tool_call: &ListedToolCall<'_>) -> Value {
-        let result = tool_call.entry.result.as_ref();
+        let result = tool_call.text.result.as_ref();
         json!({
             "id": id,
             "seq": tool_call.seq,
-            "name": self.filter.value(&tool_call.entry.name),
+            "name": self.filter.value(&tool_call.text.name),
             "output_bytes": result.map(|result| result.bytes),
-            "failed": result.map(|result| result.outcome.failed),
+            "failed": result.map(|result| result.details.failed),
         })
     }
 
     /// A call's whole prompt, or only its new messages if the log has no more.
-    fn messages_json(&self, call: &Call<'a>) -> Value {
+    fn messages_json(&self, call: &ModelCall<'a>) -> Value {
         let messages = self.calls.prompt(call).unwrap_or_else(|| call.new_messages());
         Value::String(self.filter.value(messages).to_string())
     }
 
-    fn tool_input(&self, tool_call: &ToolUseEntry) -> Value {
+    fn tool_input(&self, tool_call: &ToolText) -> Value {
         self.filter.json_text(tool_call.input.as_deref())
     }
 
-    fn tool_output(&self, tool_call: &ToolUseEntry) -> Value {
+    fn tool_output(&self, tool_call: &ToolText) -> Value {
         let Some(result) = &tool_call.result else {
             return Value::Null;
         };
-        self.filter.value(result.text.as_ref().or(result.outcome.error.as_ref()))
+        self.filter.value(result.text.as_ref().or(result.details.error.as_ref()))
     }
 
     fn score_pair(&self, first: &Value, second: &Value) -> Result<Value, String> {
@@ -196,13 +197,13 @@ impl<'a> SessionApi<'a> {
         if let Some(text) = text_or_seq.as_str() {
             return Ok(overlap::clean(text));
         }
-        match scored_text(self.find_call(text_or_seq)?, self.calls.prose) {
+        match scored_text(self.find_call(text_or_seq)?, self.calls.reply_style) {
             Some(text) => Ok(self.filter.text(&text)),
             None => Err(format!("call {text_or_seq} has no text to score")),
         }
     }
 
-    fn find_call(&self, seq: &Value) -> Result<&Call<'a>, String> {
+    fn find_call(&self, seq: &Value) -> Result<&ModelCall<'a>, String> {
         let seq = whole_number(seq).ok_or("expected a call's seq")?;
         // A call's `seq` is its place in the list, unless the log has its own numbering.
         if let Some(call) = nth_from_one(&self.calls.list, seq)
@@ -214,10 +215,10 @@ impl<'a> SessionApi<'a> {
         found.ok_or_else(|| format!("no call has the seq {seq}. See session.calls"))
     }
 
-    fn find_tool_call(&self, id: &Value) -> Result<&ToolUseEntry, String> {
+    fn find_tool_call(&self, id: &Value) -> Result<&ToolText, String> {
         let id = whole_number(id).ok_or("expected a tool call's id")?;
         match nth_from_one(&self.tool_calls, id) {
-            Some(tool_call) => Ok(tool_call.entry),
+            Some(tool_call) => Ok(tool_call.text),
             None => Err(format!("no tool call has the id {id}. See session.tools")),
         }
     }

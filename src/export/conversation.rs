@@ -1,15 +1,16 @@
 //! A session's calls, text and totals, for the formats that write a whole session as one record.
 
 use crate::format::DSPY;
-use crate::metric::calls::{Call, Calls};
+use crate::metric::model_calls::{ModelCall, ModelCalls};
 use crate::metric::profile::Profile;
+use crate::metric::settings::ReportSettings;
 use crate::model::units::{Tokens, Usd};
 use crate::model::usage::Usage;
-use crate::read::Reader;
-use crate::report::Circumstances;
-use crate::report::stats::{SessionInfo, Stats};
-use crate::session::journal::ToolUseEntry;
-use crate::session::turn::Billed;
+use crate::read::session::ReadSession;
+use crate::report::stats::SessionInfo;
+use crate::session::call_texts::ToolText;
+use crate::session::keep::HistoryWithText;
+use crate::session::turn::BilledCall;
 
 /// How many bytes of a failed tool's output stand in for an error message that the log lacks.
 const ERROR_EXCERPT_BYTES: usize = 500;
@@ -25,7 +26,7 @@ pub enum ContentPolicy {
 pub struct ExportedConversation<'a> {
     pub profile: &'a Profile,
     pub info: SessionInfo,
-    pub calls: Calls<'a>,
+    pub calls: ModelCalls<'a>,
     /// The session may have cost more than its total.
     pub is_lower_bound: bool,
     content_policy: ContentPolicy,
@@ -43,32 +44,31 @@ pub struct ConversationTotals {
 }
 
 impl ConversationTotals {
-    fn add_bill(&mut self, billed: &Billed) {
+    fn add_bill(&mut self, billed: &BilledCall) {
         self.usage += billed.usage;
         if let Some(cost) = billed.cost {
             self.cost = Some(self.cost.unwrap_or_default() + cost.total());
         }
     }
 
-    fn add_call(&mut self, call: &Call<'_>) {
+    fn add_call(&mut self, call: &ModelCall<'_>) {
         if let Some(turn) = call.turn {
             self.add_bill(&turn.own);
         }
         self.max_prompt = self.max_prompt.max(call.usage().prompt());
-        if let Some(duration_ms) = call.entry.detail.duration_ms {
+        if let Some(duration_ms) = call.text.detail.duration_ms {
             self.duration_ms = Some(self.duration_ms.unwrap_or(0).saturating_add(duration_ms));
         }
     }
 }
 
 impl<'a> ExportedConversation<'a> {
-    /// `profile` must have kept its text.
-    pub fn new(reader: &Reader, profile: &'a Profile, content_policy: ContentPolicy) -> Self {
-        let stats = Stats::of_profile(reader, profile, &Circumstances::default());
+    pub fn new(read: &ReadSession<'a, HistoryWithText>, content_policy: ContentPolicy) -> Self {
+        let stats = read.stats(&ReportSettings::default());
         Self {
-            profile,
+            profile: read.profile,
             info: stats.session,
-            calls: profile.calls(),
+            calls: read.calls(),
             is_lower_bound: stats.cost.lower_bound,
             content_policy,
         }
@@ -79,7 +79,7 @@ impl<'a> ExportedConversation<'a> {
         if self.content_policy == ContentPolicy::Omit {
             return false;
         }
-        self.calls.list.iter().any(has_text) || !self.profile.journal().unanswered().is_empty()
+        self.calls.list.iter().any(has_text) || !self.calls.unanswered.is_empty()
     }
 
     /// `content`, unless content is to be left out. All text of the conversation passes through
@@ -92,20 +92,20 @@ impl<'a> ExportedConversation<'a> {
     }
 
     /// What to write as the error of a model call, if it failed.
-    pub fn call_error<'c>(&self, call: &Call<'c>) -> Option<&'c str> {
-        let message = call.entry.detail.error.as_deref()?;
+    pub fn call_error<'c>(&self, call: &ModelCall<'c>) -> Option<&'c str> {
+        let message = call.text.detail.error.as_deref()?;
         Some(self.error_text(Some(message)))
     }
 
     /// What to write as the error of a tool call, if it failed.
-    pub fn tool_error<'t>(&self, tool: &'t ToolUseEntry) -> Option<&'t str> {
+    pub fn tool_error<'t>(&self, tool: &'t ToolText) -> Option<&'t str> {
         let result = tool.result.as_ref()?;
-        if !result.outcome.failed {
+        if !result.details.failed {
             return None;
         }
         let output = result.text.as_deref();
         let excerpt = output.map(|text| &text[..text.floor_char_boundary(ERROR_EXCERPT_BYTES)]);
-        Some(self.error_text(result.outcome.error.as_deref().or(excerpt)))
+        Some(self.error_text(result.details.error.as_deref().or(excerpt)))
     }
 
     /// Error messages quote inputs and outputs, so they are content too.
@@ -129,7 +129,7 @@ impl<'a> ExportedConversation<'a> {
         self.profile.session.facts.framework.as_deref().unwrap_or(self.info.format)
     }
 
-    pub fn model_name(&self, billed: &Billed) -> &str {
+    pub fn model_name(&self, billed: &BilledCall) -> &str {
         &self.profile.session.models[billed.model].name
     }
 
@@ -145,25 +145,25 @@ impl<'a> ExportedConversation<'a> {
     }
 }
 
-fn has_text(call: &Call<'_>) -> bool {
-    let entry = call.entry;
-    entry.reply.is_some()
-        || entry.messages.iter().any(|message| message.text.is_some())
-        || entry.tools.iter().any(|tool| tool.input.is_some())
+fn has_text(call: &ModelCall<'_>) -> bool {
+    let text = call.text;
+    text.reply.is_some()
+        || text.messages.iter().any(|message| message.text.is_some())
+        || text.tools.iter().any(|tool| tool.input.is_some())
 }
 
 /// The id of the tool call at `index` in `call`: the log's, or else one such as `call-12-1`.
-pub fn tool_id(call: &Call<'_>, index: usize) -> String {
-    match call.entry.tools[index].id.as_deref() {
+pub fn tool_id(call: &ModelCall<'_>, index: usize) -> String {
+    match call.text.tools[index].id.as_deref() {
         Some(logged) => logged.to_owned(),
         None => format!("call-{}-{}", call.seq, index + 1),
     }
 }
 
 /// How long a tool ran: what the log says, or else the time from its call to its result.
-pub fn tool_duration_ms(tool: &ToolUseEntry) -> Option<u64> {
+pub fn tool_duration_ms(tool: &ToolText) -> Option<u64> {
     let result = tool.result.as_ref()?;
-    if let Some(logged) = result.outcome.duration_ms {
+    if let Some(logged) = result.details.duration_ms {
         return Some(logged);
     }
     let seconds = result.time?.seconds_since(tool.time?);

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::flat_rows::FlatRows;
 use super::writer::{ExportWriter, SessionRecords};
-use crate::metric::profile::Profile;
-use crate::read::Reader;
+use crate::read::session::ReadSession;
 use crate::render::csv;
 use crate::report::export::FlatTurn;
+use crate::session::history::History;
 
 #[derive(Default)]
 pub struct CsvWriter {
@@ -15,9 +15,7 @@ pub struct CsvWriter {
 }
 
 impl ExportWriter for CsvWriter {
-    fn needs_text(&self) -> bool {
-        false
-    }
+    type Kept = History;
 
     /// The columns are the fields of a [`FlatTurn`].
     fn header(&self) -> Option<String> {
@@ -26,8 +24,8 @@ impl ExportWriter for CsvWriter {
         Some(csv::header(columns))
     }
 
-    fn records(&mut self, reader: &Reader, profile: &Profile) -> SessionRecords {
-        self.rows.records(reader, profile)
+    fn records(&mut self, read: &ReadSession<'_, Self::Kept>) -> SessionRecords {
+        self.rows.records(read)
     }
 
     fn line(&self, record: &Value) -> String {

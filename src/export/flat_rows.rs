@@ -3,31 +3,35 @@
 use serde_json::json;
 
 use super::writer::SessionRecords;
+use crate::across::dedup::{Deduplicator, Seniority};
 use crate::metric::profile::Profile;
-use crate::model::id::Digest;
-use crate::model::units::Set;
-use crate::read::Reader;
+use crate::metric::turns::{turn_rows, unattributed_rows};
+use crate::read::session::ReadSession;
 use crate::report::export::FlatTurn;
 use crate::report::stats::SessionInfo;
-use crate::report::turns::{self, TurnRow};
+use crate::report::turns::TurnRow;
+use crate::session::history::History;
 
 /// Makes the rows of one session after another. Each response gets one row in the whole export, so
 /// that a fork's copies count once.
 #[derive(Default)]
 pub struct FlatRows {
-    written_responses: Set<Digest>,
+    written_responses: Deduplicator<()>,
 }
 
 impl FlatRows {
     /// A [`FlatTurn`] for each turn, and then one for each charge that is no turn.
-    pub fn records(&mut self, reader: &Reader, profile: &Profile) -> SessionRecords {
-        let info = SessionInfo::of(reader, &profile.session);
+    pub fn records(&mut self, read: &ReadSession<'_, History>) -> SessionRecords {
+        let session = &read.profile.session;
+        let mut rows = turn_rows(read.profile, read.history);
+        rows.extend(unattributed_rows(session));
+        let id_of = |row: &TurnRow| Some(session.global_id(row.id));
+        let new_rows = self.written_responses.keep_new(Seniority::of(read), rows, id_of);
+
+        let info = read.info();
         let mut records = Vec::new();
-        for row in turns::rows(profile).into_iter().chain(turns::unattributed(profile)) {
-            let is_new = self.written_responses.insert(profile.session.global_id(row.id));
-            if is_new {
-                records.push(json!(flat_turn(row, profile, &info)));
-            }
+        for row in new_rows {
+            records.push(json!(flat_turn(row, read.profile, &info)));
         }
         SessionRecords { records, has_content: false }
     }

@@ -6,16 +6,17 @@ use super::conversation::{ContentPolicy, ExportedConversation, tool_duration_ms,
 use super::writer::{ExportWriter, SessionRecords};
 use crate::format::SUB_QUERIES;
 use crate::format::native::VERSION;
-use crate::metric::calls::Call;
-use crate::metric::profile::Profile;
-use crate::model::event::UNATTRIBUTED;
-use crate::model::units::{Time, Usd};
+use crate::metric::model_calls::ModelCall;
+use crate::model::response::CallType;
+use crate::model::time::Time;
+use crate::model::units::Usd;
 use crate::model::usage::Usage;
-use crate::read::Reader;
+use crate::read::session::ReadSession;
 use crate::report::export::{
     NativeExport, NativeModelCall, NativeSession, NativeSummary, NativeToolCall,
 };
-use crate::session::journal::ResultEntry;
+use crate::session::call_texts::ResultText;
+use crate::session::keep::HistoryWithText;
 
 /// The estimate for a tool's output whose tokens the log does not give.
 const CHARACTERS_PER_TOKEN: u64 = 4;
@@ -25,12 +26,10 @@ pub struct NativeWriter {
 }
 
 impl ExportWriter for NativeWriter {
-    fn needs_text(&self) -> bool {
-        true
-    }
+    type Kept = HistoryWithText;
 
-    fn records(&mut self, reader: &Reader, profile: &Profile) -> SessionRecords {
-        let conversation = ExportedConversation::new(reader, profile, self.content_policy);
+    fn records(&mut self, read: &ReadSession<'_, Self::Kept>) -> SessionRecords {
+        let conversation = ExportedConversation::new(read, self.content_policy);
         let export = NativeExport {
             ctxrot_version: env!("CARGO_PKG_VERSION"),
             format_version: VERSION,
@@ -86,7 +85,8 @@ fn model_calls<'a>(conversation: &'a ExportedConversation<'_>) -> Vec<NativeMode
     for (seq, extra) in (last_seq + 1..).zip(&calls.extras) {
         let cost = extra.cost.map(|cost| cost.total());
         let billed = billed_call(seq, conversation.model_name(extra), extra.usage, cost);
-        model_calls.push(NativeModelCall { call_type: Some(UNATTRIBUTED), ..billed });
+        model_calls
+            .push(NativeModelCall { call_type: Some(CallType::Unattributed.as_str()), ..billed });
     }
     model_calls
 }
@@ -109,30 +109,30 @@ fn billed_call(seq: u64, model: &str, usage: Usage, cost: Option<Usd>) -> Native
 
 fn model_call<'a, 'p>(
     conversation: &'a ExportedConversation<'p>,
-    call: &Call<'p>,
+    call: &ModelCall<'p>,
 ) -> NativeModelCall<'a> {
-    let entry = call.entry;
+    let text = call.text;
     let whole_prompt = conversation.calls.prompt(call);
     let prompt_char_count = whole_prompt.as_deref().map(characters_in_messages);
     // An agent's log has no whole prompts, and making them would square the export's size.
-    let messages_are_new = whole_prompt.is_none() && !entry.detail.is_unscored;
+    let messages_are_new = whole_prompt.is_none() && !text.detail.is_unscored;
     let messages = if messages_are_new { Some(call.new_messages()) } else { whole_prompt };
     let messages = conversation.content(messages);
-    let billed = billed_call(call.seq, &entry.model, call.usage(), call.cost());
+    let billed = billed_call(call.seq, &text.model, call.usage(), call.cost());
     NativeModelCall {
         id: logged_id(call).unwrap_or(billed.id),
-        started_at: entry.time.map(Time::python_style),
+        started_at: text.time.map(Time::python_style),
         ended_at: end_time(call).map(Time::python_style),
-        duration_ms: entry.detail.duration_ms,
+        duration_ms: text.detail.duration_ms,
         error: conversation.call_error(call),
         prompt_char_count,
         messages_json: messages.map(|messages| Value::Array(messages).to_string()),
         messages_are_new,
-        completion: conversation.content(entry.reply.as_deref()),
-        completion_char_count: entry.reply.as_ref().map(|reply| reply.chars().count()),
-        reasoning: conversation.content(entry.thinking.as_deref()),
-        call_type: entry.detail.call_type.as_deref(),
-        iteration: entry.detail.iteration,
+        completion: conversation.content(text.reply.as_deref()),
+        completion_char_count: text.reply.as_ref().map(|reply| reply.chars().count()),
+        reasoning: conversation.content(text.thinking.as_deref()),
+        call_type: text.detail.call_type.as_ref().map(CallType::as_str),
+        iteration: text.detail.iteration,
         parent_seq: call.parent.map(|parent| conversation.calls.list[parent].seq),
         agent: subagent(call),
         ..billed
@@ -145,31 +145,31 @@ fn characters_in_messages(messages: &[Value]) -> usize {
 }
 
 /// The id that the log gives the call, or else the hash that stands for its response's id.
-fn logged_id(call: &Call<'_>) -> Option<String> {
-    if let Some(id) = &call.entry.detail.id {
+fn logged_id(call: &ModelCall<'_>) -> Option<String> {
+    if let Some(id) = &call.text.detail.id {
         return Some(id.clone());
     }
-    let response = call.entry.id?;
-    Some(format!("{:016x}", response.0))
+    let response = call.text.id?;
+    Some(format!("{:016x}", response.0.0))
 }
 
-fn end_time(call: &Call<'_>) -> Option<Time> {
-    let start = call.entry.time?;
-    let duration_ms = call.entry.detail.duration_ms?;
+fn end_time(call: &ModelCall<'_>) -> Option<Time> {
+    let start = call.text.time?;
+    let duration_ms = call.text.detail.duration_ms?;
     Some(start.plus_seconds(duration_ms as f64 / 1e3))
 }
 
 /// The subagent that made the call. A sub-query has none, as its `call_type` says what it is.
-fn subagent<'a>(call: &Call<'a>) -> Option<&'a str> {
-    let agent = call.entry.agent.as_deref()?;
-    let is_sub_query = agent == SUB_QUERIES && call.entry.detail.call_type.is_some();
+fn subagent<'a>(call: &ModelCall<'a>) -> Option<&'a str> {
+    let agent = call.text.thread.subagent()?.as_str();
+    let is_sub_query = agent == SUB_QUERIES && call.text.detail.call_type.is_some();
     if is_sub_query { None } else { Some(agent) }
 }
 
 fn tool_calls<'a>(conversation: &ExportedConversation<'a>) -> Vec<NativeToolCall<'a>> {
     let mut tool_calls = Vec::new();
     for call in &conversation.calls.list {
-        for index in 0..call.entry.tools.len() {
+        for index in 0..call.text.tools.len() {
             tool_calls.push(tool_call(conversation, call, index));
         }
     }
@@ -178,14 +178,14 @@ fn tool_calls<'a>(conversation: &ExportedConversation<'a>) -> Vec<NativeToolCall
 
 fn tool_call<'a>(
     conversation: &ExportedConversation<'_>,
-    call: &Call<'a>,
+    call: &ModelCall<'a>,
     index: usize,
 ) -> NativeToolCall<'a> {
-    let tool = &call.entry.tools[index];
+    let tool = &call.text.tools[index];
     let input = conversation.content(tool.input.as_deref());
     let result = tool.result.as_ref();
     let characters = result.map(characters_in_output);
-    let logged_tokens = result.and_then(|result| result.outcome.estimate).map(|tokens| tokens.0);
+    let logged_tokens = result.and_then(|result| result.details.estimate).map(|tokens| tokens.0);
     let estimated_tokens = characters.map(|characters| characters / CHARACTERS_PER_TOKEN);
     NativeToolCall {
         id: tool_id(call, index),
@@ -203,7 +203,7 @@ fn tool_call<'a>(
 }
 
 /// The length of a tool's output, for which its bytes stand in if its text was not kept.
-fn characters_in_output(result: &ResultEntry) -> u64 {
+fn characters_in_output(result: &ResultText) -> u64 {
     match &result.text {
         Some(text) => text.chars().count() as u64,
         None => result.bytes,

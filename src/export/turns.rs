@@ -2,8 +2,8 @@
 
 use super::flat_rows::FlatRows;
 use super::writer::{ExportWriter, SessionRecords};
-use crate::metric::profile::Profile;
-use crate::read::Reader;
+use crate::read::session::ReadSession;
+use crate::session::history::History;
 
 #[derive(Default)]
 pub struct TurnsWriter {
@@ -11,11 +11,9 @@ pub struct TurnsWriter {
 }
 
 impl ExportWriter for TurnsWriter {
-    fn needs_text(&self) -> bool {
-        false
-    }
+    type Kept = History;
 
-    fn records(&mut self, reader: &Reader, profile: &Profile) -> SessionRecords {
-        self.rows.records(reader, profile)
+    fn records(&mut self, read: &ReadSession<'_, Self::Kept>) -> SessionRecords {
+        self.rows.records(read)
     }
 }

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::metric::profile::Profile;
-use crate::read::Reader;
+use crate::read::session::ReadSession;
 use crate::render::text;
+use crate::session::keep::Keep;
 
 /// One export format.
 ///
@@ -13,19 +13,19 @@ use crate::render::text;
 /// was told to, and writes the [`line`](Self::line) of each. Records pass as JSON values so that
 /// one redactor serves every format.
 ///
-/// `needs_text` and `records` are required; the others default to JSON lines. A writer does no I/O
+/// `Kept` and `records` are required; the others default to JSON lines. A writer does no I/O
 /// and cannot fail. If the output cannot be written, the command stops calling it.
 pub trait ExportWriter {
-    /// Whether sessions must be read with their text. They are always read with their history.
-    fn needs_text(&self) -> bool;
+    /// How much of each session's past the writer needs to be read.
+    type Kept: Keep;
 
     /// What comes before the first record, with its line break. It is written even if no record is.
     fn header(&self) -> Option<String> {
         None
     }
 
-    /// The records of `profile`, which is one of the sessions that `reader` has read.
-    fn records(&mut self, reader: &Reader, profile: &Profile) -> SessionRecords;
+    /// The records of one session.
+    fn records(&mut self, read: &ReadSession<'_, Self::Kept>) -> SessionRecords;
 
     /// One record as text that is safe for a terminal, with its line break.
     fn line(&self, record: &Value) -> String {

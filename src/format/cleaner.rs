@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Write};
 
-use crate::model::id::Digest;
-use crate::model::units::{Map, Set};
+use crate::model::collections::{Map, Set};
+use crate::model::id::{RecordId, ToolCallId};
 use crate::report::clean::CleanKind;
 
 /// Knows how to edit one agent's transcripts so that the agent can still resume them.
@@ -57,9 +57,9 @@ pub struct CleanEdits {
     /// records, are for the cleaner to find.
     pub kinds: Vec<CleanKind>,
     /// The tool calls whose results give way to a [`placeholder`], and why.
-    pub results_by_call: Map<Digest, CleanKind>,
+    pub results_by_call: Map<ToolCallId, CleanKind>,
     /// The records whose images give way to [`IMAGE_PLACEHOLDER`].
-    pub image_records: Set<Digest>,
+    pub image_records: Set<RecordId>,
 }
 
 impl CleanEdits {
@@ -74,9 +74,9 @@ impl CleanEdits {
 pub struct CleanRemovals {
     pub by_kind: BTreeMap<CleanKind, RemovedAmount>,
     /// The tool calls whose results were replaced.
-    pub replaced_calls: Set<Digest>,
+    pub replaced_calls: Set<ToolCallId>,
     /// The records in which a result or an image was replaced.
-    pub edited_records: Set<Digest>,
+    pub edited_records: Set<RecordId>,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -2,7 +2,7 @@
 
 use super::common::builder::EventBuilder;
 use crate::json::{Json, Marks};
-use crate::model::event::Dialect;
+use crate::model::dialect::Dialect;
 
 /// Turns one record, which is one JSON object, into events. A decoder knows nothing of files.
 ///
@@ -40,7 +40,7 @@ use crate::model::event::Dialect;
 ///
 /// What the model was sent comes before the `Response` event. What it wrote (thinking, reply and
 /// tool calls) follows that event. The exception is a log that gives the usage last, as Codex's
-/// does. Its decoder keeps the log's order and sets [`Dialect::usage_follows_content`], and the
+/// does. Its decoder keeps the log's order and sets [`Dialect::usage_position`], and the
 /// fold normalises the order once, in `session/order.rs`.
 pub trait Decoder: Sync {
     /// What the fold must know to read this format's events.

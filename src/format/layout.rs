@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::units::Name;
+use crate::model::collections::Name;
 use crate::sys::env::Env;
 
 /// Where an agent keeps its logs, and what a file's name and place say about it.

@@ -34,6 +34,7 @@ pub use self::common::detail::Detail;
 pub use self::common::dspy::{DSPY, SUB_QUERIES};
 pub use self::common::tokenizer::Tokenizer;
 pub use self::common::warning::RecordWarning;
+pub use self::decoder::Decoder;
 pub use self::definition::Format;
 pub use self::layout::SubagentFile;
 pub use self::registry::{FORMATS, detect, named, tool_tables};

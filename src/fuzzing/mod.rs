@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::sync::LazyLock;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::export::conversation::ContentPolicy;
 use crate::export::native::NativeWriter;
@@ -12,53 +12,58 @@ use crate::export::writer::ExportWriter;
 use crate::format::{self, Detail};
 use crate::input::records::{self, Visitor};
 use crate::json::{Json, Parser};
+use crate::metric::settings::ReportSettings;
+use crate::metric::simulation::report::simulation;
 use crate::model::id::Digest;
-use crate::read::{Options, Reader, checkpoint as checkpoints};
-use crate::report::Circumstances;
-use crate::report::portrait::Portrait;
-use crate::report::simulation::Simulation;
-use crate::report::stats::Stats;
+use crate::read::checkpoint::{decode, with_checksum};
+use crate::read::reader::Reader;
+use crate::read::settings::ReadSettings;
+use crate::session::keep::{HistoryWithText, Keep, NoHistory};
 
-static OPTIONS: LazyLock<Options> = LazyLock::new(|| {
+const SEED: Digest = Digest(1);
+
+static SETTINGS: LazyLock<ReadSettings> = LazyLock::new(|| {
     let format = std::env::var("FUZZ_FORMAT").ok().and_then(|name| format::named(&name));
-    let mut options = Options { format, ..Options::default() };
-    options.strategy.threads = 1;
-    options
+    let mut settings = ReadSettings { format, ..ReadSettings::default() };
+    settings.strategy.threads = 1;
+    settings
 });
 
-fn read(bytes: &[u8], options: Options) -> Option<Reader> {
-    Reader::of_stream(Box::new(Cursor::new(bytes.to_vec())), options).ok()
+fn read<H: Keep>(bytes: &[u8], settings: ReadSettings) -> Option<Reader<H>> {
+    Reader::of_stream(Box::new(Cursor::new(bytes.to_vec())), settings).ok()
 }
 
 /// Reads `bytes` in the format that `FUZZ_FORMAT` names, and makes the reports and exports.
 pub fn reader(bytes: &[u8]) {
-    read(bytes, Options { detail: Detail::Totals, ..OPTIONS.clone() });
-    let Some(reader) = read(bytes, OPTIONS.clone().with_text()) else { return };
-    if let Ok((profile, portrait)) =
-        reader.profile().and_then(|p| Ok((p, Portrait::of(&reader, &Circumstances::default())?)))
-    {
-        let simulation = Simulation::of(profile, &portrait.stats, Default::default());
-        let content_policy = ContentPolicy::Include;
-        let native = NativeWriter { content_policy }.records(&reader, profile);
-        let opentraces = OpenTracesWriter { content_policy }.records(&reader, profile);
-        serde_json::to_vec(&(simulation, native.records, opentraces.records)).unwrap();
+    read::<NoHistory>(bytes, ReadSettings { detail: Detail::Totals, ..SETTINGS.clone() });
+    let Some(reader) = read::<HistoryWithText>(bytes, SETTINGS.clone()) else { return };
+    let Ok(read) = reader.session() else { return };
+    let detail = read.detail(&ReportSettings::default());
+    let history = &read.history.history;
+    let simulation = simulation(read.profile, history, &detail.stats, Default::default());
+    let content_policy = ContentPolicy::Include;
+    let native = NativeWriter { content_policy }.records(&read);
+    let opentraces = OpenTracesWriter { content_policy }.records(&read);
+    serde_json::to_vec(&(simulation, native.records, opentraces.records)).unwrap();
+}
+
+/// Each record that a line was found to hold.
+struct CollectedRecords(Vec<Option<Value>>);
+
+impl Visitor for CollectedRecords {
+    fn recognises(&self, object: Json<'_>) -> bool {
+        format::detect(object).is_some()
+    }
+
+    fn record(&mut self, record: Json<'_>, _: &[u8]) {
+        assert!(record.strings().all(|text| text.len() == text.decoded().len()));
+        self.0.push(serde_json::to_value(record).ok());
     }
 }
 
 /// A line that serde_json reads as an object gives that record, and no damage.
 pub fn repair(line: &[u8]) {
-    struct Records(Vec<Option<Value>>);
-    impl Visitor for Records {
-        fn recognises(&self, object: Json<'_>) -> bool {
-            format::detect(object).is_some()
-        }
-
-        fn record(&mut self, record: Json<'_>, _: &[u8]) {
-            assert!(record.strings().all(|text| text.len() == text.decoded().len()));
-            self.0.push(serde_json::to_value(record).ok());
-        }
-    }
-    let mut records = Records(Vec::new());
+    let mut records = CollectedRecords(Vec::new());
     let outcome = records::read_line(&mut Parser::default(), line, &mut records);
     if let Ok(plain @ Value::Object(_)) = serde_json::from_slice(line) {
         assert_eq!((outcome, records.0), (Ok(()), vec![Some(plain)]));
@@ -68,17 +73,21 @@ pub fn repair(line: &[u8]) {
 /// Any bytes load or are refused, even with a good checksum. And if they are a transcript, its
 /// checkpoint gives the same report as it does.
 pub fn checkpoint(bytes: &[u8]) {
-    checkpoints::decode(bytes, Digest(1));
-    checkpoints::decode(&checkpoints::seal(bytes, Digest(1)), Digest(1));
-    let Some(mut reader) = read(bytes, OPTIONS.clone()) else { return };
-    let report = |reader: &Reader| {
-        Stats::of(reader, &Circumstances::default()).ok().map(|stats| serde_json::json!(stats))
-    };
-    let (before, mut body) = (report(&reader), postcard::to_stdvec(&reader.state).unwrap());
-    reader.state = checkpoints::decode(&checkpoints::seal(&body, Digest(1)), Digest(1)).unwrap();
+    decode(bytes, SEED);
+    decode(&with_checksum(bytes, SEED), SEED);
+    let Some(mut reader) = read(bytes, SETTINGS.clone()) else { return };
+    let before = report(&reader);
+    let mut body = postcard::to_stdvec(&reader.state).unwrap();
+    reader.state = decode(&with_checksum(&body, SEED), SEED).unwrap();
     assert_eq!(before, report(&reader));
+
     let damage = Digest::of(bytes).0 as usize;
-    let at = damage % body.len();
-    body[at] ^= (damage >> 32) as u8;
-    checkpoints::decode(&checkpoints::seal(&body, Digest(1)), Digest(1));
+    let place = damage % body.len();
+    body[place] ^= (damage >> 32) as u8;
+    decode(&with_checksum(&body, SEED), SEED);
+}
+
+fn report(reader: &Reader) -> Option<Value> {
+    let read = reader.session().ok()?;
+    Some(json!(read.stats(&ReportSettings::default())))
 }

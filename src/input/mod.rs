@@ -1,14 +1,15 @@
-//! Bytes in: finding files, reading them, and cutting them into JSON records. Nothing here knows
-//! a format's fields.
+//! Bytes to records: finds files, maps, reads or decompresses them, and cuts and repairs their
+//! lines. Nothing here knows a format's fields.
 
 pub mod blocks;
-mod decompress;
+pub mod decompress;
+pub mod error;
 pub mod mapped;
 pub mod ordered;
 pub mod raw_lines;
 pub mod records;
 mod reflow;
-pub mod source;
+pub mod store;
+pub mod strategy;
+pub mod text;
 pub mod walk;
-
-pub use self::blocks::MAX_LINE;

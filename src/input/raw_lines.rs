@@ -5,7 +5,7 @@ use std::fs::File;
 use anyhow::bail;
 
 use super::blocks::{Block, ReadBlocks};
-use super::source;
+use super::text::plain_lines;
 
 const BLOCK_BYTES: usize = 1 << 20;
 
@@ -14,7 +14,7 @@ pub fn for_each_line(
     file: File,
     mut visit: impl FnMut(&[u8]) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let stream = source::plain_lines(Box::new(file))?;
+    let stream = plain_lines(Box::new(file))?;
     for block in ReadBlocks::new(stream, BLOCK_BYTES) {
         let block = block?;
         if matches!(block, Block::Oversize { .. }) {

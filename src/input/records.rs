@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::source::without_bom;
+use super::text::without_bom;
 use crate::json::{Json, ParseError, Parser};
 
 /// How many times over a damaged line may be scanned, which keeps repair linear.

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::model::units::Set;
+use crate::model::collections::Set;
 
 /// A file, as it was when it was listed.
 #[derive(Clone, Debug, PartialEq)]

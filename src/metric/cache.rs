@@ -1,60 +1,37 @@
-//! Cache misses on the main thread, what each cost, and why it happened.
+//! Cache misses on the main thread: when a turn has one, what it cost, and why it happened.
+//!
+//! A prompt cache holds the start of the last prompt. Each turn sends that start again, so it
+//! should read from the cache all that the turn before left there:
+//!
+//! ```text
+//! readable = min(what the turn before cached, this turn's context)
+//! missed   = readable − what this turn read from the cache
+//! ```
+//!
+//! A turn has a miss if `missed` is at least 2,000 tokens and over 5% of `readable`. A turn after a
+//! compaction, clearing or rewind has none, since its prompt was meant to change.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Step, rounded};
-use crate::model::event::ContentKind;
-use crate::model::units::{Name, Time, Tokens, Usd};
+use super::step::FoldStep;
+use crate::model::collections::Name;
+use crate::model::source::ItemSource;
+use crate::model::time::{SECONDS_PER_HOUR, Time, seconds_between};
+use crate::model::units::{Tokens, Usd, rounded, sum_of_known};
 use crate::model::usage::Usage;
-use crate::pricing::Rates;
+use crate::pricing::rates::Rates;
+use crate::pricing::traits::{CacheStyle, ModelTraits};
+use crate::report::cache::{CacheReport, Miss, MissCause, Wait};
+use crate::session::change::Change;
+use crate::session::item::OpenCall;
+use crate::session::state::Session;
 use crate::session::turn::Turn;
-use crate::session::{Change, Session};
 
+/// Caches work in blocks, so a smaller shortfall than these two is no miss.
 const LEAST_MISS: Tokens = Tokens(2000);
 const LEAST_SHARE: f64 = 0.05;
-const SHORT_LIFETIME: f64 = 300.0;
-const LONG_LIFETIME: f64 = 3600.0;
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct CacheReport {
-    /// Cache reads as a fraction of all input, subagents' included.
-    pub hit_rate: Option<f64>,
-    /// Whether the main thread has read from or written to a cache at all.
-    pub in_use: bool,
-    pub miss_cost_usd: Option<Usd>,
-    pub misses: Vec<Miss>,
-    pub lifetime_seconds: Option<f64>,
-    /// When the cache goes cold, unless there is another turn first.
-    pub expires_at: Option<Time>,
-    /// What the next turn costs extra once it has.
-    pub expiry_cost_usd: Option<Usd>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Miss {
-    pub line: u64,
-    pub turn: u64,
-    pub time: Option<Time>,
-    /// What could have been read from the cache, and was paid for in full.
-    pub tokens: Tokens,
-    pub cost_usd: Option<Usd>,
-    /// `model_changed`, `expired`, the reason that the log gives, or `unknown`.
-    pub cause: Name,
-    /// The time since the turn before.
-    pub gap_seconds: Option<f64>,
-    /// For `expired`: what took most of the gap.
-    pub waiting_for: Option<Wait>,
-    /// With `waiting_for` as `tool`: which.
-    pub tool: Option<Name>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Wait {
-    Tool,
-    User,
-}
+/// The expiry is worth a warning in the last of this many equal parts of the cache's lifetime.
+const LIFETIME_PARTS: f64 = 5.0;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Cache {
@@ -63,95 +40,115 @@ pub struct Cache {
     has_writes: bool,
     /// The latest write lives for an hour.
     is_long_lived: bool,
+    /// The time of the last turn, or of the latest content since.
     last_activity: Option<Time>,
-    /// The longest pause since the last turn, and the tool whose result ended it, if one did.
-    longest_pause: Option<(f64, Option<Name>)>,
+    /// The longest pause since the last turn.
+    longest_pause: Option<Pause>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Pause {
+    seconds: f64,
+    /// The tool whose result ended the pause. Without one, the user ended it.
+    tool: Option<Name>,
 }
 
 impl Cache {
-    pub fn observe(&mut self, step: &Step<'_>) {
-        let session = step.session;
-        match (step.change, step.piece.map(|piece| &piece.kind)) {
-            (Change::Turn { continues }, _) => {
-                let mut latest = session.recent.iter().rev();
-                let (Some(turn), before) = (latest.next(), latest.next()) else { return };
-                if let Some(before) = before.filter(|_| *continues) {
-                    self.misses.extend(self.miss(turn, before, session));
-                }
-                let usage = &turn.own.usage;
-                self.has_reads |= !usage.cache_read.is_zero();
-                if !usage.cache_write.is_zero() {
-                    (self.has_writes, self.is_long_lived) = (true, !usage.cache_write_1h.is_zero());
-                }
-                (self.last_activity, self.longest_pause) = (turn.time, None);
-            }
-            (Change::Added { call }, Some(body))
-                if !matches!(
-                    body,
-                    ContentKind::Reply(_) | ContentKind::Thinking | ContentKind::ToolCall(_)
-                ) =>
+    pub(super) fn observe(&mut self, step: &FoldStep<'_>) {
+        match (step.change, step.content) {
+            (Change::Turn { continues }, _) => self.add_turn(*continues, step.session),
+            (Change::Added { answered, .. }, Some(kind))
+                if !ItemSource::of(kind).is_model_output() =>
             {
-                let Some((now, before)) = session.record().time.zip(self.last_activity) else {
-                    return;
-                };
-                let pause = now.seconds_since(before);
-                if self.longest_pause.as_ref().is_none_or(|(longest, _)| pause > *longest) {
-                    self.longest_pause = Some((pause, call.as_ref().map(|call| call.tool.clone())));
-                }
-                self.last_activity = Some(now.max(before));
+                self.note_pause(step.session.record().time, answered.as_ref());
             }
             _ => {}
         }
     }
 
+    fn add_turn(&mut self, continues: bool, session: &Session) {
+        let Some(turn) = session.last_turn() else { return };
+        if continues
+            && let Some(before) = session.turn_before_last()
+            && let Some(miss) = self.miss(turn, before, session)
+        {
+            self.misses.push(miss);
+        }
+        let usage = &turn.own.usage;
+        if !usage.cache_read.is_zero() {
+            self.has_reads = true;
+        }
+        if !usage.cache_write.is_zero() {
+            self.has_writes = true;
+            self.is_long_lived = !usage.cache_write_1h.is_zero();
+        }
+        self.last_activity = turn.time;
+        self.longest_pause = None;
+    }
+
+    /// Notes the wait that ended at `time`, with a prompt, a notice or the result of `call`.
+    fn note_pause(&mut self, time: Option<Time>, call: Option<&OpenCall>) {
+        let Some(seconds) = seconds_between(self.last_activity, time) else { return };
+        if self.longest_pause.as_ref().is_none_or(|longest| seconds > longest.seconds) {
+            self.longest_pause = Some(Pause { seconds, tool: call.map(|call| call.tool.clone()) });
+        }
+        self.last_activity = self.last_activity.max(time);
+    }
+
+    /// The rule at the top of this file.
     fn miss(&self, turn: &Turn, before: &Turn, session: &Session) -> Option<Miss> {
-        let (usage, earlier) = (&turn.own.usage, &before.own.usage);
-        let is_automatic = !self.has_writes && !session.models[before.own.model].is_claude;
-        let cached = if is_automatic {
-            before.context
-        } else {
-            (earlier.cache_read + earlier.cache_write).min(before.context)
-        };
-        let readable = cached.min(turn.context);
-        let tokens = readable - usage.cache_read;
-        if tokens < LEAST_MISS || tokens.share_of(readable) <= LEAST_SHARE {
+        let model_before = &session.model_of(before).traits;
+        let readable = self.cached_by(before, model_before).min(turn.context);
+        let missed = readable - turn.own.usage.cache_read;
+        if missed < LEAST_MISS || missed.share_of(readable) <= LEAST_SHARE {
             return None;
         }
-        let gap = turn.time.zip(before.time).map(|(now, then)| now.seconds_since(then));
-        let logged = turn.miss_reason.as_deref().filter(|reason| *reason != "unavailable");
-        let cause = match gap {
-            _ if turn.own.model != before.own.model => "model_changed",
-            Some(gap) if gap > self.lifetime() => "expired",
-            _ => logged.unwrap_or("unknown"),
-        };
-        let pause = self
-            .longest_pause
-            .as_ref()
-            .filter(|(pause, _)| cause == "expired" && Some(2.0 * pause) > gap);
-        let tool = pause.and_then(|(_, tool)| tool.clone());
-        Some(Miss {
+        let gap = seconds_between(before.time, turn.time);
+        let has_expired = gap.is_some_and(|gap| gap > self.lifetime(model_before));
+        let rates = turn.rates(&session.models);
+        let mut miss = Miss {
             line: turn.line,
             turn: turn.number,
             time: turn.time,
-            tokens,
-            cost_usd: turn.rates(&session.models).map(|rates| surcharge(tokens, usage, &rates)),
-            cause: cause.into(),
+            tokens: missed,
+            cost_usd: rates.map(|rates| extra_cost(missed, &turn.own.usage, &rates)),
+            cause: cause(turn, before, has_expired),
             gap_seconds: gap.map(rounded),
-            waiting_for: pause.map(|_| if tool.is_some() { Wait::Tool } else { Wait::User }),
-            tool,
-        })
+            waiting_for: None,
+            tool: None,
+        };
+        // An expiry is put down to one pause if that took over half of the gap.
+        if miss.cause == MissCause::Expired
+            && let Some(pause) = &self.longest_pause
+            && gap.is_none_or(|gap| 2.0 * pause.seconds > gap)
+        {
+            miss.waiting_for = Some(if pause.tool.is_some() { Wait::Tool } else { Wait::User });
+            miss.tool.clone_from(&pause.tool);
+        }
+        Some(miss)
+    }
+
+    /// What `turn` left in the cache: its whole context if caching is automatic, and otherwise what
+    /// it read and wrote. Any write in the log shows that caching is explicit, whatever the model.
+    fn cached_by(&self, turn: &Turn, model: &ModelTraits) -> Tokens {
+        if model.cache == CacheStyle::Automatic && !self.has_writes {
+            return turn.context;
+        }
+        (turn.own.usage.cache_read + turn.own.usage.cache_write).min(turn.context)
+    }
+
+    /// In seconds.
+    fn lifetime(&self, model: &ModelTraits) -> f64 {
+        if self.is_long_lived { SECONDS_PER_HOUR } else { model.cache_seconds }
     }
 
     pub fn in_use(&self) -> bool {
         self.has_reads || self.has_writes
     }
 
+    /// A session that never used a cache has missed none.
     pub fn misses(&self) -> &[Miss] {
         if self.in_use() { &self.misses } else { &[] }
-    }
-
-    fn lifetime(&self) -> f64 {
-        if self.is_long_lived { LONG_LIFETIME } else { SHORT_LIFETIME }
     }
 
     /// What a token in context costs at each turn.
@@ -161,54 +158,84 @@ impl Cache {
 
     /// What a token costs the first time that it is sent.
     pub fn write_rate(&self, rates: &Rates) -> f64 {
-        match (self.has_writes, self.is_long_lived) {
-            (false, _) => rates.input,
-            (true, false) => rates.cache_write,
-            (true, true) => rates.cache_write_1h,
+        if !self.has_writes {
+            rates.input
+        } else if self.is_long_lived {
+            rates.cache_write_1h
+        } else {
+            rates.cache_write
         }
     }
 
+    /// `all_usage` is the whole session's, subagents' included.
     pub fn report(&self, session: &Session, all_usage: &Usage) -> CacheReport {
-        let last = session.last_turn().filter(|_| self.in_use());
-        // A compaction has already given up what was cached.
-        let warm = last.filter(|_| !session.is_provisional());
-        let rewrite = |turn: &Turn| {
-            turn.rates(&session.models)
-                .map(|rates| Usd::of(turn.context, self.write_rate(&rates) - rates.cache_read))
-        };
-        let costs = self.misses().iter().filter_map(|miss| miss.cost_usd);
-        let is_priced = self.misses().is_empty() || costs.clone().next().is_some();
-        CacheReport {
-            hit_rate: (!all_usage.prompt().is_zero())
-                .then(|| rounded(all_usage.cache_read.share_of(all_usage.prompt()))),
+        let sent = all_usage.prompt();
+        let mut report = CacheReport {
+            hit_rate: (!sent.is_zero()).then(|| rounded(all_usage.cache_read.share_of(sent))),
             in_use: self.in_use(),
-            miss_cost_usd: is_priced.then(|| costs.sum()),
+            miss_cost_usd: self.miss_cost(),
             misses: self.misses().to_vec(),
-            lifetime_seconds: last.map(|_| self.lifetime()),
-            expires_at: warm
-                .and_then(|turn| turn.time)
-                .map(|time| time.plus_seconds(self.lifetime())),
-            expiry_cost_usd: warm.and_then(rewrite),
+            lifetime_seconds: None,
+            expires_at: None,
+            expiry_cost_usd: None,
+        };
+        let Some(last) = session.last_turn() else { return report };
+        if !self.in_use() {
+            return report;
         }
+        let lifetime = self.lifetime(&session.model_of(last).traits);
+        report.lifetime_seconds = Some(lifetime);
+        // A compaction has already given up what was cached.
+        if !session.is_provisional() {
+            report.expires_at = last.time.map(|time| time.plus_seconds(lifetime));
+            if let Some(rates) = session.last_rates() {
+                let extra_rate = self.write_rate(&rates) - rates.cache_read;
+                report.expiry_cost_usd = Some(Usd::of(last.context, extra_rate));
+            }
+        }
+        report
+    }
+
+    /// `None` if there were misses, and none has a price.
+    fn miss_cost(&self) -> Option<Usd> {
+        if self.misses().is_empty() {
+            return Some(Usd::ZERO);
+        }
+        sum_of_known(self.misses().iter().map(|miss| miss.cost_usd))
     }
 }
 
-impl CacheReport {
-    pub fn is_cold(&self, now: Option<Time>) -> bool {
-        self.expires_at.is_some() && now > self.expires_at
+/// The first that holds of: another model, an expiry, and the reason that the log gives or shows.
+fn cause(turn: &Turn, before: &Turn, has_expired: bool) -> MissCause {
+    if turn.own.model != before.own.model {
+        return MissCause::ModelChanged;
     }
-
-    /// The seconds left, once the last fifth of the cache's lifetime has begun.
-    pub fn expiring_in(&self, now: Option<Time>) -> Option<f64> {
-        let left = self.expires_at?.seconds_since(now?);
-        (0.0..=self.lifetime_seconds? / 5.0).contains(&left).then_some(left)
+    if has_expired {
+        return MissCause::Expired;
+    }
+    match &turn.miss_cause {
+        None | Some(MissCause::Unavailable) => MissCause::Unknown,
+        Some(logged) => logged.clone(),
     }
 }
 
-/// What `missed` tokens cost beyond a cache read. They were written if the turn wrote that many.
-fn surcharge(missed: Tokens, usage: &Usage, rates: &Rates) -> Usd {
+/// `what the missed tokens cost − what reading them would have`. As many of them as the turn wrote
+/// to the cache were paid for as writes, and the rest as plain input.
+fn extra_cost(missed: Tokens, usage: &Usage, rates: &Rates) -> Usd {
     let written = missed.min(usage.cache_write);
-    let write_cost =
-        rates.cost(usage, 0).cache_write_usd.times(written.share_of(usage.cache_write));
-    write_cost + Usd::of(missed - written, rates.input) - Usd::of(missed, rates.cache_read)
+    let all_writes = rates.cost(usage, 0).cache_write_usd;
+    let as_writes = all_writes.times(written.share_of(usage.cache_write));
+    let as_input = Usd::of(missed - written, rates.input);
+    as_writes + as_input - Usd::of(missed, rates.cache_read)
+}
+
+/// Whether the cache has expired by `now`.
+pub fn is_cold(cache: &CacheReport, now: Option<Time>) -> bool {
+    seconds_between(now, cache.expires_at).is_some_and(|left| left < 0.0)
+}
+
+/// The seconds left, once the last fifth of the cache's lifetime has begun.
+pub fn expiring_in(cache: &CacheReport, now: Option<Time>) -> Option<f64> {
+    let left = seconds_between(now, cache.expires_at)?;
+    (0.0..=cache.lifetime_seconds? / LIFETIME_PARTS).contains(&left).then_some(left)
 }

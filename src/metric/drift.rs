@@ -1,77 +1,84 @@
 //! How much of the work went outside the session's project.
+//!
+//! Each tool call that names a path counts as one call, of which `outside / (inside + outside)`
+//! went outside, by its paths. The drift ratio is the sum of those fractions over the calls. A
+//! tangent is a run of two or more calls that went only outside, with no inside call between.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::scope::{self, Place};
-use super::{Step, rounded};
-use crate::model::event::{ContentKind, ToolCall};
-use crate::model::id::Digest;
+use super::step::FoldStep;
+use crate::model::collections::Map;
+use crate::model::content::{ContentKind, ToolCall};
+use crate::model::id::ToolCallId;
 use crate::model::paths;
-use crate::model::units::{Map, Tokens, Usd};
-use crate::session::Change;
+use crate::model::units::{Tokens, Usd, rounded};
+use crate::report::drift::{DriftReport, Tangent};
+use crate::session::change::Change;
 use crate::session::context::Context;
 use crate::session::item::Item;
+use crate::session::settings::FoldSettings;
+use crate::session::state::Session;
 
+/// Bounds the work for each path, in a session that makes worktrees without end.
 const MAX_ROOTS: usize = 256;
 
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct DriftReport {
-    /// Outside calls as a fraction of inside and outside ones. Null when no call had a path.
-    pub ratio: Option<f64>,
-    /// The cost of the turns that went out of scope.
-    pub cost_usd: Option<Usd>,
-    pub tangents: Vec<Tangent>,
-}
-
-/// Two or more outside calls with no inside call between.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Tangent {
-    /// The folder that the first call went to.
-    pub target: String,
-    pub first_line: u64,
-    pub last_line: u64,
-    pub calls: u64,
-    pub tokens: Tokens,
-    pub cost_usd: Option<Usd>,
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Drift {
+    /// The folders that are in scope, the project first.
+    roots: Vec<String>,
+    by_epoch: Vec<CallCount>,
+    /// The cost of the turns that made an outside call.
+    cost: Usd,
+    /// Runs of outside calls, those of one call included.
+    runs: Vec<Tangent>,
+    /// No inside call has followed the last run.
+    run_is_open: bool,
+    /// The index of each outside call's run.
+    run_of: Map<ToolCallId, usize>,
+    /// The last turn counted in `cost`, and the last counted in the last run's.
+    charged: Option<u64>,
+    charged_to_run: Option<u64>,
+    /// Outside calls whose turn has no usage yet, and so no cost.
+    awaiting_turn: Option<Excursion>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-struct Calls {
+struct CallCount {
     all: u64,
     outside: f64,
 }
 
-impl Calls {
+impl CallCount {
     fn ratio(self) -> Option<f64> {
         (self.all > 0).then(|| rounded(self.outside / self.all as f64))
     }
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Drift {
-    roots: Vec<String>,
-    by_epoch: Vec<Calls>,
-    cost: Usd,
-    /// Runs of outside calls. The last is open, unless `run_is_open` says otherwise.
-    runs: Vec<Tangent>,
-    run_is_open: bool,
-    /// The run of each outside call.
-    run_of: Map<Digest, usize>,
-    /// The last turn counted in `cost`, and the last counted in a run's.
-    charged: Option<u64>,
-    charged_to_run: Option<u64>,
-    /// Calls of a response whose usage has yet to be logged, and whether they joined a run.
-    awaiting_turn: Option<bool>,
+/// How far outside a call went. Only a call that went wholly outside joins a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+enum Excursion {
+    Partly,
+    Wholly,
+}
+
+/// One call's paths, by where they lie.
+#[derive(Default)]
+struct PathCount {
+    inside: u32,
+    outside: u32,
+    first_outside: Option<String>,
 }
 
 impl Drift {
-    pub fn observe(&mut self, step: &Step<'_>) {
-        match (step.change, step.piece.map(|piece| &piece.kind)) {
-            (Change::Added { .. }, Some(ContentKind::ToolCall(call))) => self.add_call(call, step),
+    pub(super) fn observe(&mut self, step: &FoldStep<'_>) {
+        match (step.change, step.content) {
+            (Change::Added { turn, .. }, Some(ContentKind::ToolCall(call))) => {
+                self.add_call(call, *turn, step);
+            }
             (Change::Turn { .. }, _) => {
-                if let Some(in_run) = self.awaiting_turn.take() {
-                    self.charge(in_run, step);
+                if let Some(excursion) = self.awaiting_turn.take() {
+                    self.charge_last_turn(excursion, step.session);
                 }
             }
             (Change::Amended { turn, added }, _) => {
@@ -91,84 +98,106 @@ impl Drift {
         }
     }
 
-    fn add_call(&mut self, call: &ToolCall, step: &Step<'_>) {
+    /// `turn` made the call.
+    fn add_call(&mut self, call: &ToolCall, turn: u64, step: &FoldStep<'_>) {
         let session = step.session;
         let Some(first_cwd) = &session.facts.first_cwd else { return };
         if call.paths.is_empty() && call.workdir.is_none() {
             return;
         }
-        if self.roots.is_empty() {
-            self.roots.push(paths::project_of(&paths::resolve(first_cwd, ".")).to_owned());
-            self.roots
-                .extend(step.rules.scope.iter().map(|root| paths::resolve(first_cwd, root).into()));
-        }
         let directory = session.directory_of(call);
-        if let Some(worktree) = call.new_worktree.as_ref().filter(|_| self.roots.len() < MAX_ROOTS)
-        {
-            self.roots.push(paths::resolve(&directory, worktree).into());
-        }
-        let (mut inside, mut outside, mut target) = (0, 0, None);
-        let only_directory = call.paths.is_empty().then_some(".");
-        for path in call.paths.iter().map(|path| &**path).chain(only_directory) {
-            let path = paths::resolve(&directory, path);
-            match scope::place(&path, &self.roots) {
-                Place::Inside => inside += 1,
-                Place::Outside => (outside, target) = (outside + 1, target.or(Some(path))),
-                Place::Neutral => {}
-            }
-        }
-        if inside + outside == 0 {
+        self.update_roots(call, &directory, first_cwd, step.settings);
+        let paths = self.count_paths(call, &directory);
+        if paths.inside + paths.outside == 0 {
             return;
         }
-        self.by_epoch.resize(session.epochs.len(), Calls::default());
+        self.by_epoch.resize(session.epochs.len(), CallCount::default());
         if let Some(calls) = self.by_epoch.last_mut() {
             calls.all += 1;
-            calls.outside += f64::from(outside) / f64::from(inside + outside);
+            calls.outside += f64::from(paths.outside) / f64::from(paths.inside + paths.outside);
         }
-        self.run_is_open &= inside == 0;
-        let Some(target) = target else { return };
-        if inside == 0 {
-            self.extend_run(&target, step);
+        if paths.inside > 0 {
+            self.run_is_open = false;
         }
-        if session.dialect.usage_follows_content {
-            self.awaiting_turn = Some(inside == 0 || self.awaiting_turn == Some(true));
+        let Some(target) = paths.first_outside else { return };
+        let excursion = if paths.inside == 0 { Excursion::Wholly } else { Excursion::Partly };
+        if excursion == Excursion::Wholly {
+            self.extend_run(&target, session);
+        }
+        if turn > session.turns() {
+            self.awaiting_turn = self.awaiting_turn.max(Some(excursion));
         } else {
-            self.charge(inside == 0, step);
+            self.charge_last_turn(excursion, session);
         }
     }
 
-    fn extend_run(&mut self, path: &str, step: &Step<'_>) {
-        let line = step.session.record().line;
-        if !std::mem::replace(&mut self.run_is_open, true) {
-            let target = scope::branch_of(path, &self.roots[0]).to_owned();
-            let (tokens, cost_usd) = (Tokens::ZERO, None);
+    /// The roots are the project, the user's own folders, and each worktree that the agent makes.
+    fn update_roots(
+        &mut self,
+        call: &ToolCall,
+        directory: &str,
+        first_cwd: &str,
+        settings: &FoldSettings,
+    ) {
+        if self.roots.is_empty() {
+            self.roots.push(paths::project_of(&paths::resolve(first_cwd, ".")).to_owned());
+            for root in &settings.scope {
+                self.roots.push(paths::resolve(first_cwd, root).into());
+            }
+        }
+        if let Some(worktree) = &call.new_worktree
+            && self.roots.len() < MAX_ROOTS
+        {
+            self.roots.push(paths::resolve(directory, worktree).into());
+        }
+    }
+
+    /// A call that names no path goes by the directory that it ran in.
+    fn count_paths(&self, call: &ToolCall, directory: &str) -> PathCount {
+        let mut count = PathCount::default();
+        if call.paths.is_empty() {
+            count.add(&paths::resolve(directory, "."), &self.roots);
+        }
+        for path in &call.paths {
+            count.add(&paths::resolve(directory, path), &self.roots);
+        }
+        count
+    }
+
+    fn extend_run(&mut self, path: &str, session: &Session) {
+        let line = session.record().line;
+        if !self.run_is_open {
+            self.run_is_open = true;
+            self.charged_to_run = None;
             self.runs.push(Tangent {
-                target,
+                target: scope::branch_of(path, &self.roots[0]).to_owned(),
                 first_line: line,
                 last_line: line,
                 calls: 0,
-                tokens,
-                cost_usd,
+                tokens: Tokens::ZERO,
+                cost_usd: None,
             });
-            self.charged_to_run = None;
         }
         let index = self.runs.len() - 1;
         self.runs[index].calls += 1;
         self.runs[index].last_line = line;
-        let call = step.session.context.pending.last().and_then(|pending| pending.item.tool);
-        self.run_of.extend(call.map(|tool| (tool.call, index)));
+        if let Some(call) = session.context.all().next_back().and_then(Item::tool_call) {
+            self.run_of.insert(call, index);
+        }
     }
 
-    fn charge(&mut self, in_run: bool, step: &Step<'_>) {
-        let Some(turn) = step.session.last_turn() else { return };
-        if self.charged.replace(turn.number) != Some(turn.number) {
+    /// Counts the last turn's cost, once however many outside calls it made.
+    fn charge_last_turn(&mut self, excursion: Excursion, session: &Session) {
+        let Some(turn) = session.last_turn() else { return };
+        if self.charged != Some(turn.number) {
+            self.charged = Some(turn.number);
             self.cost += turn.dollars();
         }
-        if in_run
-            && self.charged_to_run.replace(turn.number) != Some(turn.number)
-            && turn.own.cost.is_some()
-        {
-            self.charge_run(turn.dollars());
+        if excursion == Excursion::Wholly && self.charged_to_run != Some(turn.number) {
+            self.charged_to_run = Some(turn.number);
+            if turn.is_priced() {
+                self.charge_run(turn.dollars());
+            }
         }
     }
 
@@ -179,18 +208,19 @@ impl Drift {
     }
 
     fn run_index(&self, item: &Item) -> Option<usize> {
-        self.run_of.get(&item.tool?.call).copied()
+        self.run_of.get(&item.tool_call()?).copied()
     }
 
     pub fn is_on_tangent(&self, item: &Item) -> bool {
-        self.run_index(item).is_some_and(|run| self.runs[run].calls > 1)
+        self.run_index(item).is_some_and(|run| is_tangent(&self.runs[run]))
     }
 
     pub fn ratio_in_epoch(&self, epoch: usize) -> Option<f64> {
         self.by_epoch.get(epoch)?.ratio()
     }
 
-    /// `context` is the measured one: a provisional one has dropped items without telling us.
+    /// `context` must be the measured one. A provisional one has dropped items that no change has
+    /// told of, and their tokens would be missed.
     pub fn report(&self, context: &Context, is_priced: bool) -> DriftReport {
         let mut tangents = self.runs.clone();
         for item in &context.items {
@@ -198,12 +228,33 @@ impl Drift {
                 tangents[run].tokens += item.tokens;
             }
         }
-        tangents.retain(|run| run.calls > 1);
-        let sum = |sum: Calls, calls: &Calls| Calls {
-            all: sum.all + calls.all,
-            outside: sum.outside + calls.outside,
-        };
-        let ratio = self.by_epoch.iter().fold(Calls::default(), sum).ratio();
-        DriftReport { ratio, cost_usd: ratio.filter(|_| is_priced).map(|_| self.cost), tangents }
+        tangents.retain(is_tangent);
+        let mut calls = CallCount::default();
+        for epoch in &self.by_epoch {
+            calls.all += epoch.all;
+            calls.outside += epoch.outside;
+        }
+        let ratio = calls.ratio();
+        let cost_usd = (ratio.is_some() && is_priced).then_some(self.cost);
+        DriftReport { ratio, cost_usd, tangents }
     }
+}
+
+impl PathCount {
+    fn add(&mut self, path: &str, roots: &[String]) {
+        match scope::place(path, roots) {
+            Place::Inside => self.inside += 1,
+            Place::Outside => {
+                self.outside += 1;
+                if self.first_outside.is_none() {
+                    self.first_outside = Some(path.to_owned());
+                }
+            }
+            Place::Neutral => {}
+        }
+    }
+}
+
+fn is_tangent(run: &Tangent) -> bool {
+    run.calls > 1
 }

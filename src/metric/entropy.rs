@@ -1,43 +1,44 @@
 //! One score for how far a session has decayed.
 
-use schemars::JsonSchema;
-use serde::Serialize;
+use crate::model::units::{Tokens, rounded};
+use crate::report::drift::DriftReport;
+use crate::report::health::{Entropy, EntropyLevel, EntropyParts, Signal};
+use crate::session::context::Context;
+use crate::session::state::Session;
 
-use super::rounded;
-
-#[derive(Debug, Default, Serialize, JsonSchema)]
-pub struct Entropy {
-    /// From 0 to 100.
-    pub score: Option<f64>,
-    pub level: Option<Level>,
-    /// The points that each part adds to the score. An unknown part adds none.
-    pub parts: Parts,
+/// The score adds five parts, each held between 0 and its weight. An unknown part adds nothing.
+///
+/// ```text
+/// 30 × noise / context
+/// 25 × context / the size at which the host compacts
+/// 20 × drift ratio
+/// 15 × orphans / context
+/// 10 × compactions / 10
+/// ```
+///
+/// Orphans are the items whose parent record or tool call the log lacks.
+pub fn entropy(
+    session: &Session,
+    context: &Context,
+    compact_at: Option<Tokens>,
+    signal: &Signal,
+    drift: &DriftReport,
+) -> Entropy {
+    let orphans: Tokens =
+        context.items.iter().filter(|item| item.missing.is_some()).map(|item| item.tokens).sum();
+    score(EntropyParts {
+        noise: signal.percent.map(|percent| 1.0 - percent / 100.0),
+        pressure: compact_at.map(|trigger| context.tokens.share_of(trigger)),
+        drift: drift.ratio,
+        orphans: Some(orphans.share_of(context.tokens)),
+        compactions: Some(session.compactions.len() as f64 / 10.0),
+    })
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
-pub struct Parts {
-    pub noise: Option<f64>,
-    pub pressure: Option<f64>,
-    pub drift: Option<f64>,
-    pub orphans: Option<f64>,
-    pub compactions: Option<f64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    Low,
-    Medium,
-    High,
-    Critical,
-}
-
-/// `ratios` holds each part as a ratio, with compactions as their count over ten.
-pub fn entropy(ratios: Parts) -> Entropy {
-    let points = |ratio: Option<f64>, weight: f64| {
-        ratio.map(|ratio| rounded(weight * ratio.clamp(0.0, 1.0)))
-    };
-    let parts = Parts {
+/// `ratios` holds each part before it is weighted.
+fn score(ratios: EntropyParts) -> Entropy {
+    let points = |ratio: Option<f64>, weight: f64| Some(rounded(weight * ratio?.clamp(0.0, 1.0)));
+    let parts = EntropyParts {
         noise: points(ratios.noise, 30.0),
         pressure: points(ratios.pressure, 25.0),
         drift: points(ratios.drift, 20.0),
@@ -47,10 +48,10 @@ pub fn entropy(ratios: Parts) -> Entropy {
     let all = [parts.noise, parts.pressure, parts.drift, parts.orphans, parts.compactions];
     let score = rounded(all.into_iter().flatten().sum());
     let level = match score {
-        ..=20.0 => Level::Low,
-        ..=50.0 => Level::Medium,
-        ..=75.0 => Level::High,
-        _ => Level::Critical,
+        ..=20.0 => EntropyLevel::Low,
+        ..=50.0 => EntropyLevel::Medium,
+        ..=75.0 => EntropyLevel::High,
+        _ => EntropyLevel::Critical,
     };
     Entropy { score: Some(score), level: Some(level), parts }
 }
@@ -59,19 +60,19 @@ pub fn entropy(ratios: Parts) -> Entropy {
 mod tests {
     use super::*;
 
-    fn of([noise, pressure, drift, orphans, compactions]: [f64; 5]) -> (f64, Level) {
+    fn of([noise, pressure, drift, orphans, compactions]: [f64; 5]) -> (f64, EntropyLevel) {
         let [noise, pressure, drift, orphans, compactions] =
             [noise, pressure, drift, orphans, compactions].map(Some);
-        let entropy = entropy(Parts { noise, pressure, drift, orphans, compactions });
+        let entropy = score(EntropyParts { noise, pressure, drift, orphans, compactions });
         (entropy.score.unwrap(), entropy.level.unwrap())
     }
 
     #[test]
     fn parts_are_weighted_and_held_to_one() {
         // 6 + 12.5 + 5 + 1.5 + 3
-        assert_eq!(of([0.2, 0.5, 0.25, 0.1, 0.3]), (28.0, Level::Medium));
-        assert_eq!(of([0.0, 0.0, 1.0, 0.0, 0.0]), (20.0, Level::Low));
-        assert_eq!(of([3.0, 2.0, 1.0, 0.0, 0.0]), (75.0, Level::High));
-        assert_eq!(of([1.0, 1.0, 1.0, 1.0, 1.4]), (100.0, Level::Critical));
+        assert_eq!(of([0.2, 0.5, 0.25, 0.1, 0.3]), (28.0, EntropyLevel::Medium));
+        assert_eq!(of([0.0, 0.0, 1.0, 0.0, 0.0]), (20.0, EntropyLevel::Low));
+        assert_eq!(of([3.0, 2.0, 1.0, 0.0, 0.0]), (75.0, EntropyLevel::High));
+        assert_eq!(of([1.0, 1.0, 1.0, 1.0, 1.4]), (100.0, EntropyLevel::Critical));
     }
 }

@@ -1,75 +1,66 @@
 //! An agent that keeps doing the same thing and getting the same answer.
+//!
+//! A loop is one of these, within ten turns and with no word from the user between:
+//!
+//! - one tool gives the same error, apart from its digits, in three turns;
+//! - one call gives the same result in three turns, and no file was changed between;
+//! - two replies in a row have much the same wording.
 
 use std::collections::VecDeque;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Step;
-use crate::model::event::{COMMAND, ContentKind, ToolAction, ToolResult};
+use super::step::FoldStep;
+use crate::model::collections::{Name, Set};
+use crate::model::content::{COMMAND, ContentKind, ToolAction, ToolResult};
 use crate::model::id::Digest;
 use crate::model::overlap::{self, Wording};
-use crate::model::units::{Name, Set, Usd};
+use crate::report::loops::{Loop, LoopKind};
+use crate::session::change::Change;
 use crate::session::item::OpenCall;
-use crate::session::{Change, Session};
+use crate::session::state::Session;
 
-const REPEATS: usize = 3;
+const REPEATS_OF_RESULT: usize = 3;
+const REPEATS_OF_TEXT: usize = 2;
 const WITHIN_TURNS: u64 = 10;
 /// A loop is in progress until this many turns have gone by without a repeat.
 const OVER_AFTER_TURNS: u64 = 3;
 /// Bounds the work for a turn with thousands of calls.
-const MOST_SIGHTINGS: usize = 256;
+const MOST_OCCURRENCES: usize = 256;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Loop {
-    /// The first of the repeated calls, and the last.
-    pub line: u64,
-    pub last_line: u64,
-    /// The turn of the first, and of the last.
-    pub turn: u64,
-    pub last_turn: u64,
-    pub kind: LoopKind,
-    /// Null for a loop in the model's own text.
-    pub tool: Option<Name>,
-    pub target: String,
-    /// The turns in which it happened.
-    pub repeats: u64,
-    /// The cost of those turns.
-    pub cost_usd: Option<Usd>,
-    pub in_progress: bool,
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Loops {
+    /// Oldest first.
+    recent: VecDeque<Occurrence>,
+    found: Vec<Loop>,
+    /// The turns of loops that later lines can still amend, so that their cost is not final.
+    uncharged: Vec<LoopTurn>,
+    last_reply: Option<LastReply>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[expect(clippy::enum_variant_names, reason = "these are the names in JSON")]
-pub enum LoopKind {
-    SameError,
-    SameResult,
-    SameText,
-}
-
+/// A result or reply that may turn out to be repeated.
 #[derive(Debug, Serialize, Deserialize)]
-struct Sighting {
+struct Occurrence {
+    /// The same for occurrences that repeat each other.
     key: Digest,
     kind: LoopKind,
     turn: u64,
     line: u64,
+    /// A hash of the tool and its input.
     call: Digest,
-    /// The loop that it is part of, once there is one.
+    /// The index of the loop that this is a part of, once there is one.
     found: Option<usize>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Loops {
-    recent: VecDeque<Sighting>,
-    found: Vec<Loop>,
-    /// Loops and their turns whose cost is not final yet.
-    unpaid: Vec<(usize, u64)>,
-    last_reply: Option<Reply>,
+#[derive(Debug, Serialize, Deserialize)]
+struct LoopTurn {
+    /// The loop's index.
+    found: usize,
+    turn: u64,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct Reply {
+struct LastReply {
     wording: Wording,
     /// The same for each of a run of similar replies.
     key: Digest,
@@ -78,139 +69,184 @@ struct Reply {
 }
 
 impl Loops {
-    pub fn observe(&mut self, step: &Step<'_>) {
-        match (step.change, step.piece.map(|piece| &piece.kind)) {
-            (Change::Added { .. }, Some(ContentKind::Prompt { .. })) => self.recent.clear(),
-            (Change::Added { .. }, Some(ContentKind::Notice(kind))) if kind == COMMAND => {
-                self.recent.clear()
-            }
-            (Change::Added { call }, Some(ContentKind::ToolResult(outcome))) => {
-                self.add_result(call.as_ref(), outcome, step.session)
-            }
-            (Change::Added { .. }, Some(ContentKind::Reply(Some(wording)))) => {
-                self.add_reply(wording, step.session)
-            }
+    pub(super) fn observe(&mut self, step: &FoldStep<'_>) {
+        let session = step.session;
+        match (step.change, step.content) {
+            (Change::Added { answered, .. }, Some(kind)) => match kind {
+                ContentKind::Prompt { .. } => self.recent.clear(),
+                ContentKind::Notice(kind) if kind == COMMAND => self.recent.clear(),
+                ContentKind::ToolResult(result) => {
+                    self.add_result(answered.as_ref(), result, session);
+                }
+                ContentKind::Reply(Some(wording)) => self.add_reply(wording, session),
+                _ => {}
+            },
             (Change::Turn { .. }, _) => {
-                for (index, turn) in
-                    self.unpaid.extract_if(.., |(_, turn)| *turn < step.session.turns())
-                {
-                    pay(&mut self.found[index], turn, step.session);
+                let turns = session.turns();
+                for settled in self.uncharged.extract_if(.., |repeat| repeat.turn < turns) {
+                    charge(&mut self.found[settled.found], settled.turn, session);
                 }
             }
             _ => {}
         }
     }
 
-    fn add_result(&mut self, call: Option<&OpenCall>, outcome: &ToolResult, session: &Session) {
-        let Some(tool) = call.map(|call| &call.tool).or(outcome.tool.as_ref()) else { return };
-        let action = call.map_or(ToolAction::Other, |call| call.usage.action);
-        let identity = call.map_or(Digest::default(), |call| call.input_hash).and(tool);
-        if !outcome.failed {
-            let is_edit = matches!(action, ToolAction::Edit | ToolAction::Write);
-            let changes_files = call.is_some_and(|call| call.changes_files);
-            let is_outdated = |seen: &Sighting| is_edit || changes_files && seen.call != identity;
-            self.recent.retain(|seen| !(seen.kind == LoopKind::SameResult && is_outdated(seen)));
-            // The call that kept failing now works, which ends its loop.
-            let is_mended =
-                |seen: &&Sighting| seen.kind == LoopKind::SameError && seen.call == identity;
-            if let Some(ended) = self.recent.iter().filter(is_mended).find_map(|seen| seen.found) {
-                self.recent.retain(|seen| seen.found != Some(ended));
+    fn add_result(&mut self, call: Option<&OpenCall>, result: &ToolResult, session: &Session) {
+        let Some(tool) = call.map(|call| &call.tool).or(result.tool.as_ref()) else { return };
+        let call_hash = call.map_or(Digest::default(), |call| call.input_hash).and(tool);
+        if !result.failed {
+            if let Some(call) = call {
+                self.forget_outdated_results(call, call_hash);
             }
+            self.end_error_loop(call_hash);
         }
-        let (kind, key) = match (outcome.error_hash, outcome.hash) {
+        let can_repeat = call.is_some_and(|call| call.tool_use.action != ToolAction::Poll);
+        let (kind, key) = match (result.error_hash, result.hash) {
             (Some(error), _) => (LoopKind::SameError, error.and(tool)),
-            (None, Some(result)) if action != ToolAction::Poll && call.is_some() => {
-                (LoopKind::SameResult, identity.and_number(result.0))
-            }
+            (None, Some(text)) if can_repeat => (LoopKind::SameResult, call_hash.and_digest(text)),
             _ => return,
         };
-        let turn = call.map_or(session.turns(), |call| {
-            call.turn + u64::from(session.dialect.usage_follows_content)
-        });
+        let turn = call.map_or(session.turns(), |call| call.turn);
         let line = call.map_or(session.record().line, |call| call.line);
-        let sighting = Sighting { key, kind, turn, line, call: identity, found: None };
-        self.sight(sighting, Some(tool), call.map_or("", |call| &call.target));
+        let target = call.map_or("", |call| &call.target);
+        self.add(
+            Occurrence { key, kind, turn, line, call: call_hash, found: None },
+            Some(tool),
+            target,
+        );
+    }
+
+    /// After a file has changed, asking the same again is no repeat. A command that changes files
+    /// can still repeat itself.
+    fn forget_outdated_results(&mut self, call: &OpenCall, call_hash: Digest) {
+        if matches!(call.tool_use.action, ToolAction::Edit | ToolAction::Write) {
+            self.recent.retain(|seen| seen.kind != LoopKind::SameResult);
+        } else if call.changes_files {
+            self.recent.retain(|seen| seen.kind != LoopKind::SameResult || seen.call == call_hash);
+        }
+    }
+
+    /// A call that kept failing has worked, which ends its loop.
+    fn end_error_loop(&mut self, call_hash: Digest) {
+        let is_of_call =
+            |seen: &&Occurrence| seen.kind == LoopKind::SameError && seen.call == call_hash;
+        if let Some(ended) = self.recent.iter().filter(is_of_call).find_map(|seen| seen.found) {
+            self.recent.retain(|seen| seen.found != Some(ended));
+        }
     }
 
     fn add_reply(&mut self, wording: &Wording, session: &Session) {
-        let (turn, line) = (session.turns(), session.record().line);
-        let similar = self
-            .last_reply
-            .take()
-            .filter(|last| overlap::round(last.wording.jaccard(wording), 3) > overlap::THRESHOLD);
-        let key = similar.as_ref().map_or(Digest(turn), |last| last.key);
-        for (turn, line) in
-            similar.into_iter().flat_map(|last| [(last.turn, last.line), (turn, line)])
+        let turn = session.turns();
+        let line = session.record().line;
+        let mut reply = LastReply { wording: wording.clone(), key: Digest(turn), turn, line };
+        if let Some(last) = self.last_reply.take()
+            && overlap::round(last.wording.jaccard(wording), 3) > overlap::THRESHOLD
         {
-            self.sight(
-                Sighting { key, kind: LoopKind::SameText, turn, line, call: key, found: None },
-                None,
-                "",
-            );
+            reply.key = last.key;
+            self.add(last.occurrence(), None, "");
+            self.add(reply.occurrence(), None, "");
         }
-        self.last_reply = Some(Reply { wording: wording.clone(), key, turn, line });
+        self.last_reply = Some(reply);
     }
 
-    fn sight(&mut self, sighting: Sighting, tool: Option<&Name>, target: &str) {
-        let (key, kind, turn, line) = (sighting.key, sighting.kind, sighting.turn, sighting.line);
+    /// Notes `new`, once for each turn, and starts or extends its loop if it has repeated enough.
+    fn add(&mut self, new: Occurrence, tool: Option<&Name>, target: &str) {
+        let Occurrence { key, turn, line, .. } = new;
         self.recent.retain(|seen| seen.turn + WITHIN_TURNS > turn);
         if self.recent.iter().any(|seen| seen.key == key && seen.turn == turn) {
             return;
         }
-        if self.recent.len() == MOST_SIGHTINGS {
+        if self.recent.len() == MOST_OCCURRENCES {
             self.recent.pop_front();
         }
-        self.recent.push_back(sighting);
-        let mut same: Vec<_> = self.recent.iter_mut().filter(|seen| seen.key == key).collect();
-        let index = match same[0].found {
-            Some(index) => index,
-            None if same.len() >= if kind == LoopKind::SameText { 2 } else { REPEATS } => {
-                let (tool, target) = (tool.cloned(), target.to_owned());
-                self.found.push(Loop {
-                    line: same[0].line,
-                    last_line: line,
-                    turn: same[0].turn,
-                    last_turn: turn,
-                    kind,
-                    tool,
-                    target,
-                    repeats: 0,
-                    cost_usd: None,
-                    in_progress: false,
-                });
-                self.found.len() - 1
+        self.recent.push_back(new);
+
+        let Some(index) = self.loop_of(key, tool, target) else { return };
+        for seen in &mut self.recent {
+            if seen.key == key && seen.found.is_none() {
+                seen.found = Some(index);
+                self.uncharged.push(LoopTurn { found: index, turn: seen.turn });
+                let found = &mut self.found[index];
+                found.repeats += 1;
+                found.last_line = line;
+                found.last_turn = turn;
             }
-            None => return,
-        };
-        for seen in same.iter_mut().filter(|seen| seen.found.is_none()) {
-            seen.found = Some(index);
-            self.found[index].repeats += 1;
-            (self.found[index].last_line, self.found[index].last_turn) = (line, turn);
-            self.unpaid.push((index, seen.turn));
         }
+    }
+
+    /// The index of the loop of the occurrences with `key`. Starts one if there are enough of them.
+    fn loop_of(&mut self, key: Digest, tool: Option<&Name>, target: &str) -> Option<usize> {
+        let first = self.recent.iter().find(|seen| seen.key == key)?;
+        if first.found.is_some() {
+            return first.found;
+        }
+        let needed =
+            if first.kind == LoopKind::SameText { REPEATS_OF_TEXT } else { REPEATS_OF_RESULT };
+        if self.recent.iter().filter(|seen| seen.key == key).count() < needed {
+            return None;
+        }
+        self.found.push(Loop {
+            line: first.line,
+            last_line: first.line,
+            turn: first.turn,
+            last_turn: first.turn,
+            kind: first.kind,
+            tool: tool.cloned(),
+            target: target.to_owned(),
+            repeats: 0,
+            cost_usd: None,
+            in_progress: false,
+        });
+        Some(self.found.len() - 1)
     }
 
     pub fn report(&self, session: &Session) -> Vec<Loop> {
         let mut loops = self.found.clone();
-        self.unpaid.iter().for_each(|(index, turn)| pay(&mut loops[*index], *turn, session));
-        let live = self.recent.iter().filter(|seen| seen.turn + OVER_AFTER_TURNS > session.turns());
-        for index in live.filter_map(|seen| seen.found) {
-            loops[index].in_progress = session.facts.terminal_state.is_none();
+        for repeat in &self.uncharged {
+            charge(&mut loops[repeat.found], repeat.turn, session);
+        }
+        for seen in &self.recent {
+            if let Some(index) = seen.found
+                && seen.turn + OVER_AFTER_TURNS > session.turns()
+            {
+                loops[index].in_progress = session.facts.terminal_state.is_none();
+            }
         }
         // A loop in the tools that goes with one in the text is the same loop, and says more.
-        let turns = |found: &Loop| found.turn..=found.last_turn;
-        let in_tool_loop: Set<u64> =
-            loops.iter().filter(|found| found.kind != LoopKind::SameText).flat_map(turns).collect();
+        let mut in_tool_loop = Set::default();
+        for found in loops.iter().filter(|found| found.kind != LoopKind::SameText) {
+            in_tool_loop.extend(found.turn..=found.last_turn);
+        }
         loops.retain(|found| {
-            found.kind != LoopKind::SameText
-                || !turns(found).any(|turn| in_tool_loop.contains(&turn))
+            let mut turns = found.turn..=found.last_turn;
+            found.kind != LoopKind::SameText || !turns.any(|turn| in_tool_loop.contains(&turn))
         });
         loops
     }
 }
 
-fn pay(found: &mut Loop, turn: u64, session: &Session) {
-    if let Some(turn) = session.recent_turn(turn).filter(|turn| turn.own.cost.is_some()) {
+impl LastReply {
+    fn occurrence(&self) -> Occurrence {
+        let Self { key, turn, line, .. } = *self;
+        Occurrence { key, kind: LoopKind::SameText, turn, line, call: key, found: None }
+    }
+}
+
+/// Adds the cost of `turn` to its loop.
+fn charge(found: &mut Loop, turn: u64, session: &Session) {
+    if let Some(turn) = session.recent_turn(turn)
+        && turn.is_priced()
+    {
         *found.cost_usd.get_or_insert_default() += turn.dollars();
     }
+}
+
+/// Such as `Bash gave the same error 3 times`.
+pub fn what_repeated(found: &Loop) -> String {
+    let what = match found.kind {
+        LoopKind::SameError => "gave the same error",
+        LoopKind::SameResult => "gave the same result",
+        LoopKind::SameText => "wrote much the same",
+    };
+    format!("{} {what} {} times", found.tool.as_deref().unwrap_or("the model"), found.repeats)
 }

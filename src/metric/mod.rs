@@ -1,43 +1,43 @@
-//! One file per metric: a streaming pass over a session's changes, or a pure function of the
-//! session. Nothing here knows files or terminals. `docs/methodology.md` has the formulas.
+//! Every formula about one session, a file for each. A metric is either a streaming pass over the
+//! fold's changes, listed in `profile.rs`, or a function of the folded session. `stats.rs` puts
+//! them together. Nothing here knows files or terminals. `docs/methodology.md` has the evidence.
 
 pub mod advice;
-pub mod budget;
+pub mod analysis;
 pub mod cache;
-pub mod cadence;
-pub mod calls;
+mod cadence;
+pub mod call_rows;
+pub mod change_detector;
+pub mod check;
 pub mod composition;
 pub mod cost;
+pub mod detail;
 pub mod drift;
-pub mod entropy;
-pub mod forecast;
+mod entropy;
+mod epochs;
+pub mod explain;
+pub mod flame;
+mod forecast;
 pub mod growth;
-pub mod ledger;
+pub mod item_cost;
+pub mod layers;
+pub mod log_info;
 pub mod loops;
+pub mod model_calls;
 pub mod noise;
-pub mod phases;
+pub mod outlook;
+mod phases;
 pub mod profile;
+pub mod reads;
 pub mod repetition;
 mod scope;
+pub mod settings;
+pub mod shortfalls;
+mod signal;
 pub mod simulation;
-pub mod strata;
-pub mod timeline;
+pub mod stats;
+pub mod status;
+mod step;
+pub mod turns;
 pub mod waste;
-pub mod window;
-
-use crate::model::event::Content;
-use crate::session::{Change, Rules, Session};
-
-/// What a streaming pass is shown: a change, and the session just after it.
-pub struct Step<'a> {
-    pub change: &'a Change,
-    /// The piece that a [`Change::Added`] is about.
-    pub piece: Option<&'a Content>,
-    pub session: &'a Session,
-    pub rules: &'a Rules,
-}
-
-/// Rounds a score or ratio for a report, so that it prints the same everywhere.
-pub fn rounded(value: f64) -> f64 {
-    (value * 1e6).round() / 1e6
-}
+mod window;

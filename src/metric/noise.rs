@@ -1,271 +1,139 @@
-//! Which items no longer help the model, and the grade that follows.
-
-use std::collections::BTreeMap;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+//! Which items no longer help the model. An item is of the first kind that fits:
+//!
+//! | Kind | An item that is |
+//! |---|---|
+//! | Stale read | a read, of which a later read covers half, or whose file was since replaced |
+//! | Failed retry | a failed call or its result, if it was tried again within five turns |
+//! | Large output | a result of 4 KiB or more, over five turns old, and no read or subagent's report |
+//! | Image | an image over five turns old |
+//! | Tangent | a call or result on a tangent |
 
 use super::drift::Drift;
-use super::{Step, rounded};
-use crate::model::event::{LogOnly, ToolAction};
-use crate::model::id::Digest;
-use crate::model::units::{Map, Set, Tokens};
-use crate::session::context::Context;
-use crate::session::item::{Item, Source};
-use crate::session::model::Sizer;
-use crate::session::{Change, Rules, Session};
+use crate::model::collections::{Map, Name, Set};
+use crate::model::content::ToolAction;
+use crate::model::id::{Digest, ToolCallId};
+use crate::model::source::ItemSource;
+use crate::report::health::NoiseKind;
+use crate::session::item::{Item, LineRange};
 
 const LARGE_BYTES: u32 = 4096;
 /// An output is old after this many turns, and a retry comes within as many.
 const RECENT_TURNS: u64 = 5;
 /// A read is compared with this many later reads of its file, which keeps the work linear.
 const LATER_READS: usize = 256;
-const LINES_LISTED: usize = 10;
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum NoiseKind {
-    StaleReads,
-    FailedRetries,
-    LargeOutputs,
-    Images,
-    Tangents,
-    /// This and the next two are noise only to the classic method.
-    Progress,
-    Snapshots,
-    Sidechains,
-}
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    clap::ValueEnum,
-)]
-#[value(rename_all = "UPPER")]
-pub enum Grade {
-    A,
-    B,
-    C,
-    D,
-    F,
-}
-
-impl Grade {
-    fn of(percent: f64) -> Self {
-        let floors = [(90.0, Self::A), (75.0, Self::B), (60.0, Self::C), (40.0, Self::D)];
-        floors.into_iter().find(|(floor, _)| percent > *floor).map_or(Self::F, |(_, grade)| grade)
-    }
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Signal {
-    pub grade: Option<Grade>,
-    /// The part of the context that is not noise.
-    pub percent: Option<f64>,
-    pub noise_tokens: Option<Tokens>,
-    /// Largest first. Each token is in at most one kind.
-    pub noise: Vec<Noise>,
-    /// Bytes that take up disk, and never context.
-    pub log_only: Vec<LogOnlyBytes>,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Noise {
+/// Why an item is noise, and from when.
+#[derive(Clone, Copy, Debug)]
+pub struct NoiseSince {
     pub kind: NoiseKind,
-    pub tokens: Tokens,
-    pub count: u64,
-    /// The lines of the ten largest items.
-    pub lines: Vec<u64>,
-}
-
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct LogOnlyBytes {
-    pub kind: LogOnly,
-    pub bytes: u64,
-}
-
-/// The items that have left the context, kept only for a method that counts the whole log.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Departed(Vec<Item>);
-
-impl Departed {
-    pub fn observe(&mut self, step: &Step<'_>) {
-        if let Change::Left(departure) = step.change
-            && step.rules.method.policy().noise_in_whole_log
-            && (departure.item.record_bytes > 0 || departure.item.source == Source::Image)
-        {
-            self.0.push(departure.item.clone());
-        }
-    }
+    /// The item was noise in the turns after this one.
+    pub turn: u64,
 }
 
 /// The noise kind of each of `items`, which are oldest first, after `turns` turns.
 pub fn classify(items: &[&Item], turns: u64, drift: &Drift) -> Vec<Option<NoiseKind>> {
-    classify_since(items, turns, drift).into_iter().map(|noise| Some(noise?.0)).collect()
+    classify_since(items, turns, drift).into_iter().map(|noise| Some(noise?.kind)).collect()
 }
 
 /// [`classify`], with the turn after which each item was noise.
-pub fn classify_since(items: &[&Item], turns: u64, drift: &Drift) -> Vec<Option<(NoiseKind, u64)>> {
-    let failed: Set<Digest> = items
-        .iter()
-        .filter_map(|item| item.tool)
-        .filter(|tool| tool.failed)
-        .map(|tool| tool.call)
-        .collect();
+pub fn classify_since(items: &[&Item], turns: u64, drift: &Drift) -> Vec<Option<NoiseSince>> {
+    let failed = failed_calls(items);
     let retried = retried_calls(items, &failed);
-    let mut later_reads = Map::<Digest, Vec<((u32, u32), u64)>>::default();
-    let mut rewritten = Map::<Digest, u64>::default();
-    let mut kinds = vec![None; items.len()];
-    for (item, kind) in items.iter().zip(&mut kinds).rev() {
-        let tool = item.tool.unwrap_or_default();
-        let old = Some(item.turn + RECENT_TURNS).filter(|since| turns > *since);
-        let mut stale = None;
-        if let (Source::ToolResult, Some(lines)) = (item.source, tool.lines) {
-            let later = later_reads.entry(tool.target).or_default();
-            let again =
-                later.iter().rev().take(LATER_READS).find(|(again, _)| covers_half(*again, lines));
-            stale = again
-                .map(|(_, turn)| turn)
-                .into_iter()
-                .chain(rewritten.get(&tool.target))
-                .min()
-                .copied();
-            later.push((lines, item.turn));
-        } else if tool.action == ToolAction::Write
-            && item.source == Source::ToolCall
-            && !failed.contains(&tool.call)
+    let stale = stale_since(items, &failed);
+    let mut all = Vec::with_capacity(items.len());
+    for (item, stale) in items.iter().zip(stale) {
+        let old_after = item.turn + RECENT_TURNS;
+        let is_old = turns > old_after;
+        let since = |kind, turn| Some(NoiseSince { kind, turn });
+        all.push(if let Some(turn) = stale {
+            since(NoiseKind::StaleReads, turn)
+        } else if let Some(&turn) = item.tool_call().and_then(|call| retried.get(&call)) {
+            since(NoiseKind::FailedRetries, turn)
+        } else if is_old && is_large_output(item) {
+            since(NoiseKind::LargeOutputs, old_after)
+        } else if is_old && item.source == ItemSource::Image {
+            since(NoiseKind::Images, old_after)
+        } else if drift.is_on_tangent(item) {
+            since(NoiseKind::Tangents, item.turn)
+        } else {
+            None
+        });
+    }
+    all
+}
+
+/// A file that was read, or a subagent's report, was wanted whole.
+fn is_large_output(item: &Item) -> bool {
+    let action = item.tool.unwrap_or_default().action;
+    let is_wanted_whole = matches!(action, ToolAction::Read { .. } | ToolAction::Spawn);
+    item.source == ItemSource::ToolResult && item.bytes >= LARGE_BYTES && !is_wanted_whole
+}
+
+fn failed_calls(items: &[&Item]) -> Set<ToolCallId> {
+    let tools = items.iter().filter_map(|item| item.tool);
+    tools.filter(|tool| tool.failed).map(|tool| tool.call).collect()
+}
+
+/// Each failed call that was soon tried again, by the same tool on the same target, and the turn
+/// of that try.
+fn retried_calls(items: &[&Item], failed: &Set<ToolCallId>) -> Map<ToolCallId, u64> {
+    let mut retried = Map::default();
+    let mut next_tries = Map::<(&Name, Digest), u64>::default();
+    for item in items.iter().rev().filter(|item| item.source == ItemSource::ToolCall) {
+        let Some(tool) = item.tool else { continue };
+        let next_try = next_tries.insert((&item.name, tool.target), item.turn);
+        if let Some(next_try) = next_try
+            && failed.contains(&tool.call)
+            && next_try.saturating_sub(item.turn) <= RECENT_TURNS
         {
-            rewritten.insert(tool.target, item.turn);
+            retried.insert(tool.call, next_try);
         }
-        let is_wanted_whole = matches!(tool.action, ToolAction::Read { .. } | ToolAction::Spawn);
-        let is_large =
-            item.source == Source::ToolResult && item.bytes >= LARGE_BYTES && !is_wanted_whole;
-        let rules = [
-            (NoiseKind::StaleReads, stale),
-            (NoiseKind::FailedRetries, item.tool.and_then(|tool| retried.get(&tool.call).copied())),
-            (NoiseKind::LargeOutputs, old.filter(|_| is_large)),
-            (NoiseKind::Images, old.filter(|_| item.source == Source::Image)),
-            (NoiseKind::Tangents, drift.is_on_tangent(item).then_some(item.turn)),
-        ];
-        *kind = rules.into_iter().find_map(|(kind, since)| Some((kind, since?)));
     }
-    kinds
+    retried
 }
 
-fn covers_half(later: (u32, u32), earlier: (u32, u32)) -> bool {
+/// What happens to one file after the item that is being judged.
+#[derive(Default)]
+struct LaterUses {
+    /// Each read's lines and turn, the nearest last.
+    reads: Vec<(LineRange, u64)>,
+    /// The turn of the nearest write that worked.
+    replaced: Option<u64>,
+}
+
+impl LaterUses {
+    /// The first turn that read half of `lines` again, or replaced the file.
+    fn outdates(&self, lines: LineRange) -> Option<u64> {
+        let mut nearest = self.reads.iter().rev().take(LATER_READS);
+        let read_again =
+            nearest.find(|(later, _)| covers_half(*later, lines)).map(|(_, turn)| *turn);
+        [read_again, self.replaced].into_iter().flatten().min()
+    }
+}
+
+/// For each of `items` that is a stale read, the turn that made it so.
+fn stale_since(items: &[&Item], failed: &Set<ToolCallId>) -> Vec<Option<u64>> {
+    let mut stale = vec![None; items.len()];
+    let mut by_file = Map::<Digest, LaterUses>::default();
+    for (index, item) in items.iter().enumerate().rev() {
+        let Some(tool) = item.tool else { continue };
+        if item.source == ItemSource::ToolResult
+            && let Some(lines) = tool.lines
+        {
+            let later = by_file.entry(tool.target).or_default();
+            stale[index] = later.outdates(lines);
+            later.reads.push((lines, item.turn));
+        }
+        let is_write = item.source == ItemSource::ToolCall && tool.action == ToolAction::Write;
+        if is_write && !failed.contains(&tool.call) {
+            by_file.entry(tool.target).or_default().replaced = Some(item.turn);
+        }
+    }
+    stale
+}
+
+fn covers_half(later: LineRange, earlier: LineRange) -> bool {
     let length = |first: u32, last: u32| i64::from(last) - i64::from(first) + 1;
-    2 * length(later.0.max(earlier.0), later.1.min(earlier.1)) >= length(earlier.0, earlier.1)
-}
-
-/// Each failed call that was tried again, and the turn of that try.
-fn retried_calls(items: &[&Item], failed: &Set<Digest>) -> Map<Digest, u64> {
-    let mut next_try = Map::default();
-    let calls = items.iter().rev().filter(|item| item.source == Source::ToolCall);
-    let retried = calls.filter_map(|item| {
-        let tool = item.tool?;
-        let next: u64 = next_try.insert((&item.name, tool.target), item.turn)?;
-        (failed.contains(&tool.call) && next.saturating_sub(item.turn) <= RECENT_TURNS)
-            .then_some((tool.call, next))
-    });
-    retried.collect()
-}
-
-pub fn signal(
-    session: &Session,
-    context: &Context,
-    departed: &Departed,
-    drift: &Drift,
-    rules: &Rules,
-) -> Signal {
-    let whole_log = rules.method.policy().noise_in_whole_log;
-    let mut items: Vec<&Item> = departed.0.iter().chain(context.all()).collect();
-    if whole_log {
-        items.sort_by_key(|item| item.serial);
-    }
-    let size = |item: &Item| match item.source {
-        _ if !whole_log => item.tokens,
-        Source::Image => Sizer::Flat.image(None, item.bytes.into()),
-        _ => Tokens(u64::from(item.record_bytes) / 4),
-    };
-    let mut by_kind = BTreeMap::<NoiseKind, Vec<(Tokens, &Item)>>::new();
-    for (item, kind) in items.iter().zip(classify(&items, session.turns(), drift)) {
-        if let Some(kind) = kind.filter(|_| !size(item).is_zero()) {
-            by_kind.entry(kind).or_default().push((size(item), item));
-        }
-    }
-    let mut noise: Vec<_> =
-        by_kind.into_iter().map(|(kind, items)| summarise(kind, items)).collect();
-    let unsent = [
-        (LogOnly::Progress, NoiseKind::Progress),
-        (LogOnly::Snapshots, NoiseKind::Snapshots),
-        (LogOnly::Sidechains, NoiseKind::Sidechains),
-    ];
-    for (log_only, kind) in unsent.into_iter().filter(|_| whole_log) {
-        let (bytes, count) =
-            (session.log_only[log_only as usize], session.log_only_records[log_only as usize]);
-        noise.extend((count > 0).then_some(Noise {
-            kind,
-            tokens: Tokens(bytes / 4),
-            count,
-            lines: Vec::new(),
-        }));
-    }
-    noise.sort_by_key(|noise| std::cmp::Reverse(noise.tokens));
-
-    let noise_tokens: Tokens = noise.iter().map(|noise| noise.tokens).sum();
-    let is_known = !context.tokens.is_zero() && context.has_content;
-    let percent =
-        is_known.then(|| rounded(100.0 * (context.tokens - noise_tokens).share_of(context.tokens)));
-    let log_only = LogOnly::ALL.into_iter().zip(session.log_only).filter(|(_, bytes)| *bytes > 0);
-    Signal {
-        grade: percent.map(Grade::of),
-        percent,
-        noise_tokens: is_known.then_some(noise_tokens),
-        noise,
-        log_only: log_only.map(|(kind, bytes)| LogOnlyBytes { kind, bytes }).collect(),
-    }
-}
-
-fn summarise(kind: NoiseKind, mut items: Vec<(Tokens, &Item)>) -> Noise {
-    items.sort_by_key(|(tokens, _)| std::cmp::Reverse(*tokens));
-    // A call and its result are one finding.
-    let identity = |item: &Item| {
-        item.tool
-            .filter(|_| item.source != Source::Image)
-            .map_or(Digest(item.serial), |tool| tool.call)
-    };
-    let mut findings = Set::default();
-    let mut lines: Vec<_> = items
-        .iter()
-        .filter(|(_, item)| findings.insert(identity(item)))
-        .map(|(_, item)| item.line)
-        .collect();
-    lines.truncate(LINES_LISTED);
-    Noise {
-        kind,
-        tokens: items.iter().map(|(tokens, _)| *tokens).sum(),
-        count: findings.len() as u64,
-        lines,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_grade_needs_more_than_its_floor() {
-        let grades = [90.1, 90.0, 75.0, 60.0, 40.1, 40.0].map(Grade::of);
-        assert_eq!(grades, [Grade::A, Grade::B, Grade::C, Grade::D, Grade::D, Grade::F]);
-    }
+    let shared = length(later.first.max(earlier.first), later.last.min(earlier.last));
+    2 * shared >= length(earlier.first, earlier.last)
 }

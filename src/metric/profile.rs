@@ -2,19 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::metric::Step;
-use crate::metric::cache::Cache;
-use crate::metric::calls::Calls;
-use crate::metric::drift::Drift;
-use crate::metric::forecast::Steps;
-use crate::metric::growth::Growth;
-use crate::metric::loops::Loops;
-use crate::metric::noise::Departed;
-use crate::metric::timeline::Timeline;
-use crate::model::event::{Dialect, Event};
-use crate::model::units::Name;
-use crate::session::journal::Journal;
-use crate::session::{Change, Rules, Session};
+use super::cache::Cache;
+use super::drift::Drift;
+use super::forecast::GrowthSteps;
+use super::growth::GrowthCurve;
+use super::loops::Loops;
+use super::signal::DepartedItems;
+use super::step::FoldStep;
+use crate::model::collections::Name;
+use crate::model::dialect::Dialect;
+use crate::model::event::Event;
+use crate::session::change::Change;
+use crate::session::keep::Keep;
+use crate::session::settings::FoldSettings;
+use crate::session::state::Session;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Profile {
@@ -22,78 +23,63 @@ pub struct Profile {
     pub cache: Cache,
     pub loops: Loops,
     pub drift: Drift,
-    pub steps: Steps,
-    pub growth: Growth,
-    pub departed: Departed,
-    /// Grows with the log, so it is kept on request and never saved.
-    #[serde(skip)]
-    timeline: Timeline,
-    #[serde(skip)]
-    keeps_history: bool,
-    #[serde(skip)]
-    journal: Journal,
-    #[serde(skip)]
-    keeps_text: bool,
+    pub growth: GrowthCurve,
+    pub(super) steps: GrowthSteps,
+    pub(super) departed: DepartedItems,
+    /// Empty between events. It is kept so that no event has to allocate one.
     #[serde(skip)]
     changes: Vec<Change>,
 }
 
 impl Profile {
-    pub fn new(dialect: Dialect, keeps_history: bool, keeps_text: bool) -> Self {
+    pub fn new(dialect: Dialect) -> Self {
         Self {
             session: Session::new(dialect),
             cache: Cache::default(),
             loops: Loops::default(),
             drift: Drift::default(),
-            steps: Steps::default(),
-            growth: Growth::default(),
-            departed: Departed::default(),
-            timeline: Timeline::default(),
-            keeps_history,
-            journal: Journal::default(),
-            keeps_text,
+            growth: GrowthCurve::default(),
+            steps: GrowthSteps::default(),
+            departed: DepartedItems::default(),
             changes: Vec::new(),
         }
     }
 
-    pub fn history(&self) -> &Timeline {
-        debug_assert!(self.keeps_history);
-        &self.timeline
-    }
-
-    pub fn journal(&self) -> &Journal {
-        debug_assert!(self.keeps_text);
-        &self.journal
-    }
-
-    pub fn calls(&self) -> Calls<'_> {
-        Calls::of(&self.session, self.history(), self.journal())
-    }
-
-    /// Folds an event from the session's own file, or from that of the subagent `agent`.
-    pub fn apply(&mut self, event: &Event, agent: Option<&Name>, rules: &Rules) {
-        match agent {
-            None => self.session.apply(event, rules, &mut self.changes),
-            Some(agent) => self.session.apply_from(agent, event, rules),
+    /// Folds an event from the session's own file, or from the file of `subagent`, and shows what
+    /// it changed to `history` and to each metric.
+    pub fn apply(
+        &mut self,
+        event: &Event,
+        subagent: Option<&Name>,
+        settings: &FoldSettings,
+        history: &mut impl Keep,
+    ) {
+        match subagent {
+            None => self.session.apply(event, settings, &mut self.changes),
+            Some(name) => {
+                self.session.apply_from_subagent(name, event, settings, &mut self.changes);
+            }
         }
-        if self.keeps_text {
-            self.journal.observe(event, &self.changes, &self.session);
+        history.observe(event, &self.changes, &self.session);
+        if !self.changes.is_empty() {
+            self.update_metrics(event, settings);
         }
-        let piece = match event {
-            Event::Content(piece) => Some(&**piece),
+    }
+
+    fn update_metrics(&mut self, event: &Event, settings: &FoldSettings) {
+        let content = match event {
+            Event::Content(content) => Some(&content.kind),
             _ => None,
         };
-        for change in self.changes.drain(..) {
-            let step = Step { change: &change, piece, session: &self.session, rules };
+        for change in &self.changes {
+            let step = FoldStep { change, content, session: &self.session, settings };
             self.cache.observe(&step);
             self.loops.observe(&step);
             self.drift.observe(&step);
-            self.steps.observe(&step);
             self.growth.observe(&step);
+            self.steps.observe(&step);
             self.departed.observe(&step);
-            if self.keeps_history {
-                self.timeline.observe(&step);
-            }
         }
+        self.changes.clear();
     }
 }

@@ -44,24 +44,26 @@ pub enum Place {
 
 /// `path` and `roots` are resolved. The first root is the project.
 pub fn place(path: &str, roots: &[String]) -> Place {
-    let within =
+    let below_root =
         roots.iter().filter_map(|root| paths::below(root, path)).min_by_key(|rest| rest.len());
-    if paths::names(within.unwrap_or(path)).any(|name| DEPENDENCIES.contains(&name)) {
+    if paths::names(below_root.unwrap_or(path)).any(|name| DEPENDENCIES.contains(&name)) {
         return Place::Neutral;
     }
-    if within.is_some() || roots.first().is_some_and(|project| is_in_worktree(path, project)) {
+    if below_root.is_some() || roots.first().is_some_and(|project| is_in_worktree(path, project)) {
         return Place::Inside;
     }
-    let in_home = paths::home_of(path).map(|home| &path[home.len()..]);
-    let is_tools_own = |rest: &str| {
-        rest.starts_with("/.") || IN_HOME.iter().any(|own| paths::below(own, rest).is_some())
-    };
     let is_system = SYSTEM.iter().any(|folder| paths::below(folder, path).is_some());
-    if is_system || in_home.is_some_and(is_tools_own) || path.contains("/.claude/") {
-        Place::Neutral
-    } else {
-        Place::Outside
+    if is_system || belongs_to_a_tool(path) { Place::Neutral } else { Place::Outside }
+}
+
+/// Whether `path` is among some program's own settings or caches.
+fn belongs_to_a_tool(path: &str) -> bool {
+    if path.contains("/.claude/") {
+        return true;
     }
+    let Some(home) = paths::home_of(path) else { return false };
+    let in_home = &path[home.len()..];
+    in_home.starts_with("/.") || IN_HOME.iter().any(|own| paths::below(own, in_home).is_some())
 }
 
 /// Worktree managers put `shop`'s worktrees in `shop.worktrees/`, or under `worktrees/`.
@@ -75,9 +77,10 @@ fn is_in_worktree(path: &str, project: &str) -> bool {
 
 /// The folder to name for an outside `path`: where it branches off from `project`.
 pub fn branch_of<'a>(path: &'a str, project: &str) -> &'a str {
-    let shared = path.split('/').zip(project.split('/')).take_while(|(a, b)| a == b).count();
-    let home = paths::home_of(path).map_or(0, |home| home.split('/').count());
-    let names = (shared.max(home) + 1).max(3);
+    let shared_names = path.split('/').zip(project.split('/')).take_while(|(a, b)| a == b).count();
+    let home_names = paths::home_of(path).map_or(0, |home| home.split('/').count());
+    // The root's name is empty, so three names are such as `/srv/api`.
+    let names = (shared_names.max(home_names) + 1).max(3);
     path.match_indices('/').nth(names - 1).map_or(path, |(end, _)| &path[..end])
 }
 

@@ -1,98 +1,99 @@
 //! What cache misses, noise and loops have cost over a whole session.
 
-use schemars::JsonSchema;
-use serde::Serialize;
+use std::collections::BTreeMap;
 
-use super::cache::Cache;
-use super::drift::Drift;
-use super::ledger::Ledger;
-use super::loops::Loops;
+use super::item_cost::ItemCosts;
 use super::noise;
-use super::timeline::{Life, Timeline};
-use crate::model::figures::json_name;
+use super::profile::Profile;
+use crate::model::figures;
 use crate::model::id::Digest;
-use crate::model::units::{Map, Time, Usd};
-use crate::session::Session;
-use crate::session::item::Exit;
-use crate::session::turn::Turn;
+use crate::model::time::Time;
+use crate::model::units::Usd;
+use crate::report::usage::WasteCategory;
+use crate::session::history::{History, ItemSpan};
+use crate::session::item::{Item, LeaveReason};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Category {
-    CacheMiss,
-    Noise,
-    Loop,
-}
-
+/// One miss, loop or noisy item that cost something.
 pub struct Waste {
     /// The same in a fork's copy.
     pub id: Digest,
     pub time: Option<Time>,
-    pub category: Category,
+    pub category: WasteCategory,
     pub cause: String,
     pub cost: Usd,
 }
 
-pub fn waste(
-    session: &Session,
-    timeline: &Timeline,
-    cache: &Cache,
-    loops: &Loops,
-    drift: &Drift,
-) -> Vec<Waste> {
-    let mut found = Vec::new();
-    let mut add =
-        |turn: Option<&Turn>, detail: Digest, category, cause: String, cost: Option<Usd>| {
-            let Some((turn, cost)) = turn.zip(cost.filter(|cost| *cost > Usd::ZERO)) else {
-                return;
-            };
-            let id = session.global_id(turn.id).and(&cause).and_number(detail.0);
-            found.push(Waste { id, time: turn.time, category, cause, cost });
-        };
-    let turn_after = |turns: u64| timeline.turns.get(turns as usize).map(|entry| &entry.turn);
-    for miss in cache.misses() {
-        add(
-            turn_after(miss.turn - 1),
-            Digest::default(),
-            Category::CacheMiss,
-            miss.cause.to_string(),
-            miss.cost_usd,
-        );
+/// Waste that is not yet tied to its turn.
+struct WasteAtTurn {
+    turn: u64,
+    /// Tells this from other waste of the same turn and cause.
+    subject: Digest,
+    category: WasteCategory,
+    cause: String,
+    cost: Option<Usd>,
+}
+
+pub fn waste(profile: &Profile, history: &History) -> Vec<Waste> {
+    let session = &profile.session;
+    let mut found = noise_waste(profile, history);
+    for miss in profile.cache.misses() {
+        found.push(WasteAtTurn {
+            turn: miss.turn,
+            subject: Digest::default(),
+            category: WasteCategory::CacheMiss,
+            cause: miss.cause.to_string(),
+            cost: miss.cost_usd,
+        });
     }
-    for found in loops.report(session) {
-        add(
-            turn_after(found.turn.saturating_sub(1)),
-            Digest::default(),
-            Category::Loop,
-            json_name(found.kind),
-            found.cost_usd,
-        );
+    for repeated in profile.loops.report(session) {
+        found.push(WasteAtTurn {
+            turn: repeated.turn.max(1),
+            subject: Digest::default(),
+            category: WasteCategory::Loop,
+            cause: figures::json_name(repeated.kind),
+            cost: repeated.cost_usd,
+        });
     }
 
-    // Each context is judged as it last stood: before a compaction, or now.
-    let ledger = Ledger::new(timeline, &session.context);
-    let mut contexts = Map::<u64, Vec<&Life<'_>>>::default();
-    for life in ledger.lives.iter().filter(|life| {
-        life.item.leaving == Some(Exit::Compacted) || life.last_turn == session.turns()
-    }) {
-        contexts.entry(life.last_turn).or_default().push(life);
+    let mut all = Vec::new();
+    for WasteAtTurn { turn, subject, category, cause, cost } in found {
+        if let Some(turn) = history.turn(turn)
+            && let Some(cost) = cost
+            && cost > Usd::ZERO
+        {
+            let id = session.global_id(turn.id).and(&cause).and_digest(subject);
+            all.push(Waste { id, time: turn.time, category, cause, cost });
+        }
     }
-    for (turns, lives) in contexts {
-        let items: Vec<_> = lives.iter().map(|life| life.item).collect();
-        for (life, noise) in lives.iter().zip(noise::classify_since(&items, turns, drift)) {
-            let Some((kind, since)) = noise else { continue };
-            let item = life
-                .item
-                .tool
-                .map_or(Digest(life.item.bytes.into()), |tool| tool.call)
-                .and(life.item.source.name());
-            add(
-                turn_after(since),
-                item,
-                Category::Noise,
-                json_name(kind),
-                Some(ledger.cost(life, turns) - ledger.cost(life, since)),
-            );
+    all
+}
+
+/// What each noisy item cost to carry after it became noise. Each context is judged as it last
+/// stood: before a compaction, or now.
+fn noise_waste(profile: &Profile, history: &History) -> Vec<WasteAtTurn> {
+    let session = &profile.session;
+    let costs = ItemCosts::new(history, &session.context);
+    let mut by_last_turn = BTreeMap::<u64, Vec<&ItemSpan<'_>>>::new();
+    for span in &costs.spans {
+        if span.item.leaving == Some(LeaveReason::Compacted) || span.last_turn == session.turns() {
+            by_last_turn.entry(span.last_turn).or_default().push(span);
+        }
+    }
+    let mut found = Vec::new();
+    for (last_turn, spans) in by_last_turn {
+        let items: Vec<&Item> = spans.iter().map(|span| span.item).collect();
+        let kinds = noise::classify_since(&items, last_turn, &profile.drift);
+        for (span, noise) in spans.into_iter().zip(kinds) {
+            let Some(noise) = noise else { continue };
+            let item = span.item;
+            let subject = item.tool_call().map_or(Digest(item.bytes.into()), |call| call.0);
+            found.push(WasteAtTurn {
+                turn: noise.turn + 1,
+                subject: subject.and(item.source.name()),
+                category: WasteCategory::Noise,
+                cause: figures::json_name(noise.kind),
+                cost: Some(costs.cost(span, last_turn) - costs.cost(span, noise.turn)),
+            });
         }
     }
     found

@@ -1,130 +1,127 @@
 //! The context window, and where in it the host will compact.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use crate::model::event::TriggerRule;
+use super::log_info::LogInfo;
+use super::settings::ReportSettings;
+use crate::model::host::{CompactionPoint, HostRules};
+use crate::model::removal::CompactionTrigger;
+use crate::model::time::SECONDS_PER_HOUR;
 use crate::model::units::Tokens;
-use crate::session::Session;
-use crate::session::method::Policy;
+use crate::pricing::traits::{CLAUDE_EXTENDED_WINDOW, CLAUDE_STANDARD_WINDOW};
+use crate::report::context::LimitSource;
+use crate::session::epoch::Compaction;
+use crate::session::state::Session;
 
-const STANDARD: Tokens = Tokens(200_000);
-const EXTENDED: Tokens = Tokens(1_000_000);
-/// A standard window would have been compacted before this.
-const PAST_STANDARD_TRIGGER: Tokens = Tokens(180_000);
-const CLAUDE_CODE_RESERVE: Tokens = Tokens(33_000);
-/// Hosts also compact a session that is resumed after a long time, whatever its size.
-const LONG_IDLE_SECONDS: f64 = 3600.0;
+/// Hosts also compact a session that is resumed after this long, whatever its size.
+const LONG_IDLE_SECONDS: f64 = SECONDS_PER_HOUR;
+/// A session that has run this far past an earlier compaction's size no longer compacts there.
+const WELL_PAST: f64 = 1.1;
 
-/// What the user and the host have said, beyond the log.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Overrides {
-    pub window: Option<Tokens>,
-    pub compact_at: Option<Tokens>,
-    pub host_window: Option<Tokens>,
-    /// Claude Code's `CLAUDE_CODE_AUTO_COMPACT_WINDOW`.
-    pub compact_window: Option<Tokens>,
-    /// Claude Code's `CLAUDE_AUTOCOMPACT_PCT_OVERRIDE`.
-    pub compact_percent: Option<f64>,
+/// A size, and how it is known.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limit {
+    pub tokens: Tokens,
+    pub source: LimitSource,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum LimitSource {
-    /// A flag, variable or the config file.
-    Setting,
-    Host,
-    Log,
-    /// The price table.
-    Model,
-    /// The session outgrew the model's standard window.
-    Inferred,
-    /// An automatic compaction in this session.
-    Observed,
-    /// The host's usual behaviour.
-    Default,
-    Classic,
+impl Limit {
+    fn of(tokens: Option<Tokens>, source: LimitSource) -> Option<Self> {
+        Some(Self { tokens: tokens?, source })
+    }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Limits {
-    pub window: Option<(Tokens, LimitSource)>,
-    pub trigger: Option<(Tokens, LimitSource)>,
+/// The first that is known of: the user's setting, the method's, the running host's, the log's,
+/// and the model's.
+pub fn window(session: &Session, log: &LogInfo<'_>, settings: &ReportSettings) -> Option<Limit> {
+    Limit::of(settings.window, LimitSource::Setting)
+        .or(Limit::of(log.fold.method.rules().fixed_window, LimitSource::Classic))
+        .or(Limit::of(settings.host_window, LimitSource::Host))
+        .or(Limit::of(session.facts.window, LimitSource::Log))
+        .or_else(|| window_of_model(session, &log.host))
 }
 
-pub fn limits(session: &Session, overrides: &Overrides, policy: Policy) -> Limits {
-    let from = |tokens: Option<Tokens>, source| tokens.map(|tokens| (tokens, source));
-    let (fixed_window, fixed_trigger) = policy.fixed_limits.unzip();
-    let window = from(overrides.window, LimitSource::Setting)
-        .or(from(fixed_window, LimitSource::Classic))
-        .or(from(overrides.host_window, LimitSource::Host))
-        .or(from(session.facts.window, LimitSource::Log))
-        .or_else(|| window_by_model(session));
-    let trigger = from(overrides.compact_at, LimitSource::Setting)
-        .or(from(fixed_trigger, LimitSource::Classic))
-        .or_else(|| {
-            let (window, _) = window?;
-            let usual = usual_trigger(session, overrides, window);
-            from(observed_trigger(session, window), LimitSource::Observed)
-                .or(Some((usual, LimitSource::Default)))
-        });
-    Limits { window, trigger }
-}
-
-fn automatic_compactions(
+/// The first that is known of: the user's setting, the method's, where this session compacted
+/// before, and the host's rule.
+pub fn trigger(
     session: &Session,
-) -> impl DoubleEndedIterator<Item = &crate::session::Compaction> {
-    session.compactions.iter().filter(|compaction| compaction.trigger.as_deref() == Some("auto"))
+    log: &LogInfo<'_>,
+    settings: &ReportSettings,
+    window: Option<Limit>,
+) -> Option<Limit> {
+    let given = Limit::of(settings.compact_at, LimitSource::Setting)
+        .or(Limit::of(log.fold.method.rules().fixed_trigger, LimitSource::Classic));
+    if given.is_some() {
+        return given;
+    }
+    let window = window?.tokens;
+    if let Some(tokens) = observed_trigger(session, window) {
+        return Some(Limit { tokens, source: LimitSource::Observed });
+    }
+    Some(Limit { tokens: host_trigger(session, &log.host, window), source: LimitSource::Default })
 }
 
-fn window_by_model(session: &Session) -> Option<(Tokens, LimitSource)> {
-    let turn = session.last_turn()?;
-    let model = &session.models[turn.own.model];
-    let is_claude = model.is_claude || session.dialect.trigger == TriggerRule::ClaudeCode;
-    let listed = match model.price.and_then(|price| price.window) {
-        _ if model.name.ends_with("[1m]") => (EXTENDED, LimitSource::Log),
-        Some(window) => (window, LimitSource::Model),
-        None if is_claude => (STANDARD, LimitSource::Default),
-        None => return None,
-    };
-    let never_compacted = session.dialect.trigger == TriggerRule::ClaudeCode
-        && turn.context > PAST_STANDARD_TRIGGER
-        && automatic_compactions(session).next().is_none();
-    // No Haiku has the extended window, so only its own size can speak for one.
-    let has_outgrown = if model.name.contains("haiku") {
-        turn.context > STANDARD
-    } else {
-        session.peak() > STANDARD || never_compacted
-    };
-    if is_claude && listed.0 == STANDARD && has_outgrown {
-        return Some((EXTENDED, LimitSource::Inferred));
+fn window_of_model(session: &Session, host: &HostRules) -> Option<Limit> {
+    let model = session.last_model()?;
+    if model.name.ends_with("[1m]") {
+        return Limit::of(Some(CLAUDE_EXTENDED_WINDOW), LimitSource::Log);
+    }
+    let assumed = host.assumes_claude_windows.then_some(CLAUDE_STANDARD_WINDOW);
+    let standard = model.traits.standard_window.or(assumed);
+    let listed = Limit::of(model.price.and_then(|price| price.window), LimitSource::Model)
+        .or(Limit::of(standard, LimitSource::Default))?;
+    if standard == Some(listed.tokens) && has_outgrown(listed.tokens, session, host) {
+        return Limit::of(Some(CLAUDE_EXTENDED_WINDOW), LimitSource::Inferred);
     }
     Some(listed)
 }
 
-/// The last automatic compaction, unless the session has since run well past that size.
-fn observed_trigger(session: &Session, window: Tokens) -> Option<Tokens> {
-    let compaction = automatic_compactions(session)
-        .rfind(|compaction| compaction.idle_seconds < LONG_IDLE_SECONDS)?;
-    compaction
-        .before
-        .filter(|before| *before <= window && session.epoch().peak <= before.times(1.1))
+/// Whether the session has been larger than the standard window, or is now at a size at which the
+/// host would have compacted it under that window.
+fn has_outgrown(standard: Tokens, session: &Session, host: &HostRules) -> bool {
+    let Some(turn) = session.last_turn() else { return false };
+    if session.model_of(turn).traits.lacks_extended_window {
+        return turn.context > standard;
+    }
+    let is_past_trigger = host.standard_window_compacted_by.is_some_and(|size| turn.context > size);
+    let has_compacted = session.compactions.iter().any(is_automatic);
+    session.peak() > standard || is_past_trigger && !has_compacted
 }
 
-fn usual_trigger(session: &Session, overrides: &Overrides, window: Tokens) -> Tokens {
-    let below = |window: Tokens, reserve: Tokens| (window - reserve).max(window.times(0.5));
-    match session.dialect.trigger {
-        TriggerRule::ClaudeCode => {
-            let price = session.last_turn().and_then(|turn| session.models[turn.own.model].price);
-            let listed = price
-                .and_then(|price| price.compact_window)
-                .filter(|listed| session.peak() <= *listed);
-            let used = overrides.compact_window.or(listed).map_or(window, |used| used.min(window));
-            let by_percent =
-                overrides.compact_percent.map_or(used, |percent| used.times(percent / 100.0));
-            below(used, CLAUDE_CODE_RESERVE).min(by_percent)
-        }
-        TriggerRule::Fraction(fraction) => window.times(fraction),
-        TriggerRule::None => window,
+fn is_automatic(compaction: &Compaction) -> bool {
+    compaction.trigger == Some(CompactionTrigger::Auto)
+}
+
+/// The size of the last automatic compaction, unless the session has since run well past it.
+fn observed_trigger(session: &Session, window: Tokens) -> Option<Tokens> {
+    let was_for_size = |compaction: &&Compaction| {
+        is_automatic(compaction) && compaction.idle_seconds < LONG_IDLE_SECONDS
+    };
+    let size = session.compactions.iter().rfind(was_for_size)?.before?;
+    if size > window || session.epoch().peak > size.times(WELL_PAST) {
+        return None;
     }
+    Some(size)
+}
+
+/// For a host that keeps a reserve: `min(max(used − reserve, used / 2), used × percent)`, where
+/// `used` is the part of the window that the host uses.
+fn host_trigger(session: &Session, host: &HostRules, window: Tokens) -> Tokens {
+    match host.compacts_at {
+        CompactionPoint::BelowWindow { reserve, used_window, percent } => {
+            let limit = used_window.or_else(|| listed_compact_window(session));
+            let used = limit.map_or(window, |limit| limit.min(window));
+            let below_reserve = (used - reserve).max(used.times(0.5));
+            match percent {
+                Some(percent) => below_reserve.min(used.times(percent / 100.0)),
+                None => below_reserve,
+            }
+        }
+        CompactionPoint::FractionOfWindow(fraction) => window.times(fraction),
+        CompactionPoint::Never => window,
+    }
+}
+
+/// The model table's limit on the used window, unless the session has shown that it does not hold.
+fn listed_compact_window(session: &Session) -> Option<Tokens> {
+    let listed = session.last_model()?.price?.compact_window?;
+    (session.peak() <= listed).then_some(listed)
 }

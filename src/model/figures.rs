@@ -4,7 +4,8 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::units::{Time, Tokens, Usd};
+use super::time::Time;
+use super::units::{Tokens, Usd};
 
 pub const UNKNOWN: &str = "unknown";
 

@@ -1,4 +1,5 @@
-//! Hashes of text.
+//! Identities, with a type for each kind so that one cannot be looked up among another's. A log's
+//! own ids are kept as hashes, which are small and need no allocation.
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -21,5 +22,59 @@ impl Digest {
 
     pub fn and_number(self, number: u64) -> Self {
         self.and(number.to_le_bytes())
+    }
+
+    pub fn and_digest(self, other: Digest) -> Self {
+        self.and_number(other.0)
+    }
+}
+
+macro_rules! hashed_id {
+    ($(#[$doc:meta])* $type:ident) => {
+        $(#[$doc])*
+        #[derive(
+            Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+        )]
+        pub struct $type(pub Digest);
+
+        impl From<Digest> for $type {
+            fn from(digest: Digest) -> Self {
+                Self(digest)
+            }
+        }
+    };
+}
+
+hashed_id! {
+    /// One record of a log.
+    RecordId
+}
+hashed_id! {
+    /// One model response, which may be logged on several lines.
+    ResponseId
+}
+hashed_id! {
+    /// One tool call, which its result names too.
+    ToolCallId
+}
+hashed_id! {
+    /// One API request, in a log that keeps copies of them.
+    RequestId
+}
+
+/// An item's place among all the items that a session has had, from 0.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct Serial(pub u64);
+
+impl Serial {
+    pub const FIRST: Self = Self(0);
+}
+
+impl ToolCallId {
+    /// Stands in for the id of a call that has none, and is the item `serial`.
+    pub fn of_item(serial: Serial) -> Self {
+        Self(Digest(serial.0))
     }
 }

@@ -1,12 +1,21 @@
 //! The vocabulary that every other layer shares: units, identities, usage, events, and paths from
 //! other machines. Nothing here reads a file.
 
+pub mod collections;
+pub mod content;
+pub mod dialect;
 pub mod event;
 pub mod figures;
-#[allow(dead_code)]
 pub mod host;
 pub mod id;
+pub mod method;
+pub mod named;
 pub mod overlap;
 pub mod paths;
+pub mod removal;
+pub mod response;
+pub mod source;
+pub mod thread;
+pub mod time;
 pub mod units;
 pub mod usage;

@@ -1,4 +1,4 @@
-//! Tokens, money, time and identity, as types that cannot be mixed up or overflow.
+//! Tokens and money, as types that cannot be mixed up or overflow.
 
 use std::borrow::Cow;
 use std::iter::Sum;
@@ -6,11 +6,6 @@ use std::ops::{Add, AddAssign, Sub, SubAssign};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize, Serializer};
-
-/// A short string, such as a tool's name. Up to 24 bytes need no allocation.
-pub type Name = compact_str::CompactString;
-pub type Map<K, V> = foldhash::HashMap<K, V>;
-pub type Set<K> = foldhash::HashSet<K>;
 
 macro_rules! saturating_arithmetic {
     ($unit:ident) => {
@@ -53,6 +48,7 @@ macro_rules! saturating_arithmetic {
                 if whole.is_zero() { 0.0 } else { self.0 as f64 / whole.0 as f64 }
             }
 
+            /// `self × factor`, to the nearest whole unit.
             pub fn times(self, factor: f64) -> Self {
                 Self((self.0 as f64 * factor).round() as _)
             }
@@ -61,6 +57,7 @@ macro_rules! saturating_arithmetic {
 }
 
 /// A number of tokens.
+// Subtraction stops at zero, so `a - b` is by how much `a` exceeds `b`, if it does.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
@@ -69,23 +66,18 @@ pub struct Tokens(pub u64);
 saturating_arithmetic!(Tokens);
 
 impl Tokens {
-    /// The largest count that a person can give.
-    const LARGEST_PARSED: f64 = 1e12;
-
-    /// Reads a count as a person writes it, such as `150000`, `12_000`, `200k` or `1.5M`.
+    /// Reads a count as people write it, such as `150000`, `12_000`, `200k` or `1.5M`.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().replace(['_', ','], "").to_lowercase();
-        let count = if let Some(thousands) = text.strip_suffix('k') {
-            thousands.parse::<f64>().ok()? * 1e3
-        } else if let Some(millions) = text.strip_suffix('m') {
-            millions.parse::<f64>().ok()? * 1e6
+        let (digits, scale) = if let Some(digits) = text.strip_suffix('k') {
+            (digits, 1e3)
+        } else if let Some(digits) = text.strip_suffix('m') {
+            (digits, 1e6)
         } else {
-            text.parse::<f64>().ok()?
+            (text.as_str(), 1.0)
         };
-        if !(0.0..=Self::LARGEST_PARSED).contains(&count) {
-            return None;
-        }
-        Some(Self(count.round() as u64))
+        let count = digits.parse::<f64>().ok()? * scale;
+        (0.0..=1e12).contains(&count).then(|| Self(count.round() as u64))
     }
 
     /// The signed change from `before` to `self`.
@@ -93,14 +85,17 @@ impl Tokens {
         (self.0 as i64).saturating_sub(before.0 as i64)
     }
 
-    /// Shares `self` in proportion to `weights`, or evenly if all are zero. The shares add up
-    /// to `self` exactly.
+    /// Replaces each of `weights` by its share of `self`: in proportion, or evenly if all are zero.
+    ///
+    /// The shares add up to `self` exactly, because it is their running total that is rounded:
+    /// the first `n` shares together are `⌊self × (first n weights) / (all weights)⌋`.
     pub fn apportion(self, weights: &mut [Tokens]) {
         if weights.iter().all(|weight| weight.is_zero()) {
             weights.fill(Tokens(1));
         }
         let total: u128 = weights.iter().map(|weight| u128::from(weight.0)).sum();
-        let (mut weight_so_far, mut given) = (0u128, 0u64);
+        let mut weight_so_far = 0;
+        let mut given = 0;
         for weight in weights {
             weight_so_far += u128::from(weight.0);
             let due = (u128::from(self.0).saturating_mul(weight_so_far) / total) as u64;
@@ -110,7 +105,8 @@ impl Tokens {
     }
 }
 
-/// US dollars, held in whole nanodollars so that the order of addition cannot change a sum.
+/// US dollars, held in whole nanodollars so that the order of addition cannot change a sum. An
+/// amount can be negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Usd(i64);
 saturating_arithmetic!(Usd);
@@ -128,6 +124,11 @@ impl Usd {
     pub fn of(tokens: Tokens, rate: f64) -> Self {
         Self((tokens.0 as f64 * rate * 1e3).round() as i64)
     }
+}
+
+/// The sum of the amounts that are known, or `None` if none is.
+pub fn sum_of_known(amounts: impl Iterator<Item = Option<Usd>>) -> Option<Usd> {
+    amounts.flatten().reduce(Add::add)
 }
 
 /// Dollars in JSON, and exact nanodollars in a checkpoint.
@@ -157,120 +158,9 @@ impl JsonSchema for Usd {
     }
 }
 
-/// An instant, in microseconds since 1970. Always within the years 1970 to 9998.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Time(i64);
-
-impl Time {
-    const LAST_MICROSECOND: i64 = 253_370_764_799_000_000;
-
-    fn from_micros(micros: i64) -> Option<Self> {
-        (0..=Self::LAST_MICROSECOND).contains(&micros).then_some(Self(micros))
-    }
-
-    pub fn from_timestamp(timestamp: jiff::Timestamp) -> Option<Self> {
-        Self::from_micros(timestamp.as_microsecond())
-    }
-
-    pub fn from_epoch_seconds(seconds: f64) -> Option<Self> {
-        Self::from_micros((seconds * 1e6).round() as i64)
-    }
-
-    pub fn from_system(time: std::time::SystemTime) -> Option<Self> {
-        Self::from_timestamp(time.try_into().ok()?)
-    }
-
-    /// Reads an ISO date-time. One without a zone is taken as UTC.
-    pub fn parse(text: &str) -> Option<Self> {
-        if let Some(time) = Self::parse_javascript(text.as_bytes()) {
-            return Some(time);
-        }
-        let zoneless =
-            || jiff::tz::Offset::UTC.to_timestamp(text.parse::<jiff::civil::DateTime>().ok()?).ok();
-        Self::from_timestamp(text.parse().ok().or_else(zoneless)?)
-    }
-
-    /// Reads `2026-04-06T09:30:00.000Z`, which is on every line of most logs, several times
-    /// faster than the general parser.
-    fn parse_javascript(text: &[u8]) -> Option<Self> {
-        const SHAPE: &[u8; 24] = b"0000-00-00T00:00:00.000Z";
-        let text: &[u8; 24] = text.try_into().ok()?;
-        let fits = |(byte, shape): (&u8, &u8)| {
-            byte.wrapping_sub(*shape) <= if *shape == b'0' { 9 } else { 0 }
-        };
-        text.iter().zip(SHAPE).fold(true, |all, pair| all & fits(pair)).then_some(())?;
-        let two = |at: usize| (10 * (text[at] - b'0') + (text[at + 1] - b'0')) as i8;
-        let year = 100 * i16::from(two(0)) + i16::from(two(2));
-        let nanos = (10 * i32::from(two(20)) + i32::from(text[22] - b'0')) * 1_000_000;
-        let time =
-            jiff::civil::DateTime::new(year, two(5), two(8), two(11), two(14), two(17), nanos);
-        Self::from_timestamp(jiff::tz::Offset::UTC.to_timestamp(time.ok()?).ok()?)
-    }
-
-    pub fn timestamp(self) -> jiff::Timestamp {
-        jiff::Timestamp::from_microsecond(self.0).unwrap_or_default()
-    }
-
-    /// As Python's `isoformat` writes it.
-    pub fn python_style(self) -> String {
-        let pattern = if self.0 % 1_000_000 == 0 { "%FT%T+00:00" } else { "%FT%T%.6f+00:00" };
-        self.timestamp().strftime(pattern).to_string()
-    }
-
-    /// Negative when `earlier` is in fact later.
-    pub fn seconds_since(self, earlier: Time) -> f64 {
-        (self.0 - earlier.0) as f64 / 1e6
-    }
-
-    pub fn plus_seconds(self, seconds: f64) -> Self {
-        Self(self.0.saturating_add((seconds * 1e6).round() as i64).clamp(0, Self::LAST_MICROSECOND))
-    }
-}
-
-/// RFC 3339 in JSON, and microseconds in a checkpoint.
-impl Serialize for Time {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        if to.is_human_readable() {
-            to.collect_str(&self.timestamp())
-        } else {
-            self.0.serialize(to)
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Time {
-    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let time = if from.is_human_readable() {
-            Self::parse(&String::deserialize(from)?)
-        } else {
-            Self::from_micros(i64::deserialize(from)?)
-        };
-        time.ok_or_else(|| serde::de::Error::custom("not a date-time"))
-    }
-}
-
-impl JsonSchema for Time {
-    fn schema_name() -> Cow<'static, str> {
-        "Time".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string", "format": "date-time" })
-    }
-}
-
-/// From `start`, up to but not including `end`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Period {
-    pub start: Option<Time>,
-    pub end: Option<Time>,
-}
-
-impl Period {
-    /// An unknown time is only in a period with no bounds.
-    pub fn contains(self, time: Option<Time>) -> bool {
-        time >= self.start && self.end.is_none_or(|end| time.is_some_and(|time| time < end))
-    }
+/// Rounds a score or ratio to six decimals for a report, so that it prints the same everywhere.
+pub fn rounded(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6
 }
 
 #[cfg(test)]
@@ -295,27 +185,16 @@ mod tests {
     }
 
     #[test]
-    fn absurd_values_saturate_or_are_refused() {
+    fn absurd_values_saturate() {
         assert_eq!(Tokens(u64::MAX) + Tokens(1), Tokens(u64::MAX));
         assert!(Usd::of(Tokens(u64::MAX), 1e9).dollars().is_finite());
-        assert_eq!(Time::from_epoch_seconds(1e300), None);
     }
 
     #[test]
-    fn the_quick_reading_of_a_time_agrees_with_the_general_one() {
-        let usual = *b"2028-02-29T23:59:58.987Z";
-        for (at, byte) in (0..usual.len()).flat_map(|at| b"01369/:".map(|byte| (at, byte))) {
-            let mut text = usual;
-            text[at] = byte;
-            let text = str::from_utf8(&text).unwrap();
-            let general = text.parse().ok().and_then(Time::from_timestamp);
-            assert!([None, general].contains(&Time::parse_javascript(text.as_bytes())), "{text}");
-        }
-        assert!(Time::parse_javascript(&usual).is_some());
-    }
-
-    #[test]
-    fn a_time_without_a_zone_is_utc() {
-        assert_eq!(Time::parse("2026-06-01T09:00:00"), Time::parse("2026-06-01T11:00:00+02:00"));
+    fn token_counts_take_suffixes() {
+        assert_eq!(Tokens::parse("200k"), Some(Tokens(200_000)));
+        assert_eq!(Tokens::parse("1.5M"), Some(Tokens(1_500_000)));
+        assert_eq!(Tokens::parse("12_000"), Some(Tokens(12_000)));
+        assert_eq!(["-1", "nan", "k"].map(Tokens::parse), [None; 3]);
     }
 }

@@ -56,19 +56,48 @@ impl Cost {
     }
 }
 
-macro_rules! by_bucket {
-    ($type:ty: $($bucket:ident),+) => {
+/// A sum of model calls.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Tally {
+    pub turns: u64,
+    pub usage: Usage,
+    pub cost: Cost,
+    pub priced_calls: u64,
+    pub unpriced_calls: u64,
+}
+
+impl Tally {
+    /// The tally of one call, which is not counted as a turn. `cost` is `None` without a price.
+    pub fn of_call(usage: Usage, cost: Option<Cost>) -> Self {
+        match cost {
+            Some(cost) => Self { usage, cost, priced_calls: 1, ..Self::default() },
+            None => Self { usage, unpriced_calls: 1, ..Self::default() },
+        }
+    }
+
+    /// `None` when there were calls and none had a price.
+    pub fn dollars(&self) -> Option<Usd> {
+        if self.priced_calls == 0 && self.unpriced_calls > 0 {
+            return None;
+        }
+        Some(self.cost.total())
+    }
+}
+
+macro_rules! field_by_field {
+    ($type:ty: $($field:ident),+) => {
         impl AddAssign for $type {
             fn add_assign(&mut self, other: Self) {
-                $(self.$bucket += other.$bucket;)+
+                $(self.$field += other.$field;)+
             }
         }
         impl SubAssign for $type {
             fn sub_assign(&mut self, other: Self) {
-                $(self.$bucket -= other.$bucket;)+
+                $(self.$field -= other.$field;)+
             }
         }
     };
 }
-by_bucket!(Usage: input, output, cache_read, cache_write, cache_write_1h);
-by_bucket!(Cost: input_usd, output_usd, cache_read_usd, cache_write_usd, other_usd);
+field_by_field!(Usage: input, output, cache_read, cache_write, cache_write_1h);
+field_by_field!(Cost: input_usd, output_usd, cache_read_usd, cache_write_usd, other_usd);
+field_by_field!(Tally: turns, usage, cost, priced_calls, unpriced_calls);

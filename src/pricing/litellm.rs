@@ -1,45 +1,57 @@
 //! LiteLLM's `model_prices_and_context_window.json`.
 
 use anyhow::ensure;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::{LongContext, ModelPrice};
+use super::rates::{LongContext, ModelPrice};
 use crate::model::units::Tokens;
 
 /// A file with this many rows is LiteLLM's whole table, in which `reseller/model` rows carry a
 /// reseller's prices and must not stand in for the plain name.
 pub const FULL_TABLE_ROWS: usize = 200;
 
+/// The models that have a price per input token.
 pub fn rows(text: &str) -> anyhow::Result<Vec<(String, ModelPrice)>> {
-    let table: Map<String, Value> = serde_json::from_str(text)?;
-    let rows: Vec<_> =
-        table.into_iter().filter_map(|(model, row)| Some((model, price(&row)?))).collect();
+    let table: serde_json::Map<String, Value> = serde_json::from_str(text)?;
+    let mut rows = Vec::new();
+    for (model, row) in table {
+        if let Some(price) = price(&row) {
+            rows.push((model, price));
+        }
+    }
     ensure!(!rows.is_empty(), "no model in it has an `input_cost_per_token`");
     Ok(rows)
 }
 
 fn price(row: &Value) -> Option<ModelPrice> {
-    let rate = |key: &str| row[key].as_f64().map(|per_token| (per_token * 1e15).round() / 1e9);
-    let (input, output) =
-        (rate("input_cost_per_token")?, rate("output_cost_per_token").unwrap_or(0.0));
-    let long = row.as_object()?.keys().find_map(|key| {
-        let suffix = key.strip_prefix("input_cost_per_token_above_")?;
-        let thousands: u32 = suffix.strip_suffix("k_tokens")?.parse().ok()?;
-        Some(LongContext {
-            above: Tokens(u64::from(thousands) * 1000),
-            input: rate(key)?,
-            output: rate(&format!("output_cost_per_token_above_{suffix}")).unwrap_or(output),
-            cache_read: rate(&format!("cache_read_input_token_cost_above_{suffix}")),
-        })
-    });
+    let input = rate(row, "input_cost_per_token")?;
+    let output = rate(row, "output_cost_per_token").unwrap_or(0.0);
     Some(ModelPrice {
         input,
         output,
-        cache_read: rate("cache_read_input_token_cost"),
-        cache_write: rate("cache_creation_input_token_cost"),
-        cache_write_1h: rate("cache_creation_input_token_cost_above_1hr"),
-        long,
+        cache_read: rate(row, "cache_read_input_token_cost"),
+        cache_write: rate(row, "cache_creation_input_token_cost"),
+        cache_write_1h: rate(row, "cache_creation_input_token_cost_above_1hr"),
+        long: row.as_object()?.keys().find_map(|key| long_tier(row, key, output)),
         window: row["max_input_tokens"].as_u64().filter(|&window| window > 0).map(Tokens),
         ..ModelPrice::default()
     })
+}
+
+/// The tier that a key such as `input_cost_per_token_above_200k_tokens` names.
+fn long_tier(row: &Value, key: &str, usual_output: f64) -> Option<LongContext> {
+    let suffix = key.strip_prefix("input_cost_per_token_above_")?;
+    let thousands: u32 = suffix.strip_suffix("k_tokens")?.parse().ok()?;
+    Some(LongContext {
+        above: Tokens(u64::from(thousands) * 1000),
+        input: rate(row, key)?,
+        output: rate(row, &format!("output_cost_per_token_above_{suffix}")).unwrap_or(usual_output),
+        cache_read: rate(row, &format!("cache_read_input_token_cost_above_{suffix}")),
+    })
+}
+
+/// Dollars per million tokens, rounded to nine decimals to shed the error of the conversion.
+fn rate(row: &Value, key: &str) -> Option<f64> {
+    let per_token = row[key].as_f64()?;
+    Some((per_token * 1e15).round() / 1e9)
 }

@@ -10,7 +10,7 @@ pub fn canonical(model: &str) -> String {
     for suffix in ["-v#:#", "-########", "-####-##-##"] {
         name = strip_pattern(name, suffix).unwrap_or(name);
     }
-    if ["opus-", "sonnet-", "haiku-", "fable-"].iter().any(|family| name.starts_with(family)) {
+    if ["opus-", "sonnet-", "haiku-", "fable-"].iter().any(|line| name.starts_with(line)) {
         return format!("claude-{}", name.replace('.', "-"));
     }
     if name.starts_with("claude-") {
@@ -23,28 +23,32 @@ pub fn canonical(model: &str) -> String {
 /// Removes a suffix in which `#` stands for any digit.
 fn strip_pattern<'a>(name: &'a str, pattern: &str) -> Option<&'a str> {
     let (start, end) = name.split_at_checked(name.len().checked_sub(pattern.len())?)?;
-    let fits = |(byte, wanted): (u8, u8)| {
-        if wanted == b'#' { byte.is_ascii_digit() } else { byte == wanted }
-    };
-    end.bytes().zip(pattern.bytes()).all(fits).then_some(start)
+    for (byte, wanted) in end.bytes().zip(pattern.bytes()) {
+        let fits = if wanted == b'#' { byte.is_ascii_digit() } else { byte == wanted };
+        if !fits {
+            return None;
+        }
+    }
+    Some(start)
 }
 
-/// A Claude model's family and version, such as `("opus", (4, 8))`.
+/// A Claude model's line and version, such as `("opus", (4, 8))`.
 pub fn claude(canonical: &str) -> Option<(&str, (u32, u32))> {
     let parts = canonical.strip_prefix("claude-")?.split('-');
-    let family = parts.clone().find(|part| part.parse::<u32>().is_err())?;
+    let line = parts.clone().find(|part| part.parse::<u32>().is_err())?;
     let mut numbers = parts.filter_map(|part| part.parse().ok());
-    Some((family, (numbers.next()?, numbers.next().unwrap_or(0))))
+    let major = numbers.next()?;
+    let minor = numbers.next().unwrap_or(0);
+    Some((line, (major, minor)))
 }
 
 /// The name as people say it, such as `Opus 4.8`.
 pub fn display(model: &str) -> String {
     let plain = canonical(model);
-    let Some((family, (major, minor))) = claude(&plain) else { return plain };
-    let mut letters = family.chars();
-    let family: String =
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-    if minor == 0 { format!("{family} {major}") } else { format!("{family} {major}.{minor}") }
+    let Some((line, (major, minor))) = claude(&plain) else { return plain };
+    let (initial, rest) = line.split_at(line.ceil_char_boundary(1));
+    let line = initial.to_uppercase() + rest;
+    if minor == 0 { format!("{line} {major}") } else { format!("{line} {major}.{minor}") }
 }
 
 #[cfg(test)]

@@ -1,141 +1,111 @@
-//! How far one file has been read, what was wrong in it, and whether it is still the same file.
+//! How far one log has been read, and what was wrong in it.
 
-use std::fs::{File, Metadata};
-use std::io::{self, Read, Seek, SeekFrom};
-use std::time::SystemTime;
+use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::decode::Decoded;
+use super::block_decoder::DecodedBlock;
 use crate::format::RecordWarning;
 use crate::input::records::Damage;
+use crate::input::store::definition::{EarlierRead, OpenLog, Store};
+use crate::input::store::stamp::Stamp;
 use crate::model::event::Event;
-use crate::model::id::Digest;
 
 const LINES_KEPT: usize = 100;
-/// The part already read is recognised by this many evenly spaced samples of this size.
-const SAMPLES: u64 = 16;
-const SAMPLE_BYTES: u64 = 2048;
-/// Up to this length, the samples are made large enough to cover everything.
-const FULLY_SAMPLED: u64 = 1 << 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Stamp {
-    pub length: u64,
-    modified: Option<SystemTime>,
-    pub inode: u64,
-    /// Unlike `modified`, this cannot be set back.
-    changed: (i64, i64),
-}
-
-impl Stamp {
-    pub fn of(metadata: &Metadata) -> Self {
-        #[cfg(unix)]
-        let (inode, changed) = {
-            use std::os::unix::fs::MetadataExt;
-            (metadata.ino(), (metadata.ctime(), metadata.ctime_nsec()))
-        };
-        #[cfg(not(unix))]
-        let (inode, changed) = (0, (0, 0));
-        let modified = metadata.modified().ok().filter(|time| *time >= SystemTime::UNIX_EPOCH);
-        Self { length: metadata.len(), modified, inode, changed }
-    }
-}
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Cursor {
+    /// In the bytes that the store gives, so after decompression.
     pub offset: u64,
     line_breaks: u64,
     pub records: u64,
     pub unknown_records: u64,
-    pub damaged_lines: u64,
-    pub first_damaged: Vec<(u64, Damage)>,
-    pub odd_lines: u64,
-    pub first_odd: Vec<(u64, RecordWarning)>,
-    /// Why the file could not be read to its end.
+    pub damaged: LineProblems<Damage>,
+    pub warned: LineProblems<RecordWarning>,
+    /// Why the log could not be read to its end.
     pub failure: Option<String>,
-    /// The file as it was when the last read began.
-    pub stamp: Option<Stamp>,
-    /// The read stopped at a deadline.
+    /// The last read stopped at a deadline.
     pub is_partial: bool,
-    /// A hash of the part already read, if a later read can resume from `offset`.
-    samples: Option<Digest>,
+    /// `None` until a read has finished.
+    pub last_read: Option<EarlierRead>,
 }
 
+/// How many lines had a kind of problem, and the first of them.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LineProblems<T> {
+    pub count: u64,
+    pub first: Vec<(u64, T)>,
+}
+
+impl<T> Default for LineProblems<T> {
+    fn default() -> Self {
+        Self { count: 0, first: Vec::new() }
+    }
+}
+
+impl<T> LineProblems<T> {
+    fn add(&mut self, line: u64, problem: T) {
+        self.count += 1;
+        if self.first.len() < LINES_KEPT {
+            self.first.push((line, problem));
+        }
+    }
+}
+
+/// What has become of a log since it was last read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Freshness {
     Unchanged,
+    /// There is more to read, and what was read still holds.
     Appended,
     Rewritten,
 }
 
 impl Cursor {
-    /// Moves past a block, and gives its events their line numbers in the file.
-    pub fn advance(&mut self, decoded: &mut Decoded) {
-        let before = self.line_breaks;
+    /// Moves past a block, and gives its events their line numbers in the log.
+    pub fn advance(&mut self, decoded: &mut DecodedBlock) {
+        let lines_before = self.line_breaks;
         for event in &mut decoded.builder.events {
             if let Event::Record(record) = event {
-                record.line += before;
+                record.line += lines_before;
             }
+        }
+        for &(line, damage) in &decoded.damaged {
+            self.damaged.add(lines_before + line, damage);
+        }
+        for found in &decoded.builder.warnings {
+            self.warned.add(lines_before + found.line, found.warning);
         }
         self.offset += decoded.bytes;
         self.line_breaks += decoded.line_breaks;
         self.records += decoded.records;
         self.unknown_records += decoded.builder.unknown_records;
-        self.damaged_lines += decoded.damaged.len() as u64;
-        let damaged = decoded.damaged.iter().map(|(line, damage)| (line + before, *damage));
-        self.first_damaged.extend(damaged.take(LINES_KEPT - self.first_damaged.len()));
-        self.odd_lines += decoded.builder.warnings.len() as u64;
-        let odd = decoded.builder.warnings.iter().map(|found| (found.line + before, found.warning));
-        self.first_odd.extend(odd.take(LINES_KEPT - self.first_odd.len()));
     }
 
-    /// Ends a read of `file`, which looked like `stamp` when the read began.
-    pub fn finish(&mut self, file: &File, stamp: Stamp, may_resume: bool) -> io::Result<()> {
-        self.is_partial &= self.offset < stamp.length;
-        self.stamp = Some(stamp);
-        self.samples = may_resume.then(|| sample(file, self.offset)).transpose()?;
+    /// Ends a read of `log`. Only a reader that `follows` it needs a bookmark to resume from.
+    pub fn finish(&mut self, store: &dyn Store, log: &OpenLog, follows: bool) -> io::Result<()> {
+        let stamp = store.stamp(log);
+        if self.offset >= stamp.length {
+            self.is_partial = false;
+        }
+        let bookmark = if follows { store.bookmark(log, self.offset)? } else { None };
+        self.last_read = Some(EarlierRead { stamp, offset: self.offset, bookmark });
         Ok(())
     }
 
+    /// Whether all of a log with this stamp has been read.
     pub fn is_current(&self, stamp: Stamp) -> bool {
-        self.stamp == Some(stamp) && !self.is_partial
+        self.last_read.is_some_and(|read| read.stamp == stamp) && !self.is_partial
     }
 
-    pub fn freshness(&self, file: &File, stamp: Stamp) -> io::Result<Freshness> {
-        let Some(before) = self.stamp else { return Ok(Freshness::Appended) };
-        // An append always lengthens a file, so any other change is a rewrite.
-        let may_be_same =
-            stamp == before || stamp.inode == before.inode && stamp.length > before.length;
-        Ok(match self.samples {
-            None if stamp == before => Freshness::Unchanged,
-            Some(samples)
-                if may_be_same
-                    && stamp.length >= self.offset
-                    && samples == sample(file, self.offset)? =>
-            {
-                if self.is_current(stamp) {
-                    Freshness::Unchanged
-                } else {
-                    Freshness::Appended
-                }
-            }
-            _ => Freshness::Rewritten,
-        })
-    }
-}
-
-/// A hash of samples from the first `length` bytes of `file`, including both ends.
-fn sample(mut file: &File, length: u64) -> io::Result<Digest> {
-    let size = if length <= FULLY_SAMPLED { length.div_ceil(SAMPLES) } else { SAMPLE_BYTES };
-    let (mut hash, mut bytes) = (Digest(length), vec![0; size as usize]);
-    for number in 0..SAMPLES {
-        file.seek(SeekFrom::Start((length - size) * number / (SAMPLES - 1)))?;
-        match file.read_exact(&mut bytes) {
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => hash = Digest::default(),
-            read => hash = read.map(|()| hash.and(&bytes))?,
+    pub fn freshness(&self, store: &dyn Store, log: &OpenLog) -> io::Result<Freshness> {
+        let Some(earlier) = &self.last_read else { return Ok(Freshness::Appended) };
+        if !store.continues(log, earlier)? {
+            return Ok(Freshness::Rewritten);
         }
+        if self.is_current(store.stamp(log)) {
+            return Ok(Freshness::Unchanged);
+        }
+        Ok(Freshness::Appended)
     }
-    file.rewind()?;
-    Ok(hash)
 }

@@ -1,15 +1,19 @@
-//! One read of one file, from its cursor on: decoded in parallel, and folded in order.
+//! One read of one log, from its cursor on: decoded in parallel, and folded in order.
 
+use std::io;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use super::decode::Decoder;
-use super::profiles::Profiles;
-use super::{Cursor, Options};
+use super::block_decoder::{BlockDecoder, DecodedBlock};
+use super::cursor::Cursor;
+use super::sessions::FoldedSessions;
+use super::settings::ReadSettings;
 use crate::format::{Detail, Format};
-use crate::input::blocks::Blocks;
+use crate::input::blocks::{Block, Blocks};
 use crate::input::ordered;
-use crate::model::units::Name;
+use crate::json::Parser;
+use crate::model::collections::Name;
+use crate::session::keep::Keep;
 
 /// On fewer blocks, starting threads costs more than it saves.
 const BLOCKS_WORTH_THREADS: u64 = 12;
@@ -19,51 +23,73 @@ pub fn is_past(deadline: Option<Instant>) -> bool {
 }
 
 pub struct Pass<'a> {
-    pub options: &'a Options,
+    pub settings: &'a ReadSettings,
     pub format: &'static Format,
-    pub agent: Option<&'a Name>,
+    /// The subagent whose file this is, if it is not the session's own.
+    pub subagent: Option<&'a Name>,
     /// About how many bytes there are to read.
     pub expected: u64,
+    /// When to stop, leaving the cursor partial. At least one block is read.
     pub deadline: Option<Instant>,
 }
 
 impl Pass<'_> {
-    pub fn run(
+    /// On an error, what came before it has been folded, and the cursor holds the failure.
+    pub fn run<H: Keep>(
         &self,
         blocks: Blocks,
         cursor: &mut Cursor,
-        profiles: &mut Profiles,
-    ) -> std::io::Result<()> {
-        let Options { strategy, tokenizer, follows, .. } = *self.options;
-        // Of a subagent, only the bill is kept, unless its text is wanted.
-        let is_billed_only = self.agent.is_some() && !self.options.keeps_text();
-        let detail = if is_billed_only {
-            self.options.detail.min(Detail::Billing)
-        } else {
-            self.options.detail
+        sessions: &mut FoldedSessions<H>,
+    ) -> io::Result<()> {
+        let settings = self.settings;
+        let decoder = BlockDecoder {
+            format: self.format,
+            detail: self.detail::<H>(),
+            tokenizer: settings.tokenizer,
+            holds_back: settings.follows,
         };
-        let decoder = Decoder { format: self.format, detail, tokenizer, holds_back: follows };
-        let is_long = self.expected > BLOCKS_WORTH_THREADS * strategy.block_size as u64;
-        let threads = if is_long { strategy.threads } else { 1 };
-        let (dialect, mut outcome) = (self.format.decoder.dialect(), Ok(()));
-        (cursor.is_partial, cursor.failure) = (false, None);
+        let dialect = self.format.decoder.dialect();
+        cursor.is_partial = false;
+        cursor.failure = None;
+
+        let mut outcome = Ok(());
         let decode =
-            |parser: &mut _, block: std::io::Result<_>| Ok(decoder.decode(parser, &block?));
-        ordered::map_fold(blocks, threads, decode, |decoded| {
+            |parser: &mut Parser, block: io::Result<Block>| Ok(decoder.decode(parser, &block?));
+        let fold = |decoded: io::Result<DecodedBlock>| {
             let mut decoded = match decoded {
                 Ok(decoded) => decoded,
                 Err(error) => {
-                    cursor.failure = Some(std::io::Error::to_string(&error));
+                    cursor.failure = Some(error.to_string());
                     outcome = Err(error);
                     return ControlFlow::Break(());
                 }
             };
             cursor.advance(&mut decoded);
-            profiles.apply(&decoded.builder.events, self.agent, dialect, self.options);
-            self.options.progress.iter().for_each(|progress| progress(decoded.bytes));
+            sessions.apply(&decoded.builder.events, self.subagent, dialect, &settings.fold);
+            if let Some(progress) = &settings.progress {
+                progress.advance(decoded.bytes);
+            }
             cursor.is_partial = is_past(self.deadline);
             if cursor.is_partial { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
+        };
+        ordered::map_fold(blocks, self.threads(), decode, fold);
         outcome
+    }
+
+    /// Of a subagent, only the bill is kept, unless its text is wanted.
+    fn detail<H: Keep>(&self) -> Detail {
+        if H::NEEDS_TEXT {
+            Detail::Text
+        } else if self.subagent.is_some() {
+            self.settings.detail.min(Detail::Billing)
+        } else {
+            self.settings.detail
+        }
+    }
+
+    fn threads(&self) -> usize {
+        let strategy = self.settings.strategy;
+        let is_long = self.expected > BLOCKS_WORTH_THREADS * strategy.block_size as u64;
+        if is_long { strategy.threads } else { 1 }
     }
 }

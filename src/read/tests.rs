@@ -1,80 +1,185 @@
 //! However a log is cut up, spread over threads, appended to, saved or resumed, the report is the
-//! same.
+//! same. This holds for every format, and for the totals of a read that skips content.
 
+use std::fs::{self, File};
 use std::io::Write;
-use std::time::{Duration, SystemTime};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
 
 use proptest::prelude::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::*;
+use super::checkpoint::Checkpoint;
+use super::reader::Reader;
+use super::settings::ReadSettings;
 use crate::claude_log::{Log, SESSION};
-use crate::input::source::Strategy;
-use crate::report::Circumstances;
-use crate::report::stats::Stats;
-use crate::session::Rules;
-use crate::session::method::Method;
+use crate::format::{Detail, FORMATS};
+use crate::input::store::location::Location;
+use crate::input::strategy::Strategy;
+use crate::metric::settings::ReportSettings;
+use crate::model::method::Method;
+use crate::session::settings::FoldSettings;
 
-fn report(reader: &Reader) -> Value {
-    serde_json::to_value(Stats::of(reader, &Circumstances::default()).unwrap()).unwrap()
+/// A file, and the bytes that are still to be written to it.
+struct UnwrittenFile {
+    path: PathBuf,
+    bytes: Vec<u8>,
 }
 
-fn append(path: &Path, bytes: &[u8]) {
-    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-    File::options().create(true).append(true).open(path).unwrap().write_all(bytes).unwrap();
+impl UnwrittenFile {
+    fn append(&mut self, length: usize) {
+        fs::create_dir_all(self.path.parent().unwrap()).unwrap();
+        let mut file = File::options().create(true).append(true).open(&self.path).unwrap();
+        file.write_all(self.bytes.drain(..length.min(self.bytes.len())).as_slice()).unwrap();
+    }
+
+    /// Writes the rest, long enough ago for the file to be mapped.
+    fn finish(&mut self) {
+        self.append(usize::MAX);
+        let settled = SystemTime::now() - Duration::from_secs(3600);
+        File::options().write(true).open(&self.path).unwrap().set_modified(settled).unwrap();
+    }
 }
 
-/// A log with damage in it, and the file of the subagent that it echoes.
-fn files(seed: u64, folder: &Path) -> [(PathBuf, Vec<u8>); 2] {
-    let log = Log::varied(seed, 120);
-    let echoed = log.records.iter().filter_map(|record| record.pointer("/data/message"));
-    let agent: String =
-        echoed.map(|record| format!("{record}\n").replace(":100}", ":150}")).collect();
-    let damaged = log.text().replacen("}\n", "}", 1).replacen("\n", "\n{\"cut\":\n\n", 2);
-    let agent_path = folder.join(SESSION).join("subagents/agent-a1.jsonl");
-    [
-        (folder.join(format!("{SESSION}.jsonl")), damaged.trim_end().into()),
-        (agent_path, agent.into()),
-    ]
+/// A session's own file, and then those of its subagents.
+struct TestSession(Vec<UnwrittenFile>);
+
+impl TestSession {
+    /// A log with damage in it, and the file of the subagent whose records it repeats.
+    fn claude(seed: u64, folder: &Path) -> Self {
+        let log = Log::varied(seed, 120);
+        let mut subagent = String::new();
+        for record in log.records.iter().filter_map(|record| record.pointer("/data/message")) {
+            subagent += &format!("{record}\n").replace(":100}", ":150}");
+        }
+        let main_path = folder.join(format!("{SESSION}.jsonl"));
+        let subagent_path = folder.join(SESSION).join("subagents/agent-a1.jsonl");
+        Self(vec![
+            UnwrittenFile { path: main_path, bytes: damaged(&log.text()) },
+            UnwrittenFile { path: subagent_path, bytes: subagent.into() },
+        ])
+    }
+
+    /// A session of each format. One without a sample in `testdata/formats` fails here.
+    fn of_every_format(seed: u64, folder: &Path) -> Vec<Self> {
+        let mut sessions = vec![Self::claude(seed, folder)];
+        for format in FORMATS.iter().filter(|format| format.name != "claude-code") {
+            let name = format!("{}.jsonl", format.name);
+            let text = fs::read_to_string(Path::new("testdata/formats").join(&name)).unwrap();
+            let path = folder.join(format.name).join(name);
+            sessions.push(Self(vec![UnwrittenFile { path, bytes: damaged(&text) }]));
+        }
+        sessions
+    }
+
+    fn path(&self) -> &Path {
+        &self.0[0].path
+    }
+
+    fn finish(&mut self) {
+        for file in &mut self.0 {
+            file.finish();
+        }
+    }
+}
+
+/// With two records on one line, a cut record, a blank line, and no last line break.
+fn damaged(text: &str) -> Vec<u8> {
+    let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
+    if lines.len() > 3 {
+        lines[1] = lines[1].trim_end();
+        lines.insert(3, "{\"cut\":\n\n");
+    }
+    lines.concat().trim_end().into()
+}
+
+fn read(path: &Path, settings: ReadSettings) -> Reader {
+    Reader::open(Location::of_file(path), settings).unwrap()
+}
+
+fn follower(path: &Path, settings: ReadSettings) -> Reader {
+    Reader::new(Location::of_file(path), settings.following())
+}
+
+/// The report on each session of the log.
+fn reports(reader: &Reader) -> Vec<Value> {
+    let settings = ReportSettings::default();
+    let reports: Vec<Value> = reader.sessions().map(|read| json!(read.stats(&settings))).collect();
+    assert!(!reports.is_empty());
+    reports
+}
+
+/// What a read with [`Detail::Totals`] has to get right.
+fn totals(reader: &Reader) -> Vec<Value> {
+    let mut totals = Vec::new();
+    for report in reports(reader) {
+        let (session, cost) = (&report["session"], &report["cost"]);
+        let who = json!([session["id"], session["cwd"], session["started_at"]]);
+        let spent = json!([report["usage"], cost["total_usd"], cost["lower_bound"]]);
+        totals.push(json!([who, spent, report["input"]["warnings"]]));
+    }
+    totals
+}
+
+fn save_and_load(reader: &mut Reader) {
+    reader.state = postcard::from_bytes(&postcard::to_stdvec(&reader.state).unwrap()).unwrap();
 }
 
 proptest! {
     #![proptest_config(crate::quick_and_seeded())]
 
     #[test]
-    fn the_reading_strategy_changes_nothing(seed: u64, block_size in 1..40_000usize, threads in 1..6usize, mmap: bool) {
+    fn the_reading_strategy_changes_nothing(
+        seed: u64,
+        block_size in prop_oneof![1..2000usize, 2000..40_000usize],
+        threads in 1..6usize,
+        maps: bool,
+    ) {
         let folder = tempfile::tempdir().unwrap();
-        let files = files(seed, folder.path());
-        for (path, bytes) in &files {
-            append(path, bytes);
-            let settled = SystemTime::now() - Duration::from_secs(3600);
-            File::options().write(true).open(path).unwrap().set_modified(settled).unwrap();
+        let strategy = Strategy { maps_from: maps.then_some(0), block_size, threads };
+        for mut session in TestSession::of_every_format(seed, folder.path()) {
+            session.finish();
+            let plain = read(session.path(), ReadSettings::default());
+            let settings = ReadSettings { strategy, ..ReadSettings::default() };
+            prop_assert_eq!(reports(&read(session.path(), settings.clone())), reports(&plain));
+            let totals_only = ReadSettings { detail: Detail::Totals, ..settings };
+            prop_assert_eq!(totals(&read(session.path(), totals_only)), totals(&plain));
         }
-        let read = |strategy| report(&Reader::open(&files[0].0, Options { strategy, ..Options::default() }).unwrap());
-        prop_assert_eq!(read(Strategy { maps_from: mmap.then_some(0), block_size, threads }), read(Strategy { threads: 1, ..Strategy::default() }));
     }
 
     #[test]
     fn the_schedule_of_appends_and_checkpoints_changes_nothing(
         seed: u64,
-        classic: bool,
-        schedule in prop::collection::vec((0..2usize, 1..30_000usize, any::<bool>()), 0..30),
+        method in prop::sample::select(&[Method::Measured, Method::Classic][..]),
+        schedule in prop::collection::vec((0..2usize, 0.0..0.2f64, any::<bool>()), 0..12),
     ) {
         let folder = tempfile::tempdir().unwrap();
-        let mut files = files(seed, folder.path());
-        let rules = Rules { method: if classic { Method::Classic } else { Method::Measured }, ..Rules::default() };
-        let options = Options { rules, ..Options::default() };
-        let mut follower = Reader::new(&files[0].0, Options { follows: true, ..options.clone() });
-        for (file, length, resumes) in schedule.into_iter().chain([(0, usize::MAX, true), (1, usize::MAX, false)]) {
-            let (path, unwritten) = &mut files[file];
-            append(path, unwritten.drain(..length.min(unwritten.len())).as_slice());
-            // Until the first record is whole, there is nothing to read.
-            let _ = follower.refresh(None);
-            if resumes {
-                follower.state = postcard::from_bytes(&postcard::to_stdvec(&follower.state).unwrap()).unwrap();
+        let fold = FoldSettings { method, ..FoldSettings::default() };
+        let settings = ReadSettings { fold, ..ReadSettings::default() };
+        for mut session in TestSession::of_every_format(seed, folder.path()) {
+            let totals_only = ReadSettings { detail: Detail::Totals, ..settings.clone() };
+            let mut followers =
+                [follower(session.path(), settings.clone()), follower(session.path(), totals_only)];
+            for &(file, share, resumes) in &schedule {
+                let file_count = session.0.len();
+                let file = &mut session.0[file % file_count];
+                file.append(1 + (file.bytes.len() as f64 * share) as usize);
+                for follower in &mut followers {
+                    // Until the first record is whole, there is nothing to read.
+                    let _ = follower.refresh(None);
+                    if resumes {
+                        save_and_load(follower);
+                    }
+                }
             }
+            session.finish();
+            for follower in &mut followers {
+                follower.refresh(None).unwrap();
+            }
+            let whole = read(session.path(), settings.clone());
+            prop_assert_eq!(reports(&followers[0]), reports(&whole));
+            prop_assert_eq!(totals(&followers[1]), totals(&whole));
         }
-        prop_assert_eq!(report(&follower), report(&Reader::open(&files[0].0, options).unwrap()));
     }
 }
 
@@ -82,25 +187,25 @@ proptest! {
 fn a_rewritten_file_is_read_again() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("log.jsonl");
-    let mut follower = Reader::new(&path, Options { follows: true, ..Options::default() });
+    let mut follower = follower(&path, ReadSettings::default());
     for (seed, steps) in [(1, 40), (1, 10), (2, 80)] {
-        std::fs::write(&path, Log::varied(seed, steps).text()).unwrap();
+        fs::write(&path, Log::varied(seed, steps).text()).unwrap();
         assert!(follower.refresh(None).unwrap());
         assert!(!follower.refresh(None).unwrap());
-        assert_eq!(report(&follower), report(&Reader::open(&path, Options::default()).unwrap()));
+        assert_eq!(reports(&follower), reports(&read(&path, ReadSettings::default())));
     }
 }
 
 #[test]
 fn reads_that_stop_at_a_deadline_still_get_there() {
-    let (folder, cache) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    let files = files(9, folder.path());
-    files.iter().for_each(|(path, bytes)| append(path, bytes));
+    let folder = tempfile::tempdir().unwrap();
+    let cache = tempfile::tempdir().unwrap();
+    let mut session = TestSession::claude(9, folder.path());
+    session.finish();
     let strategy = Strategy { block_size: 10_000, ..Strategy::default() };
     let run = || {
-        let mut reader =
-            Reader::new(&files[0].0, Options { follows: true, strategy, ..Options::default() });
-        let checkpoint = checkpoint::Checkpoint::resume(&mut reader, cache.path());
+        let mut reader = follower(session.path(), ReadSettings { strategy, ..Default::default() });
+        let checkpoint = Checkpoint::resume(&mut reader, cache.path());
         reader.refresh(Some(Instant::now())).unwrap();
         checkpoint.save(&reader).unwrap();
         reader
@@ -108,5 +213,5 @@ fn reads_that_stop_at_a_deadline_still_get_there() {
     assert!(run().is_partial());
     let finished =
         std::iter::repeat_with(run).take(200).find(|reader| !reader.is_partial()).unwrap();
-    assert_eq!(report(&finished), report(&Reader::open(&files[0].0, Options::default()).unwrap()));
+    assert_eq!(reports(&finished), reports(&read(session.path(), ReadSettings::default())));
 }

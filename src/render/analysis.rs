@@ -6,9 +6,9 @@ use super::page::TextPage;
 use super::settings::RenderSettings;
 use super::text;
 use super::tone::Tone;
+use crate::model::collections::Map;
 use crate::model::figures::{counted, grouped};
-use crate::model::units::Map;
-use crate::report::analysis::{Analysis, Echo, Efficiency, Repetition};
+use crate::report::analysis::{Analysis, Efficiency, RepeatedCall, Repetition};
 use crate::report::stats::SessionInfo;
 
 /// A session with more calls shows only its ends and its repeating calls.
@@ -78,14 +78,14 @@ fn add_verdict(page: &mut TextPage, report: &Analysis) {
     }
 }
 
-fn add_cycles(page: &mut TextPage, cycles: &[Echo]) {
+fn add_cycles(page: &mut TextPage, cycles: &[RepeatedCall]) {
     page.list_field("Cycles", cycles.iter().take(CYCLES_SHOWN).map(describe_cycle));
     if cycles.len() > CYCLES_SHOWN {
         page.continue_field(Tone::Faint, &format!("and {} more", cycles.len() - CYCLES_SHOWN));
     }
 }
 
-fn describe_cycle(cycle: &Echo) -> String {
+fn describe_cycle(cycle: &RepeatedCall) -> String {
     let passage = text::clip(&cycle.passage, CYCLE_PASSAGE_WIDTH);
     format!(
         "call {} (line {}) repeats call {}, {:.3}: \"{passage}\"",

@@ -5,9 +5,9 @@ use jiff::tz::TimeZone;
 use super::page::TextPage;
 use super::tone::Tone;
 use super::words;
-use crate::metric::budget::{Budget, Remedy, Risk, Saving};
 use crate::model::figures::{self, estimated_cost, usd};
 use crate::model::units::Usd;
+use crate::report::budget::{Budget, BudgetSaving, Remedy, Risk};
 
 pub fn add_fields(page: &mut TextPage, budget: &Budget, zone: &TimeZone) {
     let tone = match budget.risk {
@@ -35,7 +35,7 @@ fn summary(budget: &Budget, zone: &TimeZone) -> String {
     format!("{spent} of {weekly} since {since}, {balance}; risk {risk}")
 }
 
-fn describe_saving(saving: &Saving) -> String {
+fn describe_saving(saving: &BudgetSaving) -> String {
     let action = match saving.action {
         Remedy::CleanNoise => "clean the noise",
         Remedy::SplitTangents => "split off the tangents",

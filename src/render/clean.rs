@@ -6,10 +6,10 @@ use super::page::TextPage;
 use super::settings::RenderSettings;
 use super::tone::Tone;
 use super::words;
-use crate::report::savings::SavingsReport;
-use crate::report::clean::{CleanKindRow, CleanPlan};
 use crate::model::figures::{UNKNOWN, bytes, counted, estimated_cost, grouped};
 use crate::model::units::Tokens;
+use crate::report::clean::{CleanKindRow, CleanPlan};
+use crate::report::savings::SavingsReport;
 
 const NO_TOKENS_SAVED: &str =
     "Nothing would leave the context, so a copy saves disk and no tokens.";

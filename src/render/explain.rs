@@ -8,12 +8,12 @@ use super::settings::RenderSettings;
 use super::text;
 use super::tone::Tone;
 use super::words::{self, estimated_tokens};
-use crate::metric::composition::Part;
-use crate::metric::phases::PhaseRow;
+use crate::metric::explain::question::Order;
 use crate::model::figures::{self, counted, estimated_cost, grouped, percent, tokens, usd};
 use crate::model::units::Tokens;
+use crate::report::context::Part;
 use crate::report::explain::{
-    CompactionStory, CostSplit, CostlyTurn, Explanation, Group, ItemRow, Jump, Order,
+    CompactionEffect, CostSplit, CostlyTurn, Explanation, Group, ItemRow, Jump, PhaseRow,
 };
 
 const PHASES_SHOWN: usize = 12;
@@ -236,7 +236,7 @@ fn add_costliest_turns(page: &mut TextPage, turns: &[CostlyTurn]) {
 
 fn costly_turn_cells(turn: &CostlyTurn) -> Vec<String> {
     let remark = match &turn.cache_miss {
-        Some(cause) => format!("cache miss: {}", cause.replace('_', " ")),
+        Some(cause) => format!("cache miss: {}", cause.as_str().replace('_', " ")),
         None => String::new(),
     };
     vec![
@@ -271,7 +271,7 @@ fn startup_cells(part: &Part) -> Vec<String> {
     ]
 }
 
-fn add_compactions(page: &mut TextPage, compactions: &[CompactionStory], limit: usize) {
+fn add_compactions(page: &mut TextPage, compactions: &[CompactionEffect], limit: usize) {
     let first_shown = compactions.len().saturating_sub(limit);
     for compaction in &compactions[first_shown..] {
         page.blank();
@@ -280,7 +280,7 @@ fn add_compactions(page: &mut TextPage, compactions: &[CompactionStory], limit: 
     add_omitted_note(page, compactions.len(), limit, "earlier compaction");
 }
 
-fn add_compaction(page: &mut TextPage, report: &CompactionStory) {
+fn add_compaction(page: &mut TextPage, report: &CompactionEffect) {
     let line = report.compaction.line;
     let before = words::tokens_or_unknown(report.compaction.before_tokens);
     let after = words::tokens_or_unknown(report.compaction.after_tokens);

@@ -3,12 +3,14 @@
 use super::column::TableColumn;
 use super::tone::{Tone, TonedText};
 use super::{text, words};
-use crate::metric::advice::{Action, Basis, Choice};
-use crate::metric::cache::{CacheReport, Miss, Wait};
-use crate::metric::loops::Loop;
+use crate::metric::cache::expiring_in;
+use crate::metric::loops::what_repeated;
 use crate::model::figures::{self, counted, duration, estimated_cost, tokens, usd};
-use crate::model::units::{Time, Usd};
-use crate::report::advice::{Advice, what_repeated};
+use crate::model::time::Time;
+use crate::model::units::Usd;
+use crate::report::advice::{Action, Advice, Basis, Choice};
+use crate::report::cache::{CacheReport, Miss, Wait};
+use crate::report::loops::Loop;
 
 /// A warning about less than this would be noise.
 const WORTH_A_WARNING_DOLLARS: f64 = 0.05;
@@ -124,7 +126,7 @@ pub fn is_worth_a_warning(expiry_cost: Usd) -> bool {
 
 /// `None` unless the cache is about to expire, at a cost that is worth a warning.
 pub fn expiry_warning(cache: &CacheReport, now: Option<Time>) -> Option<String> {
-    let seconds_left = cache.expiring_in(now)?;
+    let seconds_left = expiring_in(cache, now)?;
     let cost = cache.expiry_cost_usd?;
     if !is_worth_a_warning(cost) {
         return None;

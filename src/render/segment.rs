@@ -5,9 +5,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::tone::{Tone, TonedText};
 use super::{findings, text, words};
-use crate::metric::advice::Action;
 use crate::model::figures;
 use crate::pricing::model_id;
+use crate::report::advice::Action;
 use crate::report::status::Status;
 
 const DEFAULT_TEMPLATE: &str = "{grade} {percent} {turns_left} {cost} {advice} {cache} {limits}";

@@ -5,8 +5,9 @@ use super::headline::{SHORT_ID_LENGTH, short_id};
 use super::page::TextPage;
 use super::tone::Tone;
 use super::{text, words};
+use crate::across::session_list;
 use crate::model::figures::{self, tokens};
-use crate::model::units::Time;
+use crate::model::time::Time;
 use crate::report::sessions::SessionRow;
 
 /// A project's name takes at most the terminal's width divided by this.
@@ -30,7 +31,7 @@ impl SessionCells {
         let age_seconds = now.zip(row.last_activity).map(|(now, last)| now.seconds_since(last));
         Self {
             agent: short_agent_name(row.agent).to_owned(),
-            project: row.project_name().to_owned(),
+            project: session_list::project_name(row).to_owned(),
             title: row.title.clone().unwrap_or_default(),
             age: or_unknown(age_seconds.map(figures::duration)),
             turns: row.turns.to_string(),

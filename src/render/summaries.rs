@@ -1,8 +1,8 @@
 //! One-line summaries of a session, shared by `stats`, `watch`, the dashboard and the HTML page.
 
 use super::words;
-use crate::metric::cadence::Status as CadenceStatus;
 use crate::model::figures::{self, UNKNOWN, counted, percent, tokens, usd};
+use crate::report::health::CadenceStatus;
 use crate::report::stats::Stats;
 
 /// Such as `518k of 1M (window inferred)`.

@@ -5,9 +5,10 @@ use jiff::tz::TimeZone;
 use super::page::WIDTH;
 use super::tone::Tone;
 use super::{findings, text, words};
-use crate::metric::loops::Loop;
 use crate::model::figures;
 use crate::pricing::model_id;
+use crate::report::agent::Agent;
+use crate::report::loops::Loop;
 use crate::report::turns::TurnRow;
 
 const MODEL_WIDTH: usize = 13;
@@ -51,7 +52,7 @@ pub fn line(row: &TurnRow, zone: &TimeZone) -> String {
         Some(time) => figures::clock(time, zone, "%H:%M:%S"),
         None => "-".to_owned(),
     };
-    let tools = if row.is_main() {
+    let tools = if row.agent == Agent::Main {
         words::tool_list(&row.tools)
     } else {
         format!("(subagent {})", row.agent)
@@ -65,7 +66,7 @@ pub fn line(row: &TurnRow, zone: &TimeZone) -> String {
         cost: &figures::cost(row.cost_usd),
         tools: &tools,
     };
-    let tone = if row.is_main() { Tone::Plain } else { Tone::Faint };
+    let tone = if row.agent == Agent::Main { Tone::Plain } else { Tone::Faint };
     let mut lines = cells.to_line(tone);
     if let Some(miss) = &row.cache_miss {
         lines += &warning_line(&format!("cache miss at {}", findings::miss(miss)));

@@ -9,7 +9,7 @@ use super::tone::Tone;
 use super::{budget, csv, text, words};
 use crate::model::figures::{self, estimated_cost, grouped, tokens};
 use crate::model::units::Usd;
-use crate::report::usage::{Totals, UsageReport, WasteRow};
+use crate::report::usage::{UsageReport, UsageSum, WasteRow};
 
 /// The JSON fields of a row that the CSV has.
 const CSV_COLUMNS: [&str; 8] = [
@@ -76,7 +76,7 @@ fn add_usage_table(page: &mut TextPage, report: &UsageReport) {
     page.table(&columns, rows);
 }
 
-fn usage_cells(key: &str, totals: &Totals, bar: String) -> Vec<String> {
+fn usage_cells(key: &str, totals: &UsageSum, bar: String) -> Vec<String> {
     let usage = &totals.usage;
     vec![
         text::clip_start(key, KEY_WIDTH),

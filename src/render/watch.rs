@@ -5,11 +5,12 @@ use super::page::TextPage;
 use super::settings::RenderSettings;
 use super::tone::Tone;
 use super::{findings, summaries, text, words};
-use crate::metric::advice::Action;
-use crate::metric::cost::AgentCost;
+use crate::metric::change_detector::running_subagents;
 use crate::model::figures::{self, counted, tokens, usd};
-use crate::model::units::Time;
-use crate::report::live::{self, Happening};
+use crate::model::time::Time;
+use crate::report::advice::Action;
+use crate::report::cost::AgentCost;
+use crate::report::live::LiveEvent;
 use crate::report::stats::Stats;
 
 pub const EVENTS_SHOWN: usize = 6;
@@ -22,7 +23,7 @@ const MOST_BAR_WIDTH: usize = 24;
 pub struct SeenEvent {
     /// `None` for an event that was already in the log at the start.
     pub seen_at: Option<Time>,
-    pub event: Happening,
+    pub event: LiveEvent,
 }
 
 /// `stats` is `None` until the log can be read. `events` are oldest first.
@@ -87,7 +88,7 @@ fn add_context(page: &mut TextPage, stats: &Stats, width: usize) {
 }
 
 fn add_subagents(page: &mut TextPage, stats: &Stats, now: Option<Time>) {
-    let running = live::running_subagents(stats, now);
+    let running = running_subagents(stats, now);
     let subagent_count = stats.cost.subagents().count();
     if subagent_count > 0 {
         let all = counted(subagent_count as u64, "subagent");
@@ -99,7 +100,7 @@ fn add_subagents(page: &mut TextPage, stats: &Stats, now: Option<Time>) {
 }
 
 fn describe_subagent(subagent: &AgentCost) -> String {
-    let name = subagent.label.as_deref().unwrap_or(&subagent.agent);
+    let name = subagent.label.as_deref().unwrap_or(subagent.agent.as_str());
     format!(
         "{}: {}, {}, {}",
         text::clip(name, SUBAGENT_NAME_WIDTH),
@@ -143,24 +144,24 @@ pub fn summary(stats: &Stats) -> String {
 }
 
 /// An event on one line, safe to print.
-pub fn describe(event: &Happening) -> String {
+pub fn describe(event: &LiveEvent) -> String {
     let description = match event {
-        Happening::Compaction { line, before: None } => format!("compaction at line {line}"),
-        Happening::Compaction { line, before: Some(before) } => {
+        LiveEvent::Compaction { line, before: None } => format!("compaction at line {line}"),
+        LiveEvent::Compaction { line, before: Some(before) } => {
             format!("compaction at line {line}, from {}", tokens(*before))
         }
-        Happening::GradeChange { from, to } => format!("grade went from {from:?} to {to:?}"),
-        Happening::LargeResult { line, tool, bytes } => {
+        LiveEvent::GradeChange { from, to } => format!("grade went from {from:?} to {to:?}"),
+        LiveEvent::LargeResult { line, tool, bytes } => {
             format!("large {tool} result at line {line}: {}", figures::bytes(u64::from(*bytes)))
         }
-        Happening::ContextAlert { percent } => {
+        LiveEvent::ContextAlert { percent } => {
             format!("ALERT: context has reached {percent}% of the window")
         }
-        Happening::CostAlert(limit) => format!("ALERT: cost has reached {}", usd(*limit)),
-        Happening::Miss(miss) => format!("cache miss at {}", findings::miss(miss)),
-        Happening::Loop(found) => format!("loop at {}", findings::found_loop(found)),
-        Happening::Advice(action, reason) => findings::advice_line(*action, reason).text,
-        Happening::Notice(notice) => notice.clone(),
+        LiveEvent::CostAlert(limit) => format!("ALERT: cost has reached {}", usd(*limit)),
+        LiveEvent::Miss(miss) => format!("cache miss at {}", findings::miss(miss)),
+        LiveEvent::Loop(found) => format!("loop at {}", findings::found_loop(found)),
+        LiveEvent::Advice(action, reason) => findings::advice_line(*action, reason).text,
+        LiveEvent::Notice(notice) => notice.clone(),
     };
     text::plain(&description)
 }

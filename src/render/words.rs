@@ -3,13 +3,14 @@
 use serde::Serialize;
 
 use super::tone::Tone;
-use crate::metric::cost::{Shortfall, ShortfallReason};
-use crate::metric::noise::{Grade, NoiseKind};
-use crate::metric::window::LimitSource;
+use crate::model::collections::Name;
 use crate::model::figures::{self, UNKNOWN, counted};
-use crate::model::units::{Name, Tokens};
+use crate::model::source::ItemSource;
+use crate::model::units::Tokens;
+use crate::report::context::LimitSource;
+use crate::report::cost::{Shortfall, ShortfallReason};
 use crate::report::explain::ItemRow;
-use crate::session::item::Source;
+use crate::report::health::{Grade, NoiseKind};
 
 const UNPRICED_MODELS_SHOWN: usize = 3;
 
@@ -37,24 +38,24 @@ pub fn omitted_rows(count: usize, noun: &str) -> String {
     format!("and {} (--top 0 shows all)", counted(count as u64, noun))
 }
 
-pub fn source(source: Source) -> &'static str {
+pub fn source(source: ItemSource) -> &'static str {
     match source {
-        Source::Startup => "Startup: system prompt, tools",
-        Source::Summary => "Compaction summary",
-        Source::Prompt => "Your prompts",
-        Source::Notice => "Notices from the host",
-        Source::Thinking => "Thinking",
-        Source::Reply => "Replies",
-        Source::ToolCall => "Tool calls",
-        Source::ToolResult => "Tool results",
-        Source::Image => "Images",
-        Source::Unattributed => "Not in the log",
+        ItemSource::Startup => "Startup: system prompt, tools",
+        ItemSource::Summary => "Compaction summary",
+        ItemSource::Prompt => "Your prompts",
+        ItemSource::Notice => "Notices from the host",
+        ItemSource::Thinking => "Thinking",
+        ItemSource::Reply => "Replies",
+        ItemSource::ToolCall => "Tool calls",
+        ItemSource::ToolResult => "Tool results",
+        ItemSource::Image => "Images",
+        ItemSource::Unattributed => "Not in the log",
     }
 }
 
 /// Names one tool's results, or one kind of notice.
-pub fn source_part(source: Source, name: &str) -> String {
-    if source == Source::ToolResult {
+pub fn source_part(source: ItemSource, name: &str) -> String {
+    if source == ItemSource::ToolResult {
         format!("{name} results")
     } else if name == "edited_text_file" {
         "Changed files, sent again".to_owned()
@@ -113,10 +114,10 @@ pub fn item_description(item: &ItemRow) -> String {
 /// [`item_description`], with `label` in place of the item's own.
 pub fn item_description_with_label(item: &ItemRow, label: &str) -> String {
     match item.source {
-        Source::Prompt => format!("you: {label}"),
-        Source::ToolCall => format!("call: {label}"),
-        Source::Notice => format!("notice: {}", label.replace('_', " ")),
-        Source::Image if item.tool.is_some() => format!("image: {label}"),
+        ItemSource::Prompt => format!("you: {label}"),
+        ItemSource::ToolCall => format!("call: {label}"),
+        ItemSource::Notice => format!("notice: {}", label.replace('_', " ")),
+        ItemSource::Image if item.tool.is_some() => format!("image: {label}"),
         _ => label.to_owned(),
     }
 }

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::SchemaVersion;
+use super::schema_version::SchemaVersion;
 use super::stats::SessionInfo;
 use crate::model::units::{Tokens, Usd};
 

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::SchemaVersion;
-use crate::metric::cost::UsageTotals;
+use super::cost::UsageTotals;
+use super::schema_version::SchemaVersion;
 use crate::model::units::Usd;
 
 /// The output of `ctxrot deep-analyze --json`.

@@ -4,8 +4,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::agent::Agent;
+use super::cache::MissCause;
+use crate::model::collections::Name;
 use crate::model::event::TerminalState;
-use crate::model::units::{Name, Time, Tokens, Usd};
+use crate::model::time::Time;
+use crate::model::units::{Tokens, Usd};
 
 /// A line of `ctxrot export -f ctxrot`. Content that was left out or not captured is null.
 #[derive(Serialize, JsonSchema)]
@@ -102,7 +106,7 @@ pub struct FlatTurn<'a> {
     pub format: &'static str,
     pub project: Option<&'a str>,
     /// `main`, a subagent's id, or `unattributed` for what was billed and is no turn.
-    pub agent: Name,
+    pub agent: Agent,
     pub turn: u64,
     pub line: u64,
     pub time: Option<Time>,
@@ -116,5 +120,5 @@ pub struct FlatTurn<'a> {
     pub cost_usd: Option<Usd>,
     pub tools: Vec<Name>,
     pub cache_miss_tokens: Option<Tokens>,
-    pub cache_miss_cause: Option<Name>,
+    pub cache_miss_cause: Option<MissCause>,
 }

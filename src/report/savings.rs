@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::SchemaVersion;
 use super::clean::SavingsProjection;
-use crate::model::units::{Time, Usd};
+use super::schema_version::SchemaVersion;
+use crate::model::time::Time;
+use crate::model::units::Usd;
 
 /// The output of `ctxrot savings --json`.
 #[derive(Debug, Serialize, JsonSchema)]

@@ -3,15 +3,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::stats::Stats;
-use super::{Circumstances, SchemaVersion};
-use crate::error::Error;
-use crate::metric::advice::Action;
-use crate::metric::noise::Grade;
-use crate::metric::{forecast, rounded};
-use crate::model::units::{Name, Tokens, Usd};
-use crate::read::Reader;
-use crate::session::method::GrowthRule;
+use super::advice::Action;
+use super::health::Grade;
+use super::schema_version::SchemaVersion;
+use crate::model::collections::Name;
+use crate::model::units::{Tokens, Usd};
 
 /// The output of `ctxrot statusline --format json`. With no session, every figure is null.
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -46,62 +42,4 @@ pub struct Status {
     /// The host's own figures, by the name of each limit, as percentages used.
     #[serde(skip)]
     pub rate_limits: Vec<(String, f64)>,
-}
-
-impl Status {
-    pub fn of(reader: &Reader, circumstances: &Circumstances) -> Result<Self, Error> {
-        let stats = Stats::of(reader, circumstances)?;
-        let so_far = Self {
-            session_id: Some(stats.session.id),
-            partial: reader.is_partial(),
-            cost_usd: stats.cost.total_usd,
-            lower_bound: stats.cost.lower_bound || reader.is_partial(),
-            cost_alert_reached: stats.cost.alert_usd.is_some(),
-            damaged_lines: stats.input.damaged_lines,
-            ..Self::default()
-        };
-        if so_far.partial {
-            return Ok(so_far);
-        }
-        let (context, turns) = (stats.context, reader.profile()?.session.turns());
-        let turns_left = match (reader.options.rules.method.policy().growth, context.tokens) {
-            // The classic status line has a growth rule of its own.
-            (GrowthRule::SinceCompaction, Some(tokens)) => {
-                forecast::forecast(tokens, context.compact_at, tokens.0 as f64 / turns as f64)
-                    .turns_left
-            }
-            _ => stats.forecast.turns_left,
-        };
-        Ok(Self {
-            model: stats.session.model,
-            turns: Some(stats.usage.turns),
-            context_tokens: context.tokens,
-            context_percent: context.percent,
-            provisional: context.provisional,
-            window_tokens: context.window,
-            turns_left,
-            cost_per_hour_usd: stats.cost.per_hour_usd,
-            grade: stats.signal.grade,
-            entropy: stats.entropy.score,
-            drift_ratio: stats.drift.ratio,
-            advice: Some(stats.advice.action),
-            saving_usd: stats.advice.saving_usd,
-            cache_expires_in_seconds: stats.cache.expiring_in(circumstances.now).map(f64::round),
-            cache_expiry_cost_usd: stats.cache.expiry_cost_usd,
-            ..so_far
-        })
-    }
-
-    /// For a session whose log is not there to read: what the host itself reports.
-    pub fn from_host(context: Option<Tokens>, window: Option<Tokens>, cost: Option<Usd>) -> Self {
-        let context_percent =
-            context.zip(window).map(|(context, window)| rounded(100.0 * context.share_of(window)));
-        Self {
-            context_tokens: context,
-            context_percent,
-            window_tokens: window,
-            cost_usd: cost,
-            ..Self::default()
-        }
-    }
 }

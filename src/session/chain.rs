@@ -2,18 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::collections::{Map, Set};
 use crate::model::event::{Parent, Record};
-use crate::model::id::Digest;
-use crate::model::units::{Map, Set};
+use crate::model::id::{Digest, RecordId, Serial};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Chain {
-    seen: Set<Digest>,
+    seen: Set<RecordId>,
+    /// The keys of the content that has been added, in formats that write content more than once.
+    seen_content: Set<Digest>,
     /// Parents that have been named and not seen. Some are written after their children.
-    awaited: Set<Digest>,
-    /// For each parent of a prompt, the serial number of that prompt's first item.
-    prompts: Map<Digest, u64>,
-    last: Option<Digest>,
+    awaited: Set<RecordId>,
+    /// For each record that is the parent of a prompt, that prompt's first item.
+    prompts: Map<RecordId, Serial>,
+    last: Option<RecordId>,
     /// Some writers give every record a null parent, which is no new beginning.
     last_had_parent: bool,
 }
@@ -22,44 +24,55 @@ pub struct Chain {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Link {
     pub is_repeat: bool,
-    /// It starts a new conversation in a file that already had one.
+    /// The record starts a new conversation in a file that already had one.
     pub is_new_root: bool,
+    /// An earlier record named this one as its parent.
     pub was_awaited: bool,
-    pub missing_parent: Option<Digest>,
+    pub missing_parent: Option<RecordId>,
 }
 
 impl Chain {
+    /// Adds a record of the main thread.
     pub fn link(&mut self, record: &Record) -> Link {
         let mut link = Link::default();
-        let Some(id) = record.id.filter(|_| record.parent != Parent::Unchained) else {
+        let Some(id) = record.id else { return link };
+        if record.parent == Parent::Unchained {
             return link;
-        };
-        link.is_repeat = !self.seen.insert(id);
-        link.was_awaited = !self.awaited.is_empty() && self.awaited.remove(&id);
+        }
+        let is_new = self.seen.insert(id);
+        link.is_repeat = !is_new;
+        if !self.awaited.is_empty() {
+            link.was_awaited = self.awaited.remove(&id);
+        }
         match record.parent {
             Parent::Is(parent) if self.last != Some(parent) && !self.seen.contains(&parent) => {
                 self.awaited.insert(parent);
                 link.missing_parent = Some(parent);
             }
-            Parent::Root => link.is_new_root = self.last_had_parent && !link.is_repeat,
-            _ => {}
+            Parent::Root => link.is_new_root = self.last_had_parent && is_new,
+            Parent::Is(_) | Parent::Unchained => {}
         }
-        (self.last, self.last_had_parent) = (Some(id), record.parent != Parent::Root);
+        self.last = Some(id);
+        self.last_had_parent = record.parent != Parent::Root;
         link
     }
 
-    /// Notes a prompt. If an earlier one had the same parent, returns where that branch began.
-    pub fn prompt(&mut self, parent: Digest, serial: u64) -> Option<u64> {
+    /// Notes a prompt that starts at the item `serial`. If an earlier prompt had the same parent,
+    /// the user has rewound, and this returns where the abandoned branch began.
+    pub fn add_prompt(&mut self, parent: RecordId, serial: Serial) -> Option<Serial> {
         self.prompts.insert(parent, serial)
     }
 
-    /// Whether this is the first copy of a piece.
-    pub fn is_first(&mut self, key: Digest) -> bool {
-        self.seen.insert(key)
+    /// Notes content by its key, and returns whether this is the first copy.
+    pub fn add_content(&mut self, key: Digest) -> bool {
+        self.seen_content.insert(key)
     }
 
     /// Forgets the records that have left the context, so that memory stays bounded.
-    pub fn restart(&mut self, kept: impl Iterator<Item = Digest>) {
-        *self = Self { seen: kept.chain(self.last).collect(), last: self.last, ..Self::default() };
+    pub fn restart(&mut self, mut kept: Set<RecordId>) {
+        if let Some(last) = self.last {
+            kept.insert(last);
+        }
+        *self = Self { seen: kept, last: self.last, ..Self::default() };
     }
 }

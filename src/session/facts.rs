@@ -4,11 +4,16 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::collections::Name;
 use crate::model::event::{Fact, RequestShape, TerminalState};
-use crate::model::id::Digest;
-use crate::model::units::{Name, Time, Tokens, Usd};
+use crate::model::id::{Digest, RequestId};
+use crate::model::paths;
+use crate::model::time::Time;
+use crate::model::units::{Tokens, Usd};
+use crate::report::cache::MissCause;
 
-/// Enough to cover the requests in flight, and a few changes of shape.
+/// How many requests and request shapes are remembered: enough for those in flight, and a few
+/// changes of shape.
 const REMEMBERED: usize = 8;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -24,6 +29,7 @@ pub struct Facts {
     pub started: Option<Time>,
     pub ended: Option<Time>,
     pub terminal_state: Option<TerminalState>,
+    /// The model of responses that name none.
     pub model: Name,
     /// The current phase, where the log names them.
     pub phase: Option<Name>,
@@ -33,56 +39,85 @@ pub struct Facts {
     pub host_total_turns: u64,
     /// The shape of the latest turn's request.
     pub shape: Option<RequestShape>,
+    /// Newest first, by hash.
     shapes: VecDeque<(Digest, RequestShape)>,
-    requests: VecDeque<(Digest, Digest)>,
+    /// Newest first, each with the hash of its shape.
+    requests: VecDeque<(RequestId, Digest)>,
 }
 
 impl Facts {
     pub fn project(&self) -> Option<&str> {
-        self.first_cwd.as_deref().map(crate::model::paths::project_of)
+        self.first_cwd.as_deref().map(paths::project_of)
+    }
+
+    /// A resolved `file` as seen from where the session began, or whole if it lies elsewhere.
+    pub fn relative_path<'a>(&self, file: &'a str) -> &'a str {
+        let Some(first_cwd) = &self.first_cwd else { return file };
+        let below = paths::below(&paths::resolve(first_cwd, "."), file);
+        below.and_then(|rest| rest.strip_prefix('/')).unwrap_or(file)
+    }
+
+    /// The session's id, or an empty string until the log has given one.
+    pub fn id_or_empty(&self) -> &str {
+        self.id.as_deref().unwrap_or_default()
     }
 
     pub fn note_time(&mut self, time: Option<Time>) {
-        self.started = self.started.into_iter().chain(time).min();
-        self.ended = self.ended.max(time);
+        let Some(time) = time else { return };
+        self.started = Some(self.started.map_or(time, |started| started.min(time)));
+        self.ended = self.ended.max(Some(time));
     }
 
+    /// `turns` is how many the main thread has had.
     pub fn note(&mut self, fact: &Fact, turns: u64) {
         match fact {
             Fact::Cwd(cwd) => {
                 self.cwd.clone_from(cwd);
-                self.first_cwd.get_or_insert_with(|| cwd.clone());
+                if self.first_cwd.is_none() {
+                    self.first_cwd = Some(cwd.clone());
+                }
             }
             Fact::Title(title) => self.title = Some(title.clone()),
             Fact::Program(program) => self.program = Some(program.clone()),
             Fact::Framework(framework) => self.framework = Some(framework.clone()),
             Fact::Incomplete => self.is_incomplete = true,
             Fact::Model(model) => self.model.clone_from(model),
-            Fact::Window(window) => self.window = Some(*window).filter(|window| !window.is_zero()),
+            Fact::Window(window) => self.set_window(Some(*window)),
             Fact::HostTotal(total) => {
-                (self.host_total, self.host_total_turns) = (Some(*total), turns)
+                self.host_total = Some(*total);
+                self.host_total_turns = turns;
             }
             Fact::Ended(state) => self.terminal_state = Some(*state),
-            Fact::RequestShape(id, shape) => {
-                self.shapes.retain(|(known, _)| known != id);
-                remember(&mut self.shapes, (*id, shape.clone()));
-                self.shape.get_or_insert_with(|| shape.clone());
+            Fact::RequestShape(hash, shape) => {
+                self.shapes.retain(|(known, _)| known != hash);
+                remember(&mut self.shapes, (*hash, shape.clone()));
+                if self.shape.is_none() {
+                    self.shape = Some(shape.clone());
+                }
             }
             Fact::Request { id, shape } => remember(&mut self.requests, (*id, *shape)),
             Fact::Phase(phase) => self.phase = Some(phase.clone()),
+            // The fold acts on these, and keeps no fact of them.
             Fact::Forked | Fact::Spawned(_) | Fact::Totals(_) | Fact::NextResultFails => {}
         }
     }
 
-    /// Moves on to the shape of `request`. Returns what changed, as a cache-miss reason.
-    pub fn use_shape_of(&mut self, request: Digest) -> Option<&'static str> {
-        let (_, shape_id) = self.requests.iter().find(|(id, _)| *id == request)?;
-        let (_, shape) = self.shapes.iter().find(|(id, _)| id == shape_id)?;
-        let before = self.shape.as_mut().filter(|before| *before != shape)?;
-        let reason =
-            if before.tools_hash == shape.tools_hash { "system_changed" } else { "tools_changed" };
-        before.clone_from(shape);
-        Some(reason)
+    /// A window of zero is an unknown one.
+    pub fn set_window(&mut self, window: Option<Tokens>) {
+        self.window = window.filter(|window| !window.is_zero());
+    }
+
+    /// Moves on to the shape of `request`. Returns what changed, since that breaks the cache.
+    pub fn use_shape_of(&mut self, request: RequestId) -> Option<MissCause> {
+        let (_, wanted) = self.requests.iter().find(|(id, _)| *id == request)?;
+        let (_, shape) = self.shapes.iter().find(|(hash, _)| hash == wanted)?;
+        let current = self.shape.as_mut()?;
+        if current == shape {
+            return None;
+        }
+        let has_same_tools = current.tools_hash == shape.tools_hash;
+        current.clone_from(shape);
+        Some(if has_same_tools { MissCause::SystemChanged } else { MissCause::ToolsChanged })
     }
 }
 

@@ -1,58 +1,63 @@
-//! Squares the log's turns with the host's own totals.
+//! Reconciles the log's turns with the host's own totals.
 
-use super::bill::Tally;
-use super::turn::{Billed, Turn};
-use super::{Rules, Session};
-use crate::model::event::Charge;
-use crate::model::id::Digest;
-use crate::model::units::{Tokens, Usd};
+use super::bill::Bill;
+use super::models::ModelIndex;
+use super::settings::FoldSettings;
+use super::state::Session;
+use super::turn::{BilledCall, Turn};
+use crate::model::event::ModelTotal;
+use crate::model::id::{Digest, ResponseId};
+use crate::model::response::Charge;
+use crate::model::units::Tokens;
 use crate::pricing::model_id;
 
 impl Session {
-    /// Keeps what `totals` hold beyond the turns so far as a remainder, which is not a turn.
-    pub(super) fn reconcile(&mut self, totals: &[(Charge, Option<Tokens>)], rules: &Rules) {
-        let mut bill = self.bill.clone();
-        self.side_turns().iter().for_each(|side| bill.add(&side.turn));
-        let reported: Tokens = totals.iter().map(|(charge, _)| charge.usage.prompt()).sum();
+    /// For each model, keeps `the host's total − the turns so far` as a remainder, which is billed
+    /// and is not a turn.
+    pub(super) fn reconcile(&mut self, totals: &[ModelTotal], settings: &FoldSettings) {
+        let mut logged = self.bill.clone();
+        for turn in self.subagent_turns() {
+            logged.add(turn);
+        }
+        let reported: Tokens = totals.iter().map(|total| total.charge.usage.prompt()).sum();
         // Totals that leave out some of the log are those of one run of several.
-        if totals.is_empty() || reported < bill.total().usage.prompt() {
+        if totals.is_empty() || reported < logged.total().usage.prompt() {
             return;
         }
         self.remainder.clear();
-        for (total, window) in totals {
-            let plain = model_id::canonical(&total.model);
-            let mut logged = (total.model.clone(), Tally::default());
-            for (model, tally) in bill
-                .by_model
-                .extract_if(.., |model, _| model_id::canonical(&self.models[*model].name) == plain)
-            {
-                logged.0.clone_from(&self.models[model].name);
-                logged.1 += tally;
-                if self.last_turn().is_some_and(|turn| turn.own.model == model) {
-                    self.facts.window = window.filter(|window| !window.is_zero());
-                }
+        for total in totals {
+            let rest = self.subtract_logged(total, &mut logged);
+            let has_cost = rest.logged_cost.is_some_and(|cost| !cost.is_zero());
+            if rest.usage.total().is_zero() && !has_cost {
+                continue;
             }
-            let (model, logged) = logged;
-            let mut rest = Charge {
-                model,
-                logged_cost: total.logged_cost.map(|cost| cost - logged.cost.total()),
-                ..total.clone()
-            };
-            rest.usage -= logged.usage;
-            if !rest.usage.total().is_zero()
-                || rest.logged_cost.is_some_and(|cost| cost != Usd::ZERO)
-            {
-                let id = Digest::of(self.facts.id.as_deref().unwrap_or_default()).and(&total.model);
-                let own = Billed::price(&rest, Tokens::ZERO, &mut self.models, &rules.prices);
-                self.remainder.push(Turn {
-                    id,
-                    line: self.current.record.line,
-                    time: self.facts.ended,
-                    own,
-                    ..Turn::default()
-                });
-            }
+            let model = self.models.index_of(&rest.model, &settings.prices);
+            self.remainder.push(Turn {
+                id: ResponseId(Digest::of(self.facts.id_or_empty()).and(&total.charge.model)),
+                line: self.current.record.line,
+                time: self.facts.ended,
+                own: BilledCall::new(&rest, Tokens::ZERO, model, &self.models),
+                ..Turn::default()
+            });
         }
         self.reconciled_at = Some(self.turns());
+    }
+
+    /// What `total` holds beyond its model's turns, which this takes out of `logged`. The host and
+    /// the log may spell a model differently, and the log's spelling is kept.
+    fn subtract_logged(&mut self, total: &ModelTotal, logged: &mut Bill) -> Charge {
+        let plain = model_id::canonical(&total.charge.model);
+        let last_model = self.last_turn().map(|turn| turn.own.model);
+        let is_same = |model: ModelIndex| model_id::canonical(&self.models[model].name) == plain;
+        let mut rest = total.charge.clone();
+        for (model, tally) in logged.by_model.extract_if(.., |model, _| is_same(*model)) {
+            rest.model.clone_from(&self.models[model].name);
+            rest.usage -= tally.usage;
+            rest.logged_cost = rest.logged_cost.map(|cost| cost - tally.cost.total());
+            if last_model == Some(model) {
+                self.facts.set_window(total.window);
+            }
+        }
+        rest
     }
 }

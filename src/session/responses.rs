@@ -1,167 +1,187 @@
 //! Turns responses into turns: each counted once, with its fullest usage.
 
-use super::context::Measurement;
-use super::item::{Exit, Source};
-use super::model::Sizer;
-use super::subagents::SideTurn;
-use super::turn::Turn;
-use super::{Change, Rules, Session};
-use crate::model::event::{Response, Thread};
-use crate::model::id::Digest;
-use crate::model::units::{Tokens, Usd};
+use super::change::Change;
+use super::fitting::fit;
+use super::settings::FoldSettings;
+use super::state::Session;
+use super::turn::{BilledCall, Turn};
+use crate::model::id::{Digest, RequestId, ResponseId};
+use crate::model::response::Response;
+use crate::model::thread::Thread;
+use crate::model::units::Usd;
+use crate::pricing::table::Prices;
+use crate::report::cache::MissCause;
 
 /// A response's lines lie within this many turns of each other. A later copy is a replay.
 const AMENDABLE_TURNS: usize = 64;
-/// A fork rewrites its parent's history in one burst, with less than this between responses.
+/// A fork writes its parent's history again in one burst, with less than this between responses.
 const BURST_SECONDS: f64 = 1.0;
 
 impl Session {
-    pub(super) fn respond(
+    pub(super) fn add_response(
         &mut self,
         response: &Response,
-        rules: &Rules,
+        settings: &FoldSettings,
         changes: &mut Vec<Change>,
     ) {
-        let named;
-        let response = if response.charge.model.is_empty() {
-            let mut copy = response.clone();
-            copy.charge.model.clone_from(&self.facts.model);
-            named = copy;
-            &named
-        } else {
-            response
+        let id = match response.id {
+            Some(id) => id,
+            None => self.next_id_by_position(),
         };
-        let id = response.id.unwrap_or_else(|| self.id_by_position());
-        if self.current.record.thread == Thread::Main {
+        let on_main = self.record().thread.is_main();
+        if on_main {
             self.count_message();
         }
-        self.current.response = Some(id);
-        let is_measured = !response.charge.usage.total().is_zero() || !response.extras.is_empty();
-        if !is_measured && response.charge.logged_cost.is_none_or(Usd::is_zero) {
+        if !response.is_remainder {
+            self.order.note_usage(id, &self.responses, changes);
+        }
+        let has_tokens = !response.charge.usage.total().is_zero() || !response.extras.is_empty();
+        let has_cost = response.charge.logged_cost.is_some_and(|cost| !cost.is_zero());
+        if !has_tokens && !has_cost {
             return;
         }
-        let turn = Turn::new(id, response, &self.current.record, &mut self.models, &rules.prices);
-        if !is_measured || response.is_remainder {
-            return self.unmeasured.extend(self.responses.insert(id).then_some(turn));
+
+        let turn = self.price(id, response, &settings.prices);
+        let is_turn = has_tokens && !response.is_remainder;
+        if is_turn && !on_main {
+            self.subagents.add(turn, response.supersedes);
+            return;
         }
-        match &self.current.record.thread {
-            Thread::Main if self.responses.insert(id) => {
-                self.begin_turn(turn, response, rules, changes)
+        let is_new = self.responses.insert(id);
+        if !is_turn {
+            if is_new {
+                self.unmeasured.push(turn);
             }
-            Thread::Main => self.amend(turn, response.supersedes, rules, changes),
-            thread @ (Thread::Agent(agent) | Thread::Echo(agent)) => {
-                let is_echo = matches!(thread, Thread::Echo(_));
-                self.subagents
-                    .add(SideTurn { agent: agent.clone(), is_echo, turn }, response.supersedes);
-            }
+        } else if !is_new {
+            self.amend_turn(turn, response.supersedes, settings, changes);
+        } else if self.is_inherited(&turn) {
+            self.skip_inherited(&turn);
+        } else {
+            self.inherited_until = None;
+            self.begin_turn(turn, response.request, settings, changes);
         }
     }
 
-    fn id_by_position(&mut self) -> Digest {
-        let record = &self.current.record;
-        let session = Digest::of(self.facts.id.as_deref().unwrap_or_default());
-        let file = match &record.thread {
-            Thread::Main => session,
-            Thread::Agent(agent) | Thread::Echo(agent) => session.and(agent),
-        };
-        let place = record
-            .id
-            .unwrap_or(file.and_number(record.line).and_number(self.responses.len() as u64));
+    /// An id for a response that has none, from its record's id or else from its place in its file.
+    fn next_id_by_position(&mut self) -> ResponseId {
         self.current.unnamed_responses += 1;
-        place.and_number(self.current.unnamed_responses)
+        let record = &self.current.record;
+        let place = if let Some(id) = record.id {
+            id.0
+        } else {
+            let mut file = Digest::of(self.facts.id_or_empty());
+            if let Thread::Subagent(subagent) = &record.thread {
+                file = file.and(subagent);
+            }
+            file.and_number(record.line).and_number(self.responses.len() as u64)
+        };
+        ResponseId(place.and_number(self.current.unnamed_responses))
+    }
+
+    /// One line of a response, as a turn that has no number yet.
+    fn price(&mut self, id: ResponseId, response: &Response, prices: &Prices) -> Turn {
+        let charge = &response.charge;
+        let context = response.context.unwrap_or(charge.usage.prompt());
+        let name = if charge.model.is_empty() { &self.facts.model } else { &charge.model };
+        let model = self.models.index_of(name, prices);
+        let own = BilledCall::new(charge, context, model, &self.models);
+        let mut extras = Vec::new();
+        for extra in &response.extras {
+            let model = self.models.index_of(&extra.model, prices);
+            extras.push(BilledCall::new(extra, extra.usage.prompt(), model, &self.models));
+        }
+        let record = self.record();
+        Turn {
+            id,
+            thread: record.thread.clone(),
+            is_copy: record.is_copy,
+            number: 0,
+            line: record.line,
+            time: record.time,
+            own,
+            extras,
+            modifiers: charge.modifiers,
+            context,
+            placeholder_output: response.placeholder_output,
+            is_last: response.is_last,
+            miss_cause: response.miss_reason.as_deref().map(MissCause::from),
+        }
+    }
+
+    /// Whether `turn` is a part of the burst in which a fork copies its parent's history.
+    fn is_inherited(&self, turn: &Turn) -> bool {
+        let Some(until) = self.inherited_until else { return false };
+        turn.time.is_none_or(|time| time <= until.plus_seconds(BURST_SECONDS))
+    }
+
+    /// The parent paid for an inherited turn, and started its subagents. Its items stay pending.
+    fn skip_inherited(&mut self, turn: &Turn) {
+        self.inherited_until = self.inherited_until.max(turn.time);
+        self.first_own_item = self.context.next_serial();
+        self.places.first_since_last_turn = self.first_own_item;
+        self.subagents.unnamed_spawns = 0;
     }
 
     fn begin_turn(
         &mut self,
         mut turn: Turn,
-        response: &Response,
-        rules: &Rules,
+        request: Option<RequestId>,
+        settings: &FoldSettings,
         changes: &mut Vec<Change>,
     ) {
-        let burst_end = self.inherited_until.take().map(|until| until.plus_seconds(BURST_SECONDS));
-        if burst_end.is_some() && turn.time <= burst_end {
-            self.inherited_until =
-                turn.time.max(burst_end.map(|end| end.plus_seconds(-BURST_SECONDS)));
-            self.inherited_items = self.context.next_serial();
-            self.serial_at_last_turn = self.inherited_items;
-            self.subagents.unnamed_spawns = 0;
-            return;
-        }
         turn.number = self.turns() + 1;
-        let changed_shape = response.request.and_then(|request| self.facts.use_shape_of(request));
-        turn.miss_reason = turn.miss_reason.or(changed_shape.map(Into::into));
-        // Gemini bills its thoughts as output, and is not sent them again.
-        if self.last_turn().is_some_and(|last| self.models[last.own.model].sizer == Sizer::Gemini) {
-            self.context.mark(self.serial_at_last_turn, Exit::Cleared, |item| {
-                item.source == Source::Thinking
-            });
+        if let Some(request) = request {
+            let changed_shape = self.facts.use_shape_of(request);
+            turn.miss_cause = turn.miss_cause.or(changed_shape);
         }
-        self.apply_new_root();
-        self.notice_fall(&turn, rules, changes);
+        self.remove_before_turn(&turn, settings, changes);
 
-        let seen = if self.dialect.usage_follows_content {
-            self.pending_before_output()
-        } else {
-            self.context.pending.len()
-        };
-        let final_output = self
-            .last_turn()
-            .filter(|last| !last.placeholder_output && !rules.method.policy().flat_sizes);
-        let previous_output =
-            final_output.map(|last| last.own.usage.output).filter(|output| !output.is_zero());
-        let measurement = Measurement { seen, previous_output, ..self.measurement(&turn, rules) };
-        self.context.fit(&measurement, changes);
+        let measurement = self.measurement_of_new(&turn, settings);
+        fit(&mut self.context, &measurement, changes);
         self.context.charge(turn.input_side());
-        self.context.pending.iter_mut().for_each(|pending| pending.item.turn = turn.number);
+        // What is still pending is this turn's own output, and what followed it.
+        for pending in &mut self.context.pending {
+            pending.item.turn = turn.number;
+        }
+        self.places.first_since_last_turn = self.context.next_serial();
 
         self.bill.add(&turn);
-        self.count_in_epoch(&turn);
+        self.add_to_epoch(&turn);
         if self.recent.len() == AMENDABLE_TURNS {
             self.recent.pop_front();
         }
         self.recent.push_back(turn);
-        changes.push(Change::Turn { continues: !std::mem::take(&mut self.was_cut) });
+        changes.push(Change::Turn { continues: !self.has_removed });
+        self.has_removed = false;
     }
 
-    /// Where a format logs usage after content: how many pending items precede this response.
-    fn pending_before_output(&self) -> usize {
-        let pending = &self.context.pending;
-        let is_input = |source: Source| matches!(source, Source::Prompt | Source::Summary);
-        let after_prompt = pending
-            .iter()
-            .rposition(|pending| is_input(pending.item.source))
-            .map_or(0, |at| at + 1);
-        let is_own = |at: &usize| {
-            let item = &pending[*at].item;
-            item.source.is_model_output() && item.serial >= self.serial_at_last_turn
-        };
-        (after_prompt..pending.len()).find(is_own).unwrap_or(pending.len())
-    }
-
-    pub(super) fn measurement(&self, turn: &Turn, rules: &Rules) -> Measurement {
-        let policy = rules.method.policy();
-        Measurement {
-            tokens: turn.context,
-            line: turn.line,
-            turns_before: turn.number - 1,
-            seen: 0,
-            previous_output: None,
-            startup: None,
-            sizer: if policy.flat_sizes { Sizer::Flat } else { self.models[turn.own.model].sizer },
-            stretch: policy.stretch,
+    fn add_to_epoch(&mut self, turn: &Turn) {
+        for compaction in self.compactions.iter_mut().rev() {
+            if compaction.after.is_some() {
+                break;
+            }
+            compaction.after = Some(turn.context);
+        }
+        if let Some(epoch) = self.epochs.last_mut() {
+            epoch.add(turn);
         }
     }
 
-    fn amend(&mut self, line: Turn, supersedes: bool, rules: &Rules, changes: &mut Vec<Change>) {
-        let Some(turn) = self.recent.iter_mut().rev().find(|turn| turn.id == line.id) else {
-            return;
-        };
-        let before = turn.clone();
-        turn.merge(line, supersedes);
-        if *turn == before {
+    /// Merges a further line into its turn, and corrects all that was counted from the turn.
+    fn amend_turn(
+        &mut self,
+        line: Turn,
+        supersedes: bool,
+        settings: &FoldSettings,
+        changes: &mut Vec<Change>,
+    ) {
+        let Some(known) = self.recent.iter_mut().rfind(|turn| turn.id == line.id) else { return };
+        let before = known.clone();
+        known.merge(line, supersedes);
+        if *known == before {
             return;
         }
-        let turn = turn.clone();
+        let turn = known.clone();
         self.bill.remove(&before);
         self.bill.add(&turn);
         let added = turn.dollars() - before.dollars();
@@ -170,26 +190,13 @@ impl Session {
             epoch.cost += added;
             epoch.peak = epoch.peak.max(turn.context);
         }
+
         self.context.charge(Usd::ZERO - before.input_side());
         if turn.number == self.turns() && turn.context != before.context {
-            self.context.fit(&self.measurement(&turn, rules), changes);
+            let measurement = self.measurement(&turn, settings);
+            fit(&mut self.context, &measurement, changes);
         }
         self.context.charge(turn.input_side());
         changes.push(Change::Amended { turn: turn.number, added });
-    }
-
-    fn count_in_epoch(&mut self, turn: &Turn) {
-        self.serial_at_last_turn = self.context.next_serial();
-        for compaction in
-            self.compactions.iter_mut().rev().take_while(|compaction| compaction.after.is_none())
-        {
-            compaction.after = Some(turn.context);
-        }
-        if let Some(epoch) = self.epochs.last_mut() {
-            epoch.first_context = if epoch.turns == 0 { turn.context } else { epoch.first_context };
-            epoch.turns += 1;
-            epoch.cost += turn.dollars();
-            epoch.peak = Tokens::max(epoch.peak, turn.context);
-        }
     }
 }

@@ -2,49 +2,61 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::model::{ModelIndex, Models};
-use crate::model::event::{Charge, Modifiers, Record, Response};
-use crate::model::id::Digest;
-use crate::model::units::{Name, Time, Tokens, Usd};
-use crate::model::usage::{Cost, Usage};
-use crate::pricing::{Prices, Rates};
+use super::models::{ModelIndex, Models};
+use crate::model::id::ResponseId;
+use crate::model::response::{Charge, Modifiers};
+use crate::model::thread::Thread;
+use crate::model::time::Time;
+use crate::model::units::{Tokens, Usd};
+use crate::model::usage::{Cost, Tally, Usage};
+use crate::pricing::rates::Rates;
+use crate::report::cache::MissCause;
 
 /// One call's usage and cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Billed {
+pub struct BilledCall {
     pub model: ModelIndex,
     pub usage: Usage,
     /// `None` when the model has no price and the log gives none.
     pub cost: Option<Cost>,
 }
 
-impl Billed {
-    pub fn price(charge: &Charge, context: Tokens, models: &mut Models, prices: &Prices) -> Self {
-        let model =
-            models.intern(if charge.model.is_empty() { "unknown" } else { &charge.model }, prices);
-        let rates = models[model].price.map(|price| price.rates(context, charge.modifiers));
-        let listed = rates.map(|rates| rates.cost(&charge.usage, charge.modifiers.web_searches));
-        let cost = charge.logged_cost.map(|logged| scaled(listed.unwrap_or_default(), logged));
-        Self { model, usage: charge.usage, cost: cost.or(listed) }
+impl BilledCall {
+    /// Prices a call at the tier of `context`. A cost that the log gives wins over the list price.
+    pub fn new(charge: &Charge, context: Tokens, model: ModelIndex, models: &Models) -> Self {
+        let mut cost = None;
+        if let Some(price) = &models[model].price {
+            let rates = price.rates(context, charge.modifiers);
+            cost = Some(rates.cost(&charge.usage, charge.modifiers.web_searches));
+        }
+        if let Some(logged) = charge.logged_cost {
+            cost = Some(split_like(cost.unwrap_or_default(), logged));
+        }
+        Self { model, usage: charge.usage, cost }
     }
 
+    /// Zero without a price.
     pub fn dollars(&self) -> Usd {
         self.cost.map_or(Usd::ZERO, |cost| cost.total())
     }
+
+    pub fn tally(&self) -> Tally {
+        Tally::of_call(self.usage, self.cost)
+    }
 }
 
-/// Splits a logged total by bucket, in the proportions of the list price.
-fn scaled(listed: Cost, total: Usd) -> Cost {
+/// Splits `total` by bucket, in the proportions of `listed`. The largest bucket takes the rounding.
+fn split_like(listed: Cost, total: Usd) -> Cost {
     if listed.total().is_zero() {
         return Cost { other_usd: total, ..Cost::default() };
     }
-    let scale = |bucket: Usd| bucket.times(total.share_of(listed.total()));
+    let scale = total.share_of(listed.total());
     let mut cost = Cost {
-        input_usd: scale(listed.input_usd),
-        output_usd: scale(listed.output_usd),
-        cache_read_usd: scale(listed.cache_read_usd),
-        cache_write_usd: scale(listed.cache_write_usd),
-        other_usd: scale(listed.other_usd),
+        input_usd: listed.input_usd.times(scale),
+        output_usd: listed.output_usd.times(scale),
+        cache_read_usd: listed.cache_read_usd.times(scale),
+        cache_write_usd: listed.cache_write_usd.times(scale),
+        other_usd: listed.other_usd.times(scale),
     };
     let rounding = total - cost.total();
     let buckets = [
@@ -59,72 +71,75 @@ fn scaled(listed: Cost, total: Usd) -> Cost {
     cost
 }
 
+/// One response, on any thread, with all its lines merged.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Turn {
-    pub id: Digest,
-    /// Its place on the main thread, from 1. A subagent's turns have 0.
+    pub id: ResponseId,
+    pub thread: Thread,
+    /// A subagent's turn that has been seen only as a copy in its parent's log.
+    pub is_copy: bool,
+    /// The turn's place on the main thread, from 1. A subagent's turns have 0.
     pub number: u64,
     pub line: u64,
     pub time: Option<Time>,
-    pub own: Billed,
-    pub extras: Vec<Billed>,
+    pub own: BilledCall,
+    /// Further calls billed with this one, such as an advisor's.
+    pub extras: Vec<BilledCall>,
     pub modifiers: Modifiers,
+    /// All that the model was sent.
     pub context: Tokens,
+    /// The output count was written before the response had finished.
     pub placeholder_output: bool,
+    /// The turn ended the agent's work, where another would have called a tool.
     pub is_last: bool,
-    pub miss_reason: Option<Name>,
+    /// Why the turn missed the cache, if the log says or shows it.
+    pub miss_cause: Option<MissCause>,
 }
 
 impl Turn {
-    pub fn new(
-        id: Digest,
-        response: &Response,
-        record: &Record,
-        models: &mut Models,
-        prices: &Prices,
-    ) -> Self {
-        let context = response.context.unwrap_or(response.charge.usage.prompt());
-        let own = Billed::price(&response.charge, context, models, prices);
-        let extra = |charge: &Charge| Billed::price(charge, charge.usage.prompt(), models, prices);
-        Self {
-            id,
-            number: 0,
-            line: record.line,
-            time: record.time,
-            own,
-            extras: response.extras.iter().map(extra).collect(),
-            modifiers: response.charge.modifiers,
-            context,
-            placeholder_output: response.placeholder_output,
-            is_last: response.is_last,
-            miss_reason: response.miss_reason.clone(),
-        }
-    }
-
-    /// Takes in another line of the same response. The fullest usage wins, whichever came first.
+    /// Takes in another line of the same response. The fullest usage wins, whichever came first,
+    /// unless `other` supersedes what is known.
     pub fn merge(&mut self, other: Turn, supersedes: bool) {
-        let fullness = |turn: &Turn| (turn.usage().total(), turn.dollars(), turn.own.usage);
-        self.placeholder_output &= other.placeholder_output;
-        self.is_last |= other.is_last;
-        if supersedes || fullness(&other) > fullness(self) {
-            (self.own, self.extras) = (other.own, other.extras);
-            (self.context, self.modifiers) = (other.context, other.modifiers);
+        if !other.placeholder_output {
+            self.placeholder_output = false;
         }
-        self.miss_reason = self.miss_reason.take().or(other.miss_reason);
+        if other.is_last {
+            self.is_last = true;
+        }
+        if supersedes || other.fullness() > self.fullness() {
+            self.own = other.own;
+            self.extras = other.extras;
+            self.context = other.context;
+            self.modifiers = other.modifiers;
+        }
+        if self.miss_cause.is_none() {
+            self.miss_cause = other.miss_cause;
+        }
     }
 
-    pub fn calls(&self) -> impl Iterator<Item = &Billed> {
+    /// Orders the lines of one response. The later parts only break ties.
+    fn fullness(&self) -> (Tokens, Usd, Usage) {
+        (self.usage().total(), self.dollars(), self.own.usage)
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &BilledCall> {
         std::iter::once(&self.own).chain(&self.extras)
     }
 
     pub fn usage(&self) -> Usage {
-        let mut usage = Usage::default();
-        self.calls().for_each(|call| usage += call.usage);
+        let mut usage = self.own.usage;
+        for extra in &self.extras {
+            usage += extra.usage;
+        }
         usage
     }
 
     pub fn dollars(&self) -> Usd {
-        self.calls().map(Billed::dollars).sum()
+        self.calls().map(BilledCall::dollars).sum()
+    }
+
+    pub fn is_priced(&self) -> bool {
+        self.own.cost.is_some()
     }
 
     /// What it cost to send the context.
@@ -132,17 +147,14 @@ impl Turn {
         self.own.cost.map_or(Usd::ZERO, |cost| cost.input_side())
     }
 
-    /// The rates that this turn paid: the list's, scaled to the logged cost where there is one.
+    /// The rates that this turn paid: `list rates × actual cost / list cost`. The two costs differ
+    /// only where the log gives its own.
     pub fn rates(&self, models: &Models) -> Option<Rates> {
         let listed = models[self.own.model].price?.rates(self.context, self.modifiers);
-        let at_list = listed.cost(&self.own.usage, self.modifiers.web_searches).total();
-        let scale = if at_list.is_zero() { 1.0 } else { self.own.dollars().share_of(at_list) };
-        Some(Rates {
-            input: listed.input * scale,
-            output: listed.output * scale,
-            cache_read: listed.cache_read * scale,
-            cache_write: listed.cache_write * scale,
-            cache_write_1h: listed.cache_write_1h * scale,
-        })
+        let list_cost = listed.cost(&self.own.usage, self.modifiers.web_searches).total();
+        if list_cost.is_zero() {
+            return Some(listed);
+        }
+        Some(listed.times(self.own.dollars().share_of(list_cost)))
     }
 }

@@ -19,7 +19,7 @@ fn two_projects() -> Home {
     home.install(shop.prompt("Fix the total.").reply(100_000));
     (shop.session, shop.cwd) = ("shop-2".into(), "/home/ada/shop-fork".into());
     shop.records.iter_mut().for_each(|record| {
-        (record["sessionId"], record["cwd"]) = (json!("shop-2"), json!("/home/ada/shop-fork"))
+        (record["sessionId"], record["cwd"]) = (json!("shop-2"), json!("/home/ada/shop-fork"));
     });
     home.install(shop.reply(100_000));
     home.install(session("api-1", "/home/ada/api", -11).prompt("Add a route.").reply(200_000));

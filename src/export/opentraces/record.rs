@@ -3,7 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::model::units::{Time, Tokens, Usd};
+use crate::model::time::Time;
+use crate::model::units::{Tokens, Usd};
 
 pub const SCHEMA_VERSION: &str = "0.3.0";
 

@@ -10,29 +10,27 @@ use crate::export::conversation::{
     ContentPolicy, ConversationTotals, ExportedConversation, tool_duration_ms, tool_id,
 };
 use crate::export::writer::{ExportWriter, SessionRecords};
-use crate::metric::calls::Call;
-use crate::metric::profile::Profile;
-use crate::metric::rounded;
-use crate::model::event::{TerminalState, UNATTRIBUTED};
-use crate::model::units::Usd;
+use crate::metric::model_calls::ModelCall;
+use crate::model::event::TerminalState;
+use crate::model::response::CallType;
+use crate::model::source::ItemSource;
+use crate::model::units::{Usd, rounded};
 use crate::model::usage::Usage;
-use crate::read::Reader;
+use crate::read::session::ReadSession;
 use crate::report::stats::SessionInfo;
-use crate::session::item::Source;
-use crate::session::journal::Message;
-use crate::session::turn::Billed;
+use crate::session::call_texts::MessageText;
+use crate::session::keep::HistoryWithText;
+use crate::session::turn::BilledCall;
 
 pub struct OpenTracesWriter {
     pub content_policy: ContentPolicy,
 }
 
 impl ExportWriter for OpenTracesWriter {
-    fn needs_text(&self) -> bool {
-        true
-    }
+    type Kept = HistoryWithText;
 
-    fn records(&mut self, reader: &Reader, profile: &Profile) -> SessionRecords {
-        let conversation = ExportedConversation::new(reader, profile, self.content_policy);
+    fn records(&mut self, read: &ReadSession<'_, Self::Kept>) -> SessionRecords {
+        let conversation = ExportedConversation::new(read, self.content_policy);
         let record = json!(trace_record(&conversation));
         SessionRecords { records: vec![record], has_content: conversation.has_content() }
     }
@@ -132,13 +130,13 @@ fn trace_steps<'a>(conversation: &'a ExportedConversation<'_>) -> TraceSteps<'a>
     let mut step_of_call = Vec::new();
     for call in &conversation.calls.list {
         let thread = thread_of(call, &step_of_call);
-        for message in &call.entry.messages {
+        for message in &call.text.messages {
             steps.add(message_step(conversation, message), Some(thread), None);
         }
         let step_index = steps.add(response_step(conversation, call), Some(thread), call.cost());
         step_of_call.push(step_index);
     }
-    for message in conversation.profile.journal().unanswered() {
+    for message in conversation.calls.unanswered {
         steps.add(message_step(conversation, message), None, None);
     }
     for extra in &conversation.calls.extras {
@@ -149,9 +147,9 @@ fn trace_steps<'a>(conversation: &'a ExportedConversation<'_>) -> TraceSteps<'a>
 }
 
 /// `step_of_call` holds the `step_index` of each call before this one.
-fn thread_of<'a>(call: &Call<'a>, step_of_call: &[usize]) -> TraceThread<'a> {
+fn thread_of<'a>(call: &ModelCall<'a>, step_of_call: &[usize]) -> TraceThread<'a> {
     let parent_step = call.parent.and_then(|parent| step_of_call.get(parent).copied());
-    match call.entry.agent.as_deref() {
+    match call.text.thread.subagent() {
         Some(agent) => TraceThread { call_type: "subagent", agent_role: agent, parent_step },
         None => TraceThread { call_type: "main", agent_role: "main", parent_step },
     }
@@ -159,10 +157,10 @@ fn thread_of<'a>(call: &Call<'a>, step_of_call: &[usize]) -> TraceThread<'a> {
 
 fn message_step<'a>(
     conversation: &ExportedConversation<'_>,
-    message: &'a Message,
+    message: &'a MessageText,
 ) -> TraceStepBody<'a> {
     TraceStepBody::Message {
-        role: if message.source == Source::Prompt { "user" } else { "system" },
+        role: if message.source == ItemSource::Prompt { "user" } else { "system" },
         content: conversation.content(message.text.as_deref()),
         timestamp: message.time,
     }
@@ -170,12 +168,12 @@ fn message_step<'a>(
 
 fn response_step<'a>(
     conversation: &ExportedConversation<'_>,
-    call: &Call<'a>,
+    call: &ModelCall<'a>,
 ) -> TraceStepBody<'a> {
-    let entry = call.entry;
+    let text = call.text;
     let mut tool_calls = Vec::new();
     let mut observations = Vec::new();
-    for (index, tool) in entry.tools.iter().enumerate() {
+    for (index, tool) in text.tools.iter().enumerate() {
         let id = tool_id(call, index);
         if let Some(result) = &tool.result {
             observations.push(TraceObservation {
@@ -193,10 +191,10 @@ fn response_step<'a>(
     }
     TraceStepBody::Response {
         role: "agent",
-        content: conversation.content(entry.reply.as_deref()),
-        reasoning_content: conversation.content(entry.thinking.as_deref()),
-        model: &entry.model,
-        timestamp: entry.time,
+        content: conversation.content(text.reply.as_deref()),
+        reasoning_content: conversation.content(text.thinking.as_deref()),
+        model: &text.model,
+        timestamp: text.time,
         token_usage: token_usage(call.usage()),
         tool_calls,
         observations,
@@ -214,12 +212,12 @@ fn input_object(input: Option<&str>) -> Value {
 
 fn unattributed_step<'a>(
     conversation: &'a ExportedConversation<'_>,
-    extra: &Billed,
+    extra: &BilledCall,
 ) -> TraceStepBody<'a> {
     TraceStepBody::Unattributed {
         role: "agent",
         call_type: "warmup",
-        agent_role: UNATTRIBUTED,
+        agent_role: CallType::Unattributed.as_str(),
         model: conversation.model_name(extra),
         token_usage: token_usage(extra.usage),
     }

@@ -3,8 +3,9 @@
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
 use crate::json::{Json, Text};
-use crate::model::event::{COMMAND, ContentKind, Fact, Size, ToolResult};
-use crate::model::id::Digest;
+use crate::model::content::{COMMAND, ContentKind, Size, ToolResult};
+use crate::model::event::Fact;
+use crate::model::id::ToolCallId;
 use crate::model::units::Tokens;
 
 /// How text opens that the host injects in the user's role, and what kind of notice it is.
@@ -141,7 +142,7 @@ fn add_tool_result(block: Json<'_>, tool_metadata: Json<'_>, builder: &mut Event
 }
 
 /// Adds `block` if it is an image or a document. `call` is the tool call that returned it.
-pub fn add_media(block: Json<'_>, call: Option<Digest>, builder: &mut EventBuilder) {
+pub fn add_media(block: Json<'_>, call: Option<ToolCallId>, builder: &mut EventBuilder) {
     let source = block.get("source");
     let data = source.get("data").text();
     match (block.get("type").text(), source.get("type").text()) {

@@ -8,10 +8,11 @@ use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
 use crate::format::decoder::Decoder;
 use crate::json::{Json, Marks};
-use crate::model::event::{
-    CompactionMarker, Dialect, Fact, LogOnly, Record, Removal, Thread, TriggerRule,
-};
+use crate::model::dialect::Dialect;
+use crate::model::event::{Fact, LogOnly, Record};
 use crate::model::id::Digest;
+use crate::model::removal::{CompactionMarker, Removal};
+use crate::model::thread::Thread;
 
 /// The kinds of record that only the client reads.
 const BOOKKEEPING: [&str; 16] = [
@@ -37,7 +38,7 @@ pub struct ClaudeDecoder;
 
 impl Decoder for ClaudeDecoder {
     fn dialect(&self) -> Dialect {
-        Dialect { marks_compactions: true, trigger: TriggerRule::ClaudeCode, ..Dialect::PLAIN }
+        Dialect { marks_compactions: true, ..Dialect::PLAIN }
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {
@@ -155,7 +156,8 @@ fn decode_progress(record: Json<'_>, builder: &mut EventBuilder) {
     let Some(response) = read_response(echoed.message, builder) else { return };
     let agent = agent.or(record.get("parentToolUseID")).text();
     let time = echoed.timestamp.or(record.get("timestamp")).time();
-    builder.begin_record(Record { time, thread: Thread::Echo(agent.into()), ..Record::default() });
+    let thread = Thread::Subagent(agent.into());
+    builder.begin_record(Record { time, thread, is_copy: true, ..Record::default() });
     builder.add_response(response);
 }
 

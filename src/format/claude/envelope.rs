@@ -2,7 +2,8 @@
 
 use crate::format::common::fields::Fields;
 use crate::json::Json;
-use crate::model::event::{Parent, Record, Thread};
+use crate::model::event::{Parent, Record};
+use crate::model::thread::Thread;
 
 /// A record's common members, found in one pass over it.
 #[derive(Default)]
@@ -59,7 +60,7 @@ impl<'a> Envelope<'a> {
     /// The record's time, and its place in the conversation.
     pub fn to_record(&self) -> Record {
         let thread =
-            if self.is_sidechain { Thread::Agent(self.agent.into()) } else { Thread::Main };
+            if self.is_sidechain { Thread::Subagent(self.agent.into()) } else { Thread::Main };
         Record {
             time: self.timestamp.time(),
             id: self.uuid.id(),

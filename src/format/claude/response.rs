@@ -3,7 +3,7 @@
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
 use crate::json::Json;
-use crate::model::event::{Charge, Modifiers, Response};
+use crate::model::response::{Charge, Modifiers, Response};
 use crate::model::usage::Usage;
 
 /// The model of a message that the client made up, which no model wrote or was sent.

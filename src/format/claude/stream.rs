@@ -6,22 +6,18 @@ use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
 use crate::format::decoder::Decoder;
 use crate::json::Json;
-use crate::model::event::{
-    Charge, CompactionMarker, Dialect, Fact, LogOnly, Record, Removal, TerminalState, Thread,
-    TriggerRule,
-};
+use crate::model::dialect::Dialect;
+use crate::model::event::{Fact, LogOnly, ModelTotal, Record, TerminalState};
+use crate::model::removal::{CompactionMarker, Removal};
+use crate::model::response::Charge;
+use crate::model::thread::Thread;
 use crate::model::usage::Usage;
 
 pub struct ClaudeStreamDecoder;
 
 impl Decoder for ClaudeStreamDecoder {
     fn dialect(&self) -> Dialect {
-        Dialect {
-            marks_compactions: true,
-            many_sessions: true,
-            trigger: TriggerRule::ClaudeCode,
-            ..Dialect::PLAIN
-        }
+        Dialect { marks_compactions: true, many_sessions: true, ..Dialect::PLAIN }
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {
@@ -45,7 +41,7 @@ impl Decoder for ClaudeStreamDecoder {
         // A subagent is known by the id of the tool call that started it.
         let agent = spawning_call.nonempty();
         let thread = match agent {
-            Some(agent) => Thread::Agent(agent.into()),
+            Some(agent) => Thread::Subagent(agent.into()),
             None => Thread::Main,
         };
         builder.set_session(session);
@@ -102,9 +98,9 @@ fn decode_run_result(record: Json<'_>, builder: &mut EventBuilder) {
     for (model, total) in record.get("modelUsage").members() {
         let charge = read_model_total(model, total, builder);
         let window = total.get("contextWindow").tokens();
-        totals.push((charge, window));
+        totals.push(ModelTotal { charge, window });
     }
-    totals.sort_by(|(left, _), (right, _)| left.model.cmp(&right.model));
+    totals.sort_by(|left, right| left.charge.model.cmp(&right.charge.model));
     builder.add_fact(Fact::Totals(totals));
 
     if let Some(total) = record.get("total_cost_usd").dollars() {

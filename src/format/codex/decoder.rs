@@ -1,16 +1,17 @@
 //! Decodes the records of a Codex rollout.
 
-use super::{host, tool_call, tool_result};
+use super::{tool_call, tool_result};
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::chat;
 use crate::format::common::fields::Fields;
 use crate::format::decoder::Decoder;
 use crate::json::Json;
-use crate::model::event::{
-    Charge, CompactionMarker, ContentKind, Dialect, Fact, LogOnly, Record, Removal, RequestShape,
-    Response, TriggerRule, USER_ROLE_TEXT,
-};
-use crate::model::id::Digest;
+use crate::model::content::{ContentKind, USER_ROLE_TEXT};
+use crate::model::dialect::{Dialect, UsagePosition};
+use crate::model::event::{Fact, LogOnly, Record, RequestShape};
+use crate::model::id::{Digest, ResponseId};
+use crate::model::removal::{CompactionMarker, Removal};
+use crate::model::response::{Charge, Response};
 use crate::model::usage::Usage;
 
 const USAGE_KEYS: [&str; 4] =
@@ -27,8 +28,7 @@ impl Decoder for CodexDecoder {
             marks_compactions: true,
             keeps_first_id: true,
             has_local_ids: true,
-            usage_follows_content: true,
-            trigger: TriggerRule::Fraction(host::COMPACTION_FRACTION),
+            usage_position: UsagePosition::AfterContent,
             ..Dialect::PLAIN
         }
     }
@@ -185,7 +185,7 @@ fn add_response(usage: Json<'_>, running_total: Json<'_>, model: &str, builder: 
 }
 
 /// The running total identifies a response: it is the same in every record that repeats it.
-fn response_id(running_total: Json<'_>) -> Option<Digest> {
+fn response_id(running_total: Json<'_>) -> Option<ResponseId> {
     if !running_total.is_object() {
         return None;
     }
@@ -193,7 +193,7 @@ fn response_id(running_total: Json<'_>) -> Option<Digest> {
     for count in running_total.pick(USAGE_KEYS) {
         id = id.and_number(count.count().unwrap_or(0));
     }
-    Some(id)
+    Some(ResponseId(id))
 }
 
 /// The summary is the whole of the history that replaces the old one, if that was logged.

@@ -8,7 +8,7 @@ use crate::format::common::shell::effects;
 use crate::format::common::shell::file_read::as_file_read;
 use crate::format::common::tool_call::script_of;
 use crate::json::Json;
-use crate::model::event::{ToolAction, ToolCall};
+use crate::model::content::{ToolAction, ToolCall};
 use crate::model::id::Digest;
 
 const PATCH_START: &str = "*** Begin Patch";

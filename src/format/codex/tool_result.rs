@@ -5,7 +5,7 @@ use crate::format::common::builder::EventBuilder;
 use crate::format::common::chat;
 use crate::format::common::fields::Fields;
 use crate::json::Json;
-use crate::model::event::ToolResult;
+use crate::model::content::ToolResult;
 
 const HEADER_END: &str = "Output:\n";
 /// How far into a result the end of a header is looked for.

@@ -6,8 +6,11 @@ use super::tokenizer::Tokenizer;
 use super::tool_names::ToolTables;
 use super::warning::{LineWarning, RecordWarning};
 use crate::json::{Json, Parser};
-use crate::model::event::{Event, Fact, LogOnly, Record, Removal, Response};
-use crate::model::units::{Name, Tokens};
+use crate::model::collections::Name;
+use crate::model::event::{Event, Fact, LogOnly, Record};
+use crate::model::removal::Removal;
+use crate::model::response::Response;
+use crate::model::units::Tokens;
 
 /// Where a decoder puts its events. One builder takes the events of a run of records.
 ///

@@ -3,8 +3,10 @@
 use super::builder::EventBuilder;
 use super::fields::Fields;
 use crate::json::Json;
-use crate::model::event::{Fact, PromptDelta, Removal, RequestShape};
-use crate::model::id::Digest;
+use crate::model::event::{Fact, RequestShape};
+use crate::model::id::{Digest, ToolCallId};
+use crate::model::removal::Removal;
+use crate::model::response::PromptDelta;
 
 /// The texts of a message's content, which is a string or a list of parts.
 pub fn texts(content: Json<'_>) -> Vec<&str> {
@@ -15,7 +17,7 @@ pub fn texts(content: Json<'_>) -> Vec<&str> {
 }
 
 /// Adds the images among the parts of `content`. `call` is the tool call that returned them.
-pub fn add_images(content: Json<'_>, call: Option<Digest>, builder: &mut EventBuilder) {
+pub fn add_images(content: Json<'_>, call: Option<ToolCallId>, builder: &mut EventBuilder) {
     for part in content.elements() {
         let [url, data, inline] = part.pick(["image_url", "data", "inlineData"]);
         let image = url.get("url").or(url).or(data).or(inline.get("data"));

@@ -5,8 +5,9 @@ use super::fields::Fields;
 use super::tool_call::describe;
 use super::{image, label};
 use crate::json::{Json, Text};
-use crate::model::event::{Content, ContentKind, Event, Size, ToolCall};
-use crate::model::id::Digest;
+use crate::model::content::{Content, ContentKind, Size, ToolCall};
+use crate::model::event::Event;
+use crate::model::id::{Digest, ToolCallId};
 use crate::model::overlap::{self, Wording};
 
 /// A prompt shorter than this is too common to count as typed again.
@@ -99,7 +100,7 @@ impl EventBuilder {
     }
 
     /// Adds an image. `data` is base64 or a data URL, and `call` is the tool call that returned it.
-    pub fn add_image(&mut self, data: &str, call: Option<Digest>) {
+    pub fn add_image(&mut self, data: &str, call: Option<ToolCallId>) {
         let base64 = image::base64_of(data);
         let size = Size { bytes: base64.len() as u64, tokens: None };
         let kind = ContentKind::Image { pixels: image::pixels(base64), call };

@@ -1,7 +1,7 @@
 //! The conventions of DSPy runs, which ctxrot's own log and both export formats share.
 
 use crate::json::Json;
-use crate::model::event::Thread;
+use crate::model::thread::Thread;
 
 /// The framework of all that the Python ctxrot exports.
 pub const DSPY: &str = "dspy";
@@ -12,9 +12,9 @@ pub const SUB_QUERIES: &str = "sub-queries";
 /// The thread of a call that may have an `agent` or a `call_type`.
 pub fn thread_of(call: Json<'_>) -> Thread {
     if let Some(agent) = call.get("agent").nonempty() {
-        Thread::Agent(agent.into())
+        Thread::Subagent(agent.into())
     } else if call.get("call_type").text() == "sub_query" {
-        Thread::Agent(SUB_QUERIES.into())
+        Thread::Subagent(SUB_QUERIES.into())
     } else {
         Thread::Main
     }

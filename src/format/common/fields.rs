@@ -2,7 +2,8 @@
 
 use crate::json::Json;
 use crate::model::id::Digest;
-use crate::model::units::{Time, Tokens, Usd};
+use crate::model::time::Time;
+use crate::model::units::{Tokens, Usd};
 
 /// A larger time is in milliseconds: as seconds, it would be past the year 5000.
 const LARGEST_SECONDS: f64 = 1e11;

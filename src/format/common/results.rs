@@ -4,7 +4,7 @@
 use super::builder::EventBuilder;
 use super::content::{AsText, join_lines};
 use crate::json::{Json, Text};
-use crate::model::event::{ContentKind, ResultLines, ToolResult};
+use crate::model::content::{ContentKind, ResultLines, ToolResult};
 use crate::model::id::Digest;
 
 /// Shorter errors, such as `Exit code 1`, say too little to be called the same.

@@ -5,7 +5,7 @@ use super::label;
 use super::shell::effects;
 use super::tool_names::ToolKind;
 use crate::json::{Json, fingerprint_of_members};
-use crate::model::event::{ToolAction, ToolCall};
+use crate::model::content::{ToolAction, ToolCall};
 use crate::model::id::Digest;
 
 /// The arguments that can say what a call is about, the best first.

@@ -1,18 +1,20 @@
 //! Decodes the records of a Gemini CLI chat. A record is one message, the whole chat or its header,
 //! a `$set` that replaces some of the chat's members, or a `$rewindTo`.
 
-use super::{host, message};
+use super::message;
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
 use crate::format::decoder::Decoder;
 use crate::json::Json;
-use crate::model::event::{Dialect, LogOnly, Record, Removal, TriggerRule};
+use crate::model::dialect::Dialect;
+use crate::model::event::{LogOnly, Record};
+use crate::model::removal::Removal;
 
 pub struct GeminiDecoder;
 
 impl Decoder for GeminiDecoder {
     fn dialect(&self) -> Dialect {
-        Dialect { trigger: TriggerRule::Fraction(host::COMPACTION_FRACTION), ..Dialect::PLAIN }
+        Dialect::PLAIN
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {

@@ -6,8 +6,10 @@ use crate::format::common::builder::EventBuilder;
 use crate::format::common::chat;
 use crate::format::common::fields::Fields;
 use crate::json::Json;
-use crate::model::event::{Charge, ContentKind, LogOnly, Record, Response, ToolResult};
-use crate::model::id::Digest;
+use crate::model::content::{ContentKind, ToolResult};
+use crate::model::event::{LogOnly, Record};
+use crate::model::id::{Digest, ToolCallId};
+use crate::model::response::{Charge, Response};
 use crate::model::units::Tokens;
 use crate::model::usage::Usage;
 
@@ -15,7 +17,7 @@ use crate::model::usage::Usage;
 /// no such entry.
 #[derive(Clone, Copy, Default)]
 struct EnclosingCall {
-    id: Option<Digest>,
+    id: Option<ToolCallId>,
     failed: bool,
 }
 
@@ -123,7 +125,7 @@ fn add_tool_result(
         None => &text,
     };
     let result = ToolResult { call: Some(call), failed, ..ToolResult::default() };
-    builder.with_content_key(call.and("result"), |builder| {
+    builder.with_content_key(call.0.and("result"), |builder| {
         builder.add_wrapped_tool_result(result, &[&text], &[own_output]);
     });
 }

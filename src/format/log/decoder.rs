@@ -7,10 +7,10 @@ use crate::format::common::fields::Fields;
 use crate::format::common::warning::RecordWarning;
 use crate::format::decoder::Decoder;
 use crate::json::Json;
-use crate::model::event::{
-    CompactionMarker, ContentKind, Dialect, Fact, Record, Removal, ReplyStyle, TerminalState,
-    ToolResult,
-};
+use crate::model::content::{ContentKind, ToolResult};
+use crate::model::dialect::{Dialect, ReplyStyle};
+use crate::model::event::{Fact, Record, TerminalState};
+use crate::model::removal::{CompactionMarker, Removal};
 
 /// The latest version of the format, which every record gives as `ctxrot`.
 pub const VERSION: u64 = 1;
@@ -22,7 +22,7 @@ impl Decoder for LogDecoder {
         Dialect {
             marks_compactions: true,
             many_sessions: true,
-            prose: ReplyStyle::Recorded,
+            reply_style: ReplyStyle::Recorded,
             ..Dialect::PLAIN
         }
     }

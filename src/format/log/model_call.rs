@@ -6,8 +6,10 @@ use crate::format::common::content::ReplyScoring;
 use crate::format::common::dspy::thread_of;
 use crate::format::common::fields::Fields;
 use crate::json::Json;
-use crate::model::event::{CallDetail, Charge, ContentKind, PromptDelta, Response, Thread};
-use crate::model::id::Digest;
+use crate::model::content::ContentKind;
+use crate::model::id::{Digest, ResponseId};
+use crate::model::response::{CallDetail, Charge, PromptDelta, Response};
+use crate::model::thread::Thread;
 use crate::model::usage::Usage;
 
 pub fn decode(call: Json<'_>, session_id: &str, builder: &mut EventBuilder) {
@@ -61,8 +63,8 @@ pub fn decode(call: Json<'_>, session_id: &str, builder: &mut EventBuilder) {
 }
 
 /// A call's id is unique only within its session, so the response's id is made from both.
-fn response_id(session: Digest, call_id: Json<'_>) -> Option<Digest> {
-    Some(session.and(call_id.nonempty()?))
+fn response_id(session: Digest, call_id: Json<'_>) -> Option<ResponseId> {
+    Some(ResponseId(session.and(call_id.nonempty()?)))
 }
 
 fn read_usage(usage: Json<'_>, builder: &mut EventBuilder) -> Usage {

@@ -9,11 +9,11 @@ use crate::format::common::content::ReplyScoring;
 use crate::format::common::dspy::thread_of;
 use crate::format::common::fields::Fields;
 use crate::json::Json;
-use crate::model::event::{
-    CallDetail, Charge, ContentKind, PromptDelta, Record, Response, Thread, ToolResult,
-    UNATTRIBUTED,
-};
-use crate::model::id::Digest;
+use crate::model::content::{ContentKind, ToolResult};
+use crate::model::event::Record;
+use crate::model::id::{Digest, ResponseId};
+use crate::model::response::{CallDetail, CallType, Charge, PromptDelta, Response};
+use crate::model::thread::Thread;
 use crate::model::usage::Usage;
 
 /// Gives a size to a result of which only an estimate in tokens was exported.
@@ -93,7 +93,7 @@ impl ModelCallDecoder {
         builder.add_response(Response {
             id: Some(self.response_id(seq)),
             charge,
-            is_remainder: call_type.text() == UNATTRIBUTED,
+            is_remainder: call_type.text() == CallType::Unattributed.as_str(),
             detail: Some(Box::new(detail)),
             ..Response::default()
         });
@@ -121,8 +121,8 @@ impl ModelCallDecoder {
         chat::copy_prompt(messages, builder)
     }
 
-    fn response_id(&self, seq: u64) -> Digest {
-        self.session.and_number(seq)
+    fn response_id(&self, seq: u64) -> ResponseId {
+        ResponseId(self.session.and_number(seq))
     }
 }
 

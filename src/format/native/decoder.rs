@@ -7,7 +7,8 @@ use crate::format::common::fields::Fields;
 use crate::format::common::warning::RecordWarning;
 use crate::format::decoder::Decoder;
 use crate::json::Json;
-use crate::model::event::{Dialect, Fact, Record, ReplyStyle, TerminalState};
+use crate::model::dialect::{Dialect, ReplyStyle};
+use crate::model::event::{Fact, Record, TerminalState};
 
 /// The `format_version` that this ctxrot adds. The Python package writes none.
 pub const VERSION: u64 = 1;
@@ -16,7 +17,7 @@ pub struct NativeDecoder;
 
 impl Decoder for NativeDecoder {
     fn dialect(&self) -> Dialect {
-        Dialect { many_sessions: true, prose: ReplyStyle::Exported, ..Dialect::PLAIN }
+        Dialect { many_sessions: true, reply_style: ReplyStyle::Exported, ..Dialect::PLAIN }
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {

@@ -5,7 +5,8 @@ use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
 use crate::format::decoder::Decoder;
 use crate::json::Json;
-use crate::model::event::{Dialect, Fact, Record, TerminalState};
+use crate::model::dialect::Dialect;
+use crate::model::event::{Fact, Record, TerminalState};
 
 pub struct OpenTracesDecoder;
 

@@ -6,11 +6,12 @@ use crate::format::common::content::ReplyScoring;
 use crate::format::common::dspy::{DSPY, SUB_QUERIES};
 use crate::format::common::fields::Fields;
 use crate::json::Json;
-use crate::model::event::{
-    CallDetail, Charge, ContentKind, Record, Response, Thread, ToolResult, UNATTRIBUTED,
-};
-use crate::model::id::Digest;
-use crate::model::units::{Map, Name};
+use crate::model::collections::{Map, Name};
+use crate::model::content::{ContentKind, ToolResult};
+use crate::model::event::Record;
+use crate::model::id::{Digest, ResponseId, ToolCallId};
+use crate::model::response::{CallDetail, CallType, Charge, Response};
+use crate::model::thread::Thread;
 use crate::model::usage::Usage;
 
 /// What a trace says outside its steps that bears on how they are read.
@@ -38,7 +39,7 @@ pub struct StepDecoder<'a> {
 }
 
 struct LastResponse {
-    id: Digest,
+    id: ResponseId,
     usage: Usage,
 }
 
@@ -64,7 +65,7 @@ impl<'a> StepDecoder<'a> {
         let [role, content] = step.pick(["role", "content"]);
         let subagent = self.subagent_of(step);
         let thread = match &subagent {
-            Some(subagent) => Thread::Agent(subagent.clone()),
+            Some(subagent) => Thread::Subagent(subagent.clone()),
             None => Thread::Main,
         };
         let time = step.get("timestamp").time();
@@ -85,7 +86,9 @@ impl<'a> StepDecoder<'a> {
             ("sub_query", _) => Some(SUB_QUERIES.into()),
             ("subagent", Some(agent)) if self.is_from_ctxrot => Some(agent.into()),
             ("subagent", _) => Some(format!("step-{}", parent.count().unwrap_or(0)).into()),
-            ("warmup", role) if role != Some(UNATTRIBUTED) => Some("warmup".into()),
+            ("warmup", role) if role != Some(CallType::Unattributed.as_str()) => {
+                Some("warmup".into())
+            }
             _ => None,
         }
     }
@@ -129,7 +132,7 @@ impl<'a> StepDecoder<'a> {
         builder.add_response(Response {
             id: Some(id),
             charge,
-            is_remainder: step.get("agent_role").text() == UNATTRIBUTED,
+            is_remainder: step.get("agent_role").text() == CallType::Unattributed.as_str(),
             detail: Some(Box::new(detail)),
             ..Response::default()
         });
@@ -164,8 +167,8 @@ impl<'a> StepDecoder<'a> {
         !self.is_from_ctxrot && !usage.prompt().is_zero() && has_same_prompt
     }
 
-    fn response_id(&self, step_number: u64) -> Digest {
-        self.session.and_number(step_number)
+    fn response_id(&self, step_number: u64) -> ResponseId {
+        ResponseId(self.session.and_number(step_number))
     }
 }
 
@@ -175,7 +178,7 @@ fn has_tool_calls(step: Json<'_>) -> bool {
 
 fn add_tool_calls_and_results(step: Json<'_>, content: Json<'_>, builder: &mut EventBuilder) {
     // A duration is logged with the call, and belongs to its result.
-    let mut durations = Map::<Option<Digest>, Json<'_>>::default();
+    let mut durations = Map::<Option<ToolCallId>, Json<'_>>::default();
     for call in step.get("tool_calls").elements() {
         let [id, tool, input, duration] =
             call.pick(["tool_call_id", "tool_name", "input", "duration_ms"]);

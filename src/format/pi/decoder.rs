@@ -1,27 +1,23 @@
 //! Decodes the records of a pi session.
 
-use super::host;
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::chat;
 use crate::format::common::fields::Fields;
 use crate::format::decoder::Decoder;
 use crate::json::Json;
-use crate::model::event::{
-    COMMAND, CallDetail, Charge, CompactionMarker, ContentKind, Dialect, LogOnly, Parent, Record,
-    Removal, Response, ToolResult, TriggerRule,
-};
-use crate::model::id::Digest;
+use crate::model::content::{COMMAND, ContentKind, ToolResult};
+use crate::model::dialect::Dialect;
+use crate::model::event::{LogOnly, Parent, Record};
+use crate::model::id::{Digest, ResponseId};
+use crate::model::removal::{CompactionMarker, Removal};
+use crate::model::response::{CallDetail, Charge, Response};
 use crate::model::usage::Usage;
 
 pub struct PiDecoder;
 
 impl Decoder for PiDecoder {
     fn dialect(&self) -> Dialect {
-        Dialect {
-            marks_compactions: true,
-            trigger: TriggerRule::Fraction(host::COMPACTION_FRACTION),
-            ..Dialect::PLAIN
-        }
+        Dialect { marks_compactions: true, ..Dialect::PLAIN }
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {
@@ -120,9 +116,9 @@ fn add_response(record: Json<'_>, message: Json<'_>, builder: &mut EventBuilder)
 }
 
 /// A fork copies a record whole, so its time, id and counts tell one response from another.
-fn response_id(record: Json<'_>, usage: Json<'_>) -> Option<Digest> {
+fn response_id(record: Json<'_>, usage: Json<'_>) -> Option<ResponseId> {
     let time = record.get("timestamp").nonempty()?;
-    Some(Digest::of(time).and(record.get("id").text()).and_number(usage.digest().0))
+    Some(ResponseId(Digest::of(time).and(record.get("id").text()).and_digest(usage.digest())))
 }
 
 fn add_assistant_content(content: Json<'_>, builder: &mut EventBuilder) {

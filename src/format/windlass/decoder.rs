@@ -5,9 +5,10 @@ use crate::format::common::chat;
 use crate::format::common::fields::Fields;
 use crate::format::decoder::Decoder;
 use crate::json::Json;
-use crate::model::event::{
-    Charge, ContentKind, Dialect, Fact, LogOnly, Record, Response, TerminalState, ToolResult,
-};
+use crate::model::content::{ContentKind, ToolResult};
+use crate::model::dialect::Dialect;
+use crate::model::event::{Fact, LogOnly, Record, TerminalState};
+use crate::model::response::{Charge, Response};
 use crate::model::units::Tokens;
 use crate::model::usage::Usage;
 

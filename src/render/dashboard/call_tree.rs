@@ -1,13 +1,12 @@
 //! The rows of the Tree tab: a session's subagents, or an RLM run's actions and sub-queries.
 
-use crate::metric::cost::AgentCost;
+use crate::model::collections::{Map, Name};
 use crate::model::figures::{self, tokens};
-use crate::model::units::Map;
+use crate::model::response::CallType;
 use crate::pricing::model_id;
-use crate::report::portrait::{CallRow, Portrait};
-
-/// The name that a cost report gives the main thread.
-const MAIN_THREAD: &str = "main";
+use crate::report::agent::Agent;
+use crate::report::cost::AgentCost;
+use crate::report::detail::{CallRow, SessionDetail};
 
 pub struct TreeRow {
     /// The index of the call that Enter opens.
@@ -16,7 +15,7 @@ pub struct TreeRow {
     pub cells: Vec<String>,
 }
 
-pub fn rows(detail: &Portrait) -> Vec<TreeRow> {
+pub fn rows(detail: &SessionDetail) -> Vec<TreeRow> {
     let calls = &detail.calls;
     let is_rlm_run = calls.iter().any(|call| call.iteration.is_some() || call.call_type.is_some());
     if is_rlm_run { rlm_rows(calls) } else { agent_rows(&detail.stats.cost.by_agent, calls) }
@@ -51,14 +50,16 @@ fn rlm_rows(calls: &[CallRow]) -> Vec<TreeRow> {
 /// The tree has two levels, so only a call on the main thread has children, and none is a child.
 fn parent_in_tree(call: &CallRow, calls: &[CallRow]) -> Option<usize> {
     let parent = call.parent?;
-    if calls[parent].agent.is_none() && call.agent.is_some() { Some(parent) } else { None }
+    if calls[parent].thread.is_main() && !call.thread.is_main() { Some(parent) } else { None }
 }
 
 fn rlm_row(calls: &[CallRow], index: usize, connector: &str) -> TreeRow {
     let call = &calls[index];
-    let name = match (call.call_type.as_deref(), call.iteration) {
-        (Some("action"), Some(iteration)) => format!("action {iteration}"),
-        (Some(kind), _) => format!("{connector} {} (call {})", kind.replace('_', "-"), call.seq),
+    let name = match (&call.call_type, call.iteration) {
+        (Some(CallType::Action), Some(iteration)) => format!("action {iteration}"),
+        (Some(kind), _) => {
+            format!("{connector} {} (call {})", kind.as_str().replace('_', "-"), call.seq)
+        }
         (None, _) => format!("{connector} call {}", call.seq),
     };
     let cells = vec![
@@ -76,7 +77,7 @@ fn rlm_row(calls: &[CallRow], index: usize, connector: &str) -> TreeRow {
 fn agent_rows(agents: &[AgentCost], calls: &[CallRow]) -> Vec<TreeRow> {
     let mut first_calls = Map::<&str, usize>::default();
     for (index, call) in calls.iter().enumerate() {
-        let agent = call.agent.as_deref().unwrap_or(MAIN_THREAD);
+        let agent = call.thread.subagent().map_or(Agent::Main.as_str(), Name::as_str);
         first_calls.entry(agent).or_insert(index);
     }
     let mut rows = Vec::new();
@@ -85,7 +86,11 @@ fn agent_rows(agents: &[AgentCost], calls: &[CallRow]) -> Vec<TreeRow> {
             "main thread".to_owned()
         } else {
             let is_last = position + 1 == agents.len();
-            format!("{} {}", connector(is_last), agent.label.as_deref().unwrap_or(&agent.agent))
+            format!(
+                "{} {}",
+                connector(is_last),
+                agent.label.as_deref().unwrap_or(agent.agent.as_str())
+            )
         };
         let call = first_calls.get(agent.agent.as_str()).copied().unwrap_or(0);
         rows.push(TreeRow { call, cells: agent_cells(agent, name) });

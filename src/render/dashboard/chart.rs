@@ -5,11 +5,10 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::style::{FAINT, Palette, STRONG};
-use crate::metric::strata::{LAYERS, Stratum};
 use crate::model::figures::tokens;
 use crate::model::units::Tokens;
 use crate::render::tone::Tone;
-use crate::report::portrait::Portrait;
+use crate::report::detail::{ContextAtTurn, LAYERS, SessionDetail};
 
 /// The margin for the token scale, left of the plot.
 const SCALE_WIDTH: u16 = 6;
@@ -20,8 +19,8 @@ const LAYERS_IN_FIRST_LEGEND_LINE: usize = 4;
 /// A limit that is more than this many times the peak is not drawn, as it would flatten the plot.
 const MOST_LIMIT_TO_PEAK: f64 = 1.6;
 
-pub fn draw(buffer: &mut Buffer, area: Rect, detail: &Portrait, palette: Palette) {
-    if detail.strata.is_empty() || area.height < ROWS_BELOW_PLOT + LEAST_PLOT_HEIGHT {
+pub fn draw(buffer: &mut Buffer, area: Rect, detail: &SessionDetail, palette: Palette) {
+    if detail.context_by_turn.is_empty() || area.height < ROWS_BELOW_PLOT + LEAST_PLOT_HEIGHT {
         return;
     }
     let chart = ContextChart::new(area, detail, palette);
@@ -33,8 +32,8 @@ pub fn draw(buffer: &mut Buffer, area: Rect, detail: &Portrait, palette: Palette
 }
 
 struct ContextChart<'a> {
-    detail: &'a Portrait,
-    context_by_turn: &'a [Stratum],
+    detail: &'a SessionDetail,
+    context_by_turn: &'a [ContextAtTurn],
     palette: Palette,
     plot: Rect,
     /// The context size at the top of the plot.
@@ -44,7 +43,7 @@ struct ContextChart<'a> {
 }
 
 impl<'a> ContextChart<'a> {
-    fn new(area: Rect, detail: &'a Portrait, palette: Palette) -> Self {
+    fn new(area: Rect, detail: &'a SessionDetail, palette: Palette) -> Self {
         let plot = Rect {
             x: area.x + SCALE_WIDTH,
             y: area.y,
@@ -56,7 +55,14 @@ impl<'a> ContextChart<'a> {
         let visible_limit =
             context.compact_at.filter(|limit| *limit <= peak.times(MOST_LIMIT_TO_PEAK));
         let scale_top = peak.max(visible_limit.unwrap_or_default());
-        Self { detail, context_by_turn: &detail.strata, palette, plot, scale_top, visible_limit }
+        Self {
+            detail,
+            context_by_turn: &detail.context_by_turn,
+            palette,
+            plot,
+            scale_top,
+            visible_limit,
+        }
     }
 
     /// The screen row at which the plot reaches `size`.
@@ -95,7 +101,7 @@ impl<'a> ContextChart<'a> {
     }
 
     /// At least one turn. With fewer turns than columns, a turn spans several columns.
-    fn turns_in_column(&self, column: u16) -> &'a [Stratum] {
+    fn turns_in_column(&self, column: u16) -> &'a [ContextAtTurn] {
         let column = usize::from(column);
         let column_count = usize::from(self.plot.width);
         let turn_count = self.context_by_turn.len();
@@ -105,7 +111,7 @@ impl<'a> ContextChart<'a> {
     }
 
     /// Fills each cell with the layer that is at the cell's middle.
-    fn draw_bar(&self, buffer: &mut Buffer, x: u16, turn: &Stratum) {
+    fn draw_bar(&self, buffer: &mut Buffer, x: u16, turn: &ContextAtTurn) {
         for row in 0..self.plot.height {
             let middle = (f64::from(row) + 0.5) / f64::from(self.plot.height);
             let mut height = self.scale_top.times(middle);
@@ -172,7 +178,7 @@ impl<'a> ContextChart<'a> {
 }
 
 /// The layer that is `height` tokens up a turn's stack, or `None` above the stack.
-fn layer_at(turn: &Stratum, height: Tokens) -> Option<usize> {
+fn layer_at(turn: &ContextAtTurn, height: Tokens) -> Option<usize> {
     let mut top = Tokens::ZERO;
     for (layer, &size) in turn.layers.iter().enumerate() {
         top += size;

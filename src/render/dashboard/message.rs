@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use crossterm::event::KeyEvent;
 
-use crate::read::catalog::Target;
-use crate::report::portrait::{Content, Portrait};
+use crate::input::store::location::Location;
+use crate::report::detail::{CallSections, SessionDetail};
 use crate::report::sessions::SessionRow;
 
 pub enum DashboardMessage {
@@ -24,7 +24,7 @@ pub enum DashboardMessage {
         warnings: Vec<String>,
     },
     /// A session's latest detail, or why its log could not be read.
-    Portrait(Target, Result<Box<Portrait>, String>),
+    Detail(Location, Result<Box<SessionDetail>, String>),
     /// The text of the session's call with this index.
-    Content(Target, usize, Content),
+    Content(Location, usize, CallSections),
 }

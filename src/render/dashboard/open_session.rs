@@ -5,9 +5,9 @@ use crossterm::event::KeyCode;
 use super::call_tree;
 use super::cursor::ListCursor;
 use super::request::DashboardRequest;
-use crate::read::catalog::Target;
-use crate::report::explain::Order;
-use crate::report::portrait::{Content, Portrait};
+use crate::input::store::location::Location;
+use crate::metric::explain::question::Order;
+use crate::report::detail::{CallSections, SessionDetail};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tab {
@@ -42,9 +42,9 @@ impl Tab {
 }
 
 pub struct OpenSession {
-    pub target: Target,
+    pub location: Location,
     /// `None` until the log has first been read.
-    pub detail: Option<Box<Portrait>>,
+    pub detail: Option<Box<SessionDetail>>,
     /// Why the latest read failed. The detail from before that read stays on the screen.
     pub read_error: Option<String>,
     pub tab: Tab,
@@ -54,7 +54,7 @@ pub struct OpenSession {
     pub item_order: Order,
     pub tree_cursor: ListCursor,
     /// The text of `requested_call`, once the worker has sent it.
-    pub content: Option<Content>,
+    pub content: Option<CallSections>,
     /// How many rows of the content are above the screen.
     pub content_scroll: usize,
     /// The index of the call whose text was last requested.
@@ -63,9 +63,9 @@ pub struct OpenSession {
 }
 
 impl OpenSession {
-    pub fn new(target: Target) -> Self {
+    pub fn new(location: Location) -> Self {
         Self {
-            target,
+            location,
             detail: None,
             read_error: None,
             tab: Tab::Overview,
@@ -82,7 +82,7 @@ impl OpenSession {
 
     pub fn receive_detail(
         &mut self,
-        detail: Result<Box<Portrait>, String>,
+        detail: Result<Box<SessionDetail>, String>,
         requests: &mut Vec<DashboardRequest>,
     ) {
         match detail {
@@ -98,7 +98,7 @@ impl OpenSession {
         }
     }
 
-    pub fn receive_content(&mut self, call: usize, content: Content) {
+    pub fn receive_content(&mut self, call: usize, content: CallSections) {
         if self.requested_call == Some(call) {
             self.content = Some(content);
         }
@@ -108,7 +108,8 @@ impl OpenSession {
     pub fn request_what_is_missing(&mut self, requests: &mut Vec<DashboardRequest>) {
         if self.tab.needs_text() && !self.has_requested_text {
             self.has_requested_text = true;
-            requests.push(DashboardRequest::Open { target: self.target.clone(), with_text: true });
+            requests
+                .push(DashboardRequest::Open { location: self.location.clone(), with_text: true });
         }
         let call_count = self.detail.as_ref().map_or(0, |detail| detail.calls.len());
         self.call_cursor.keep_within(call_count);

@@ -1,11 +1,11 @@
 //! What the dashboard asks of the worker that reads the open session.
 
-use crate::read::catalog::Target;
+use crate::input::store::location::Location;
 
 #[derive(Debug, PartialEq)]
 pub enum DashboardRequest {
     /// Follow this session in place of any other, and send its detail after each change.
-    Open { target: Target, with_text: bool },
+    Open { location: Location, with_text: bool },
     /// Send the text of the call with this index.
     Content(usize),
     /// Stop following the session.

@@ -8,8 +8,8 @@ use super::open_session::OpenSession;
 use super::request::DashboardRequest;
 use super::session_list::state::{FileSessions, SessionListState};
 use super::style::Palette;
-use crate::model::units::Time;
-use crate::read::catalog::Target;
+use crate::input::store::location::Location;
+use crate::model::time::Time;
 use crate::render::settings::RenderSettings;
 
 pub struct Dashboard {
@@ -42,9 +42,9 @@ impl Dashboard {
         }
     }
 
-    pub fn open(&mut self, target: Target) {
-        self.requests.push(DashboardRequest::Open { target: target.clone(), with_text: false });
-        self.open_session = Some(OpenSession::new(target));
+    pub fn open(&mut self, location: Location) {
+        self.requests.push(DashboardRequest::Open { location: location.clone(), with_text: false });
+        self.open_session = Some(OpenSession::new(location));
     }
 
     fn close(&mut self) {
@@ -64,16 +64,16 @@ impl Dashboard {
             DashboardMessage::Read { path, rows, warnings } => {
                 self.session_list.set_sessions(path, FileSessions { rows, warnings });
             }
-            DashboardMessage::Portrait(target, detail) => {
+            DashboardMessage::Detail(location, detail) => {
                 if let Some(session) = &mut self.open_session
-                    && session.target == target
+                    && session.location == location
                 {
                     session.receive_detail(detail, &mut self.requests);
                 }
             }
-            DashboardMessage::Content(target, call, content) => {
+            DashboardMessage::Content(location, call, content) => {
                 if let Some(session) = &mut self.open_session
-                    && session.target == target
+                    && session.location == location
                 {
                     session.receive_content(call, content);
                 }
@@ -111,8 +111,8 @@ impl Dashboard {
             }
         } else {
             let to_open = self.session_list.press(code, step);
-            if let Some(target) = to_open {
-                self.open(target);
+            if let Some(location) = to_open {
+                self.open(location);
             }
         }
     }

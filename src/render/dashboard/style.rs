@@ -4,8 +4,8 @@
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::Span;
 
-use crate::metric::strata::LAYERS;
 use crate::render::tone::Tone;
+use crate::report::detail::LAYERS;
 
 pub const FAINT: Style = Style::new().add_modifier(Modifier::DIM);
 pub const STRONG: Style = Style::new().add_modifier(Modifier::BOLD);

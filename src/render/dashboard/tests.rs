@@ -10,32 +10,37 @@ use ratatui::backend::TestBackend;
 use super::message::DashboardMessage;
 use super::request::DashboardRequest;
 use super::state::Dashboard;
-use crate::model::units::Time;
-use crate::read::{Options, Reader};
+use crate::across::session_list::session_row;
+use crate::input::store::location::Location;
+use crate::metric::call_rows::call_sections;
+use crate::metric::settings::ReportSettings;
+use crate::model::time::Time;
+use crate::read::reader::Reader;
+use crate::read::settings::ReadSettings;
 use crate::render::settings::RenderSettings;
-use crate::report::Circumstances;
-use crate::report::portrait::{self, Portrait};
-use crate::report::sessions::SessionRow;
-use crate::report::stats::Stats;
+use crate::session::keep::HistoryWithText;
 
-fn circumstances() -> Circumstances {
-    Circumstances { now: Time::parse("2026-03-02T10:02:00Z"), ..Circumstances::default() }
+fn settings() -> ReportSettings {
+    ReportSettings { now: Time::parse("2026-03-02T10:02:00Z"), ..ReportSettings::default() }
+}
+
+fn open(location: Location) -> Reader<HistoryWithText> {
+    Reader::open(location, ReadSettings::default()).unwrap()
 }
 
 fn with_sessions(names: &[&str]) -> Dashboard {
-    let settings = RenderSettings { zone: TimeZone::UTC, handle: String::new() };
+    let render_settings = RenderSettings { zone: TimeZone::UTC, handle: String::new() };
     let has_colour = false;
-    let mut dashboard = Dashboard::new(settings, has_colour);
-    dashboard.now = circumstances().now;
+    let mut dashboard = Dashboard::new(render_settings, has_colour);
+    dashboard.now = settings().now;
     let files: Vec<_> = names.iter().map(|name| Path::new("testdata").join(name)).collect();
     dashboard.receive(DashboardMessage::Listed {
         places: "~/.claude/projects".into(),
         files: files.clone(),
     });
     for path in files {
-        let reader = Reader::open(&path, Options::default()).unwrap();
-        let stats = Stats::of(&reader, &circumstances()).unwrap();
-        let row = SessionRow::of(reader.profile().unwrap(), stats, dashboard.now);
+        let reader = open(Location::of_file(&path));
+        let row = session_row(&reader.session().unwrap(), &settings());
         dashboard.receive(DashboardMessage::Read { path, rows: vec![row], warnings: Vec::new() });
     }
     dashboard
@@ -57,14 +62,15 @@ fn screen(dashboard: &mut Dashboard, keys: &str, (width, height): (u16, u16)) ->
 fn answer_requests(dashboard: &mut Dashboard) {
     while let Some(request) = dashboard.requests.pop() {
         let Some(session) = &dashboard.open_session else { return };
-        let target = session.target.clone();
-        let reader = Reader::open(&target.path, Options::default().with_text()).unwrap();
+        let location = session.location.clone();
+        let reader = open(location.clone());
+        let read = reader.session().unwrap();
         let answer = if let DashboardRequest::Content(call) = request {
-            let content = portrait::content(reader.profile().unwrap(), call);
-            DashboardMessage::Content(target, call, content)
+            let content = call_sections(&read.calls(), call);
+            DashboardMessage::Content(location, call, content)
         } else {
-            let detail = Portrait::of(&reader, &circumstances()).unwrap();
-            DashboardMessage::Portrait(target, Ok(Box::new(detail)))
+            let detail = read.detail(&settings());
+            DashboardMessage::Detail(location, Ok(Box::new(detail)))
         };
         dashboard.receive(answer);
     }

@@ -4,8 +4,8 @@ use serde::{Serialize, Serializer};
 
 use super::settings::HtmlSettings;
 use super::tables::HtmlTables;
-use crate::metric::advice::Action;
-use crate::metric::strata::{LAYERS, Stratum, thinned};
+use crate::metric::flame::flame;
+use crate::metric::layers::thinned;
 use crate::model::figures::{self, UNKNOWN, percent};
 use crate::model::overlap::THRESHOLD;
 use crate::model::units::Tokens;
@@ -13,8 +13,8 @@ use crate::render::costliest::costliest;
 use crate::render::headline::headline;
 use crate::render::settings::RenderSettings;
 use crate::render::{findings, simulation, summaries, words};
-use crate::report::flame::Flame;
-use crate::report::portrait::{CallRow, Portrait};
+use crate::report::advice::Action;
+use crate::report::detail::{CallRow, ContextAtTurn, Flame, LAYERS, SessionDetail};
 use crate::report::simulation::Simulation;
 use crate::report::stats::Stats;
 
@@ -32,7 +32,7 @@ pub struct HtmlData<'a> {
     /// The names of the context chart's layers, bottom first.
     layers: &'static [&'static str],
     #[serde(rename = "strata")]
-    context_by_turn: Vec<&'a Stratum>,
+    context_by_turn: Vec<&'a ContextAtTurn>,
     is_priced: bool,
     compact_at: Option<Tokens>,
     compaction_turns: Vec<u64>,
@@ -75,7 +75,7 @@ impl Serialize for CurvePoint {
 
 impl<'a> HtmlData<'a> {
     pub fn of(
-        detail: &'a Portrait,
+        detail: &'a SessionDetail,
         policies: &Simulation,
         html_settings: &HtmlSettings,
         render_settings: &RenderSettings,
@@ -91,12 +91,12 @@ impl<'a> HtmlData<'a> {
             assumptions: findings::assumptions(&stats.advice),
             figures: key_figures(stats),
             layers: &LAYERS,
-            context_by_turn: thinned(&detail.strata, MOST_POINTS, |turn| turn.tokens),
+            context_by_turn: thinned(&detail.context_by_turn, MOST_POINTS, |turn| turn.tokens),
             is_priced: stats.cost.total_usd.is_some(),
             compact_at: stats.context.compact_at,
             compaction_turns: turns_after_compactions(detail),
             miss_turns: misses.iter().map(|miss| miss.turn).collect(),
-            flame: Flame::of(&detail.by_cost),
+            flame: flame(&detail.by_cost),
             repetition: main_thread_curve(&detail.calls, |call| call.repetition),
             efficiency: main_thread_curve(&detail.calls, measured_efficiency),
             threshold: THRESHOLD,
@@ -132,11 +132,11 @@ fn key_figures(stats: &Stats) -> Vec<KeyFigure> {
 }
 
 /// The number of each turn that is the first after a compaction.
-fn turns_after_compactions(detail: &Portrait) -> Vec<u64> {
+fn turns_after_compactions(detail: &SessionDetail) -> Vec<u64> {
     let compactions = &detail.stats.compactions;
     let mut turns = Vec::new();
     let mut compactions_before = 0;
-    for turn in &detail.strata {
+    for turn in &detail.context_by_turn {
         let compactions_so_far = compactions.partition_point(|each| each.line <= turn.line);
         if compactions_so_far > compactions_before {
             turns.push(turn.turn);
@@ -151,7 +151,7 @@ fn turns_after_compactions(detail: &Portrait) -> Vec<u64> {
 fn main_thread_curve(calls: &[CallRow], value_of: fn(&CallRow) -> Option<f64>) -> Vec<CurvePoint> {
     let mut points = Vec::new();
     for call in calls {
-        if call.agent.is_none()
+        if call.thread.is_main()
             && let Some(value) = value_of(call)
         {
             points.push(CurvePoint { seq: call.seq, value });

@@ -3,17 +3,16 @@
 use serde::Serialize;
 
 use super::settings::HtmlSettings;
-use crate::metric::cache::Miss;
-use crate::metric::loops::Loop;
-use crate::metric::phases::PhaseRow;
 use crate::model::figures::{self, estimated_cost, grouped, percent, tokens};
 use crate::model::units::Usd;
 use crate::render::column::{ColumnAlignment, ColumnShrink, TableColumn};
 use crate::render::costliest::costliest;
 use crate::render::{explain, findings, simulation, text, words};
 use crate::report::advice::Advice;
-use crate::report::explain::ItemRow;
-use crate::report::portrait::Portrait;
+use crate::report::cache::Miss;
+use crate::report::detail::SessionDetail;
+use crate::report::explain::{ItemRow, PhaseRow};
+use crate::report::loops::Loop;
 use crate::report::simulation::Simulation;
 use crate::report::stats::Stats;
 
@@ -35,7 +34,7 @@ pub struct HtmlTables {
 }
 
 impl HtmlTables {
-    pub fn of(detail: &Portrait, policies: &Simulation, settings: &HtmlSettings) -> Self {
+    pub fn of(detail: &SessionDetail, policies: &Simulation, settings: &HtmlSettings) -> Self {
         let stats = &detail.stats;
         Self {
             options: options_table(&stats.advice),

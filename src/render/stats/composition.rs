@@ -2,14 +2,13 @@
 
 use std::cmp::Reverse;
 
-use crate::metric::composition::{Amount, SourceShare};
 use crate::model::figures::{estimated_cost, percent};
+use crate::model::source::ItemSource;
 use crate::model::units::Tokens;
 use crate::render::column::TableColumn;
 use crate::render::page::TextPage;
 use crate::render::words;
-use crate::report::stats::ContextReport;
-use crate::session::item::Source;
+use crate::report::context::{Amount, ContextReport, SourceShare};
 
 /// The rows after this many are merged into one, if there are at least two of them.
 const ROWS_SHOWN: usize = 6;
@@ -40,7 +39,7 @@ pub fn add_table(page: &mut TextPage, context: &ContextReport) {
 fn rows_of_source(share: &SourceShare) -> Vec<CompositionRow> {
     let mut rows = Vec::new();
     let mut rest = share.amount;
-    if matches!(share.source, Source::ToolResult | Source::Notice) {
+    if matches!(share.source, ItemSource::ToolResult | ItemSource::Notice) {
         for part in &share.parts {
             let name = words::source_part(share.source, &part.name);
             rows.push(CompositionRow { name, amount: part.amount });

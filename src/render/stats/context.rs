@@ -4,7 +4,8 @@ use crate::model::figures::{self, counted, tokens};
 use crate::render::page::TextPage;
 use crate::render::tone::Tone;
 use crate::render::{summaries, words};
-use crate::report::stats::{ContextReport, FallReport, Stats};
+use crate::report::context::{ContextReport, FallReport};
+use crate::report::stats::Stats;
 
 const SPARKLINE_WIDTH: usize = 20;
 

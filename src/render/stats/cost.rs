@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 
-use crate::metric::cost::CostReport;
 use crate::model::figures::{counted, usd};
 use crate::model::units::Usd;
 use crate::pricing::model_id;
 use crate::render::page::TextPage;
 use crate::render::tone::Tone;
 use crate::render::{summaries, words};
-use crate::report::stats::{EpochReport, Stats};
+use crate::report::context::EpochReport;
+use crate::report::cost::CostReport;
+use crate::report::stats::Stats;
 
 const PARTS_SHOWN: usize = 5;
 

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use crate::metric::drift::Tangent;
-use crate::metric::noise::Noise;
 use crate::model::figures;
 use crate::render::page::TextPage;
 use crate::render::{summaries, text, words};
+use crate::report::drift::Tangent;
+use crate::report::health::Noise;
 use crate::report::stats::Stats;
 
 const NOISE_LINES_SHOWN: usize = 3;

@@ -2,6 +2,7 @@
 
 use super::{composition, context, cost, health, waste};
 use crate::model::figures::{self, counted};
+use crate::model::method::Method;
 use crate::model::units::Usd;
 use crate::render::headline::headline;
 use crate::render::page::{TextPage, WIDTH};
@@ -10,7 +11,6 @@ use crate::render::tone::Tone;
 use crate::render::{budget, findings};
 use crate::report::advice::Advice;
 use crate::report::stats::Stats;
-use crate::session::method::Method;
 
 pub fn draw(stats: &Stats, settings: &RenderSettings) -> String {
     let mut page = TextPage::default();

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use crate::metric::loops::Loop;
 use crate::render::findings;
 use crate::render::page::TextPage;
 use crate::render::tone::Tone;
+use crate::report::loops::Loop;
 use crate::report::stats::Stats;
 
 const MISSES_SHOWN: usize = 3;

@@ -2,7 +2,7 @@
 
 use super::record::RawObject;
 use super::verify::TranscriptInventory;
-use crate::model::units::Map;
+use crate::model::collections::Map;
 
 /// The members in which one record names another.
 const LINK_KEYS: [&str; 3] = ["parentUuid", "logicalParentUuid", "leafUuid"];

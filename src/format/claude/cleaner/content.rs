@@ -2,7 +2,7 @@
 
 use super::record::RawObject;
 use crate::format::cleaner::{CleanEdits, CleanRemovals, IMAGE_PLACEHOLDER, placeholder};
-use crate::model::id::Digest;
+use crate::model::id::{Digest, RecordId, ToolCallId};
 use crate::report::clean::CleanKind;
 
 /// Applies `edits` to the message in `record`. Returns whether anything was replaced.
@@ -11,7 +11,7 @@ pub fn replace_in(
     edits: &CleanEdits,
     removals: &mut CleanRemovals,
 ) -> bool {
-    let record_id = Digest::of(&*record.text("uuid"));
+    let record_id = RecordId(Digest::of(&*record.text("uuid")));
     let mut message: RawObject = record.get("message").unwrap_or_default();
     let mut blocks: Vec<RawObject> = message.get("content").unwrap_or_default();
 
@@ -48,7 +48,7 @@ impl BlockEditor<'_> {
     }
 
     fn edit_result(&mut self, result: &mut RawObject) {
-        let call = Digest::of(&*result.text("tool_use_id"));
+        let call = ToolCallId(Digest::of(&*result.text("tool_use_id")));
         if let Some(&kind) = self.edits.results_by_call.get(&call) {
             self.replace_result(result, kind);
             self.removals.replaced_calls.insert(call);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Deserializer;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::input::source::without_bom;
+use crate::input::text::without_bom;
 
 /// What a member takes besides its key and value.
 const MEMBER_PUNCTUATION: &str = r#","":"#;

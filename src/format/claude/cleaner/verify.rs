@@ -5,8 +5,8 @@ use std::fs::File;
 use super::record::RawObject;
 use crate::format::cleaner::IMAGE_PLACEHOLDER;
 use crate::input::raw_lines::for_each_line;
-use crate::model::id::Digest;
-use crate::model::units::{Map, Set};
+use crate::model::collections::{Map, Set};
+use crate::model::id::{Digest, RecordId};
 
 /// A longer string is not taken for a record's id.
 const LONGEST_ID_BYTES: usize = 64;
@@ -20,9 +20,9 @@ pub struct TranscriptInventory {
     tool_ids_hash: Digest,
     /// The hash of the lines that cannot be parsed, in order.
     unparsed_hash: Digest,
-    records: Set<Digest>,
+    records: Set<RecordId>,
     /// The records that another names as its parent.
-    parents: Set<Digest>,
+    parents: Set<RecordId>,
     /// Each progress record's parent.
     pub progress_parents: Map<String, Option<String>>,
     /// Records that must stay, as they are named where the name cannot be changed.
@@ -82,10 +82,10 @@ impl TranscriptInventory {
         let id: Option<String> = record.get("uuid");
         let parent: Option<String> = record.get("parentUuid");
         if let Some(id) = &id {
-            self.records.insert(Digest::of(id));
+            self.records.insert(RecordId(Digest::of(id)));
         }
         if let Some(parent) = &parent {
-            self.parents.insert(Digest::of(parent));
+            self.parents.insert(RecordId(Digest::of(parent)));
         }
         match &*record.text("type") {
             "progress" => {

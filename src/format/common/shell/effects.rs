@@ -3,7 +3,7 @@
 
 use super::arguments::{looks_like_path, operands, path_words};
 use super::scanner::ScriptScanner;
-use crate::model::event::{ToolAction, ToolCall};
+use crate::model::content::{ToolAction, ToolCall};
 use crate::model::paths;
 
 /// The most paths that are kept for one tool call.

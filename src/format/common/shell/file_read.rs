@@ -1,7 +1,7 @@
 //! Recognises a shell script that only prints a file, and so is a read.
 
 use super::scanner::ScriptScanner;
-use crate::model::event::ToolAction;
+use crate::model::content::ToolAction;
 
 /// The file that a script prints, and the `Read` action that says which lines.
 #[derive(Clone, Copy, Debug, PartialEq)]

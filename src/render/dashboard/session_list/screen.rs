@@ -6,16 +6,17 @@ use ratatui::text::Line;
 use ratatui::widgets::{Paragraph, Wrap};
 
 use super::state::SessionListState;
-use crate::metric::advice::Action;
+use crate::across::session_list;
 use crate::model::event::TerminalState;
 use crate::model::figures::counted;
-use crate::model::units::Time;
+use crate::model::time::Time;
 use crate::render::dashboard::style::{Palette, STRONG};
 use crate::render::dashboard::table::{self, DashboardColumn, StyledRow};
 use crate::render::headline::short_id;
 use crate::render::sessions::SessionCells;
 use crate::render::text;
 use crate::render::tone::{Tone, TonedText};
+use crate::report::advice::Action;
 use crate::report::sessions::SessionRow;
 
 /// In a narrower window, the title is worth more than the id.
@@ -141,7 +142,7 @@ fn state_mark(row: &SessionRow, now: Option<Time>) -> TonedText {
         ("looping", Tone::Bad)
     } else if row.terminal_state == Some(TerminalState::Errored) {
         ("errored", Tone::Bad)
-    } else if row.is_active(now) {
+    } else if session_list::is_active(row, now) {
         ("live", Tone::Good)
     } else if row.advice == Action::Continue {
         ("", Tone::Plain)

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use crossterm::event::KeyCode;
 
-use crate::read::catalog::Target;
+use crate::across::session_list::SessionOrder;
+use crate::input::store::location::Location;
 use crate::render::dashboard::cursor::ListCursor;
-use crate::report::sessions::{Column, SessionRow};
+use crate::report::sessions::SessionRow;
 
 /// What reading one file gave.
 pub struct FileSessions {
@@ -25,7 +26,7 @@ struct SelectedSession {
 pub struct SessionListState {
     /// Where sessions were looked for. `None` until the first search has finished.
     pub places: Option<String>,
-    pub sort: Column,
+    pub sort: SessionOrder,
     pub is_reversed: bool,
     pub search: String,
     pub is_typing: bool,
@@ -40,7 +41,7 @@ impl Default for SessionListState {
     fn default() -> Self {
         Self {
             places: None,
-            sort: Column::Activity,
+            sort: SessionOrder::Activity,
             is_reversed: false,
             search: String::new(),
             is_typing: false,
@@ -85,9 +86,9 @@ impl SessionListState {
         let all_rows = self.read_files().flat_map(|file| &file.rows);
         let mut rows: Vec<_> = all_rows.filter(|row| matches_search(row, &search)).collect();
         if self.is_reversed {
-            rows.sort_by(|a, b| b.compare(a, self.sort));
+            rows.sort_by(|a, b| self.sort.compare(b, a));
         } else {
-            rows.sort_by(|a, b| a.compare(b, self.sort));
+            rows.sort_by(|a, b| self.sort.compare(a, b));
         }
         rows
     }
@@ -114,7 +115,7 @@ impl SessionListState {
     }
 
     /// `step` is how many rows the key moves by. Returns the session to open, if the key opens one.
-    pub fn press(&mut self, code: KeyCode, step: isize) -> Option<Target> {
+    pub fn press(&mut self, code: KeyCode, step: isize) -> Option<Location> {
         match code {
             KeyCode::Char('r') => {
                 self.is_reversed = !self.is_reversed;
@@ -130,9 +131,9 @@ impl SessionListState {
             KeyCode::Esc => self.search.clear(),
             _ => {}
         }
-        let target = self.move_selection(step);
+        let location = self.move_selection(step);
         let opens = matches!(code, KeyCode::Enter | KeyCode::Right | KeyCode::Char('l'));
-        if opens { target } else { None }
+        if opens { location } else { None }
     }
 
     fn move_to_top(&mut self) {
@@ -141,24 +142,24 @@ impl SessionListState {
     }
 
     /// Selects the session `step` rows away and returns it, or returns `None` if there is none.
-    fn move_selection(&mut self, step: isize) -> Option<Target> {
+    fn move_selection(&mut self, step: isize) -> Option<Location> {
         let rows = self.rows();
         let mut cursor = self.cursor;
         cursor.move_by(step);
         cursor.keep_within(rows.len());
         let row = rows.get(cursor.selected)?;
-        let target = self.target_of(row)?;
+        let location = self.target_of(row)?;
         self.selected = Some(SelectedSession { path: row.path.clone(), id: row.id.clone() });
         self.cursor = cursor;
-        Some(target)
+        Some(location)
     }
 
-    /// A target names its session only if the file holds several.
-    fn target_of(&self, row: &SessionRow) -> Option<Target> {
+    /// A location names its session only if the file holds several.
+    fn target_of(&self, row: &SessionRow) -> Option<Location> {
         let path = Path::new(&row.path);
         let file = self.files.get(path)?.as_ref()?;
         let session = if file.rows.len() > 1 { Some(row.id.clone()) } else { None };
-        Some(Target { path: path.to_owned(), session })
+        Some(Location { path: path.to_owned(), session })
     }
 }
 
@@ -173,8 +174,8 @@ fn matches_search(row: &SessionRow, lowercase_search: &str) -> bool {
 }
 
 /// The column after `current`, or the first after the last.
-fn next_sort_column(current: Column) -> Column {
-    let columns = Column::value_variants();
+fn next_sort_column(current: SessionOrder) -> SessionOrder {
+    let columns = SessionOrder::value_variants();
     let position = columns.iter().position(|column| *column == current).unwrap_or(0);
     columns[(position + 1) % columns.len()]
 }

@@ -10,7 +10,7 @@ use ratatui::widgets::Paragraph;
 use crate::pricing::model_id;
 use crate::render::dashboard::style::{FAINT, STRONG};
 use crate::render::text;
-use crate::report::portrait::{CallRow, Content};
+use crate::report::detail::{CallRow, CallSections};
 
 /// One row of the screen.
 enum ContentRow<'a> {
@@ -34,7 +34,7 @@ pub fn draw(
     area: Rect,
     calls: &[CallRow],
     selected: usize,
-    content: Option<&Content>,
+    content: Option<&CallSections>,
     scroll: &mut usize,
 ) {
     let [title_area, body] =
@@ -53,13 +53,13 @@ pub fn draw(
 fn title(call: &CallRow, call_count: usize) -> String {
     let model = model_id::display(&call.model);
     let mut title = format!("Call {} of {call_count}, line {}, {model}", call.seq, call.line);
-    if let Some(agent) = &call.agent {
+    if let Some(agent) = call.thread.subagent() {
         title += &format!(", subagent {agent}");
     }
     text::plain(&title)
 }
 
-fn draw_text(frame: &mut Frame<'_>, area: Rect, content: &Content, scroll: &mut usize) {
+fn draw_text(frame: &mut Frame<'_>, area: Rect, content: &CallSections, scroll: &mut usize) {
     let width = usize::from(area.width);
     let height = usize::from(area.height);
     // Only as much is laid out as it takes to reach the bottom of the screen.
@@ -70,7 +70,7 @@ fn draw_text(frame: &mut Frame<'_>, area: Rect, content: &Content, scroll: &mut 
     frame.render_widget(Paragraph::new(lines), area);
 }
 
-fn content_rows(content: &Content, width: usize) -> impl Iterator<Item = ContentRow<'_>> {
+fn content_rows(content: &CallSections, width: usize) -> impl Iterator<Item = ContentRow<'_>> {
     content.iter().flat_map(move |(heading, body)| section_rows(heading, body, width))
 }
 

@@ -4,15 +4,16 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 
-use crate::metric::composition::Amount;
+use crate::metric::explain::question::Order;
 use crate::model::figures::{self, estimated_cost};
 use crate::render::dashboard::cursor::ListCursor;
 use crate::render::dashboard::style::Palette;
 use crate::render::dashboard::table::{self, DashboardColumn, StyledRow};
 use crate::render::tone::Tone;
 use crate::render::words;
-use crate::report::explain::{Group, ItemRow, Order};
-use crate::report::portrait::Portrait;
+use crate::report::context::Amount;
+use crate::report::detail::SessionDetail;
+use crate::report::explain::{Group, ItemRow};
 
 const TOOLS_SHOWN: u16 = 5;
 /// The last column is empty, and lines the figures up with those of the items above.
@@ -30,7 +31,7 @@ const WIDTH_BESIDE_BAR: usize = 54;
 pub fn draw(
     frame: &mut Frame<'_>,
     area: Rect,
-    detail: &Portrait,
+    detail: &SessionDetail,
     order: Order,
     cursor: &mut ListCursor,
     palette: Palette,

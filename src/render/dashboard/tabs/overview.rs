@@ -12,10 +12,10 @@ use crate::render::dashboard::style::{Palette, STRONG};
 use crate::render::page::LABEL_WIDTH;
 use crate::render::tone::Tone;
 use crate::render::{findings, summaries, text, words};
-use crate::report::portrait::Portrait;
+use crate::report::detail::SessionDetail;
 use crate::report::stats::Stats;
 
-pub fn draw(frame: &mut Frame<'_>, area: Rect, detail: &Portrait, palette: Palette) {
+pub fn draw(frame: &mut Frame<'_>, area: Rect, detail: &SessionDetail, palette: Palette) {
     let lines = summary_lines(&detail.stats, usize::from(area.width), palette);
     let height_with_gap = lines.len() as u16 + 1;
     let [summary_area, chart_area] =

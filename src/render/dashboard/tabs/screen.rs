@@ -13,7 +13,7 @@ use crate::render::headline::headline;
 use crate::render::settings::RenderSettings;
 use crate::render::text;
 use crate::render::tone::Tone;
-use crate::report::portrait::Portrait;
+use crate::report::detail::SessionDetail;
 
 pub fn draw(
     frame: &mut Frame<'_>,
@@ -82,7 +82,7 @@ pub fn key_hints(session: &OpenSession) -> String {
 }
 
 /// Whether `tab` is one that shows model calls, and there are none to show yet.
-fn lacks_calls(tab: Tab, detail: &Portrait) -> bool {
+fn lacks_calls(tab: Tab, detail: &SessionDetail) -> bool {
     tab.needs_text() && detail.calls.is_empty()
 }
 

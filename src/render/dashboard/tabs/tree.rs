@@ -7,7 +7,7 @@ use ratatui::style::Style;
 use crate::render::dashboard::call_tree::{self, TreeRow};
 use crate::render::dashboard::cursor::ListCursor;
 use crate::render::dashboard::table::{self, DashboardColumn, StyledRow};
-use crate::report::portrait::Portrait;
+use crate::report::detail::SessionDetail;
 
 const COLUMNS: [DashboardColumn; 6] = [
     DashboardColumn::remaining(""),
@@ -18,7 +18,7 @@ const COLUMNS: [DashboardColumn; 6] = [
     DashboardColumn::right("cost", 8),
 ];
 
-pub fn draw(frame: &mut Frame<'_>, area: Rect, detail: &Portrait, cursor: &mut ListCursor) {
+pub fn draw(frame: &mut Frame<'_>, area: Rect, detail: &SessionDetail, cursor: &mut ListCursor) {
     let rows = call_tree::rows(detail);
     let row_of = |row: &TreeRow| StyledRow { cells: row.cells.clone(), style: Style::new() };
     table::draw(frame, area, &COLUMNS, &rows, Some(cursor), row_of);

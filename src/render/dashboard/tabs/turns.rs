@@ -10,7 +10,7 @@ use crate::render::dashboard::style::Palette;
 use crate::render::dashboard::table::{self, DashboardColumn, StyledRow};
 use crate::render::tone::Tone;
 use crate::render::words;
-use crate::report::portrait::CallRow;
+use crate::report::detail::CallRow;
 
 const COLUMNS: [DashboardColumn; 9] = [
     DashboardColumn::right("call", 5),
@@ -58,7 +58,7 @@ fn usage_cells(call: &CallRow) -> [String; 6] {
 }
 
 fn tools_cell(call: &CallRow) -> String {
-    let subagent_mark = if call.agent.is_some() { "↳ " } else { "" };
+    let subagent_mark = if call.thread.is_main() { "" } else { "↳ " };
     let failure_mark = if call.failed { "failed " } else { "" };
     format!(" {subagent_mark}{failure_mark}{}", words::tool_list(&call.tools))
 }
@@ -67,7 +67,7 @@ fn call_tone(call: &CallRow) -> Tone {
     let is_repeat = call.repetition.is_some_and(|score| score > THRESHOLD);
     if call.failed || is_repeat {
         Tone::Warn
-    } else if call.agent.is_some() {
+    } else if !call.thread.is_main() {
         Tone::Faint
     } else {
         Tone::Plain

@@ -1,0 +1,164 @@
+//! Counts once what several sessions hold.
+//!
+//! A fork, a resumed session or a cleaned copy repeats its parent's records, with the same ids.
+//! Of all the copies of a thing, the fullest is kept, and it belongs to the session that started
+//! first. So the order in which sessions are added changes nothing.
+
+use std::collections::hash_map::Entry;
+use std::path::PathBuf;
+
+use crate::model::collections::Map;
+use crate::model::id::Digest;
+use crate::model::time::Time;
+use crate::read::session::ReadSession;
+
+/// Orders sessions by who has the better claim to what they share. The lesser wins.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seniority {
+    started: Option<Time>,
+    path: PathBuf,
+}
+
+impl Seniority {
+    pub fn of<H>(session: &ReadSession<'_, H>) -> Self {
+        Self { started: session.profile.session.facts.started, path: session.log.path.to_owned() }
+    }
+}
+
+/// Something of which two sessions can hold copies that differ.
+pub trait Copied {
+    /// Whether this copy should replace `other`. By default the first copy stays.
+    fn is_fuller_than(&self, _other: &Self) -> bool {
+        false
+    }
+}
+
+/// For a caller that needs only to know which copy came first.
+impl Copied for () {}
+
+pub struct Deduplicator<T> {
+    sessions: Vec<SessionCopies<T>>,
+    places: Map<Digest, CopyPlace>,
+}
+
+/// What was first seen in one session. One list for all would be copied whenever it grew.
+struct SessionCopies<T> {
+    seniority: Seniority,
+    /// Each thing, with the index of the session that it now belongs to.
+    things: Vec<(usize, T)>,
+}
+
+#[derive(Clone, Copy)]
+struct CopyPlace {
+    session: u32,
+    index: u32,
+}
+
+impl<T> Default for Deduplicator<T> {
+    fn default() -> Self {
+        Self { sessions: Vec::new(), places: Map::default() }
+    }
+}
+
+impl<T: Copied> Deduplicator<T> {
+    /// Adds the things of one more session, each under its id among all sessions. Returns, for each
+    /// in turn, whether it was the first copy.
+    pub fn add_session(&mut self, seniority: Seniority, things: Vec<(Digest, T)>) -> Vec<bool> {
+        let session = self.sessions.len();
+        self.sessions.push(SessionCopies { seniority, things: Vec::with_capacity(things.len()) });
+        let mut are_first = Vec::with_capacity(things.len());
+        for (id, thing) in things {
+            let is_first = self.add(session, id, thing);
+            are_first.push(is_first);
+        }
+        self.sessions[session].things.shrink_to_fit();
+        are_first
+    }
+
+    fn add(&mut self, session: usize, id: Digest, thing: T) -> bool {
+        let place = match self.places.entry(id) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(vacant) => {
+                let things = &mut self.sessions[session].things;
+                vacant.insert(CopyPlace { session: session as u32, index: things.len() as u32 });
+                things.push((session, thing));
+                return true;
+            }
+        };
+        let (owner, _) = self.sessions[place.session as usize].things[place.index as usize];
+        let is_senior = self.sessions[session].seniority < self.sessions[owner].seniority;
+        let (owner, kept) = &mut self.sessions[place.session as usize].things[place.index as usize];
+        if is_senior {
+            *owner = session;
+        }
+        if thing.is_fuller_than(kept) {
+            *kept = thing;
+        }
+        false
+    }
+
+    /// One copy of each thing, with the index of its session among those added.
+    pub fn distinct(&self) -> impl Iterator<Item = (usize, &T)> {
+        let things = self.sessions.iter().flat_map(|session| &session.things);
+        things.map(|(owner, thing)| (*owner, thing))
+    }
+}
+
+impl Deduplicator<()> {
+    /// Adds a session, and returns those of its `things` that no earlier one had. A thing without an
+    /// id cannot be told for a copy, and is kept.
+    pub fn keep_new<U>(
+        &mut self,
+        seniority: Seniority,
+        things: Vec<U>,
+        id_of: impl Fn(&U) -> Option<Digest>,
+    ) -> Vec<U> {
+        let ids = things.iter().filter_map(&id_of).map(|id| (id, ())).collect();
+        let mut are_first = self.add_session(seniority, ids).into_iter();
+        let mut kept = Vec::new();
+        for thing in things {
+            let is_first = if id_of(&thing).is_some() { are_first.next() } else { None };
+            if is_first != Some(false) {
+                kept.push(thing);
+            }
+        }
+        kept
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    impl Copied for u64 {
+        fn is_fuller_than(&self, other: &Self) -> bool {
+            self > other
+        }
+    }
+
+    fn started_at(seconds: f64) -> Seniority {
+        Seniority { started: Time::from_epoch_seconds(seconds), path: PathBuf::new() }
+    }
+
+    #[test]
+    fn the_fullest_copy_goes_to_the_oldest_session_in_any_order() {
+        let parent = (started_at(1.0), vec![(Digest(1), 10_u64)]);
+        let fork = (started_at(2.0), vec![(Digest(1), 15), (Digest(2), 7)]);
+        for (sessions, parent_index) in [([parent.clone(), fork.clone()], 0), ([fork, parent], 1)] {
+            let mut all = Deduplicator::default();
+            for (seniority, things) in sessions {
+                all.add_session(seniority, things);
+            }
+            let kept: Vec<_> = all.distinct().collect();
+            assert_eq!(kept, [(parent_index, &15), (1 - parent_index, &7)]);
+        }
+    }
+
+    #[test]
+    fn only_new_things_and_those_without_an_id_are_kept() {
+        let id_of = |thing: &&str| (*thing != "?").then(|| Digest::of(thing));
+        let mut all = Deduplicator::default();
+        assert_eq!(all.keep_new(started_at(1.0), vec!["a", "?", "a"], id_of), ["a", "?"]);
+        assert_eq!(all.keep_new(started_at(2.0), vec!["?", "a", "b"], id_of), ["?", "b"]);
+    }
+}

@@ -1,0 +1,88 @@
+//! A row for each session, and the orders in which rows are listed.
+
+use std::cmp::Ordering;
+
+use clap::ValueEnum;
+
+use crate::metric::settings::ReportSettings;
+use crate::model::paths;
+use crate::model::time::{Time, seconds_between};
+use crate::read::session::ReadSession;
+use crate::report::sessions::SessionRow;
+
+/// A session that has not ended is active for this long after its last record.
+const ACTIVE_SECONDS: f64 = 900.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum SessionOrder {
+    #[value(alias = "last", alias = "last-activity", alias = "date")]
+    Activity,
+    Cost,
+    Context,
+    Grade,
+    Advice,
+    Turns,
+    Project,
+    Agent,
+    Title,
+    Id,
+}
+
+pub fn session_row<H>(read: &ReadSession<'_, H>, settings: &ReportSettings) -> SessionRow {
+    let stats = read.stats(settings);
+    let info = stats.session;
+    let mut row = SessionRow {
+        id: info.id,
+        agent: info.format,
+        path: info.path,
+        project: read.profile.session.facts.project().map(str::to_owned),
+        title: info.title,
+        model: info.model,
+        started_at: info.started_at,
+        last_activity: info.ended_at,
+        terminal_state: info.terminal_state,
+        active: false,
+        looping: stats.loops.iter().any(|found| found.in_progress),
+        turns: stats.usage.turns,
+        context_tokens: stats.context.tokens,
+        grade: stats.signal.grade,
+        advice: stats.advice.action,
+        cost_usd: stats.cost.total_usd,
+        lower_bound: stats.cost.lower_bound,
+    };
+    row.active = is_active(&row, settings.now);
+    row
+}
+
+pub fn is_active(row: &SessionRow, now: Option<Time>) -> bool {
+    let idle = seconds_between(row.last_activity, now);
+    row.terminal_state.is_none() && idle.is_some_and(|seconds| seconds < ACTIVE_SECONDS)
+}
+
+/// The last name of the project's path.
+pub fn project_name(row: &SessionRow) -> &str {
+    paths::last_name(row.project.as_deref().unwrap_or_default())
+}
+
+impl SessionOrder {
+    /// Names from A to Z, and everything else newest, largest or worst first. Ties go by activity.
+    pub fn compare(self, a: &SessionRow, b: &SessionRow) -> Ordering {
+        let title = |row: &SessionRow| row.title.as_ref().map(|title| title.to_lowercase());
+        let ordering = match self {
+            Self::Activity => Ordering::Equal,
+            Self::Cost => b.cost_usd.cmp(&a.cost_usd),
+            Self::Context => b.context_tokens.cmp(&a.context_tokens),
+            Self::Grade => b.grade.cmp(&a.grade),
+            Self::Advice => b.advice.cmp(&a.advice),
+            Self::Turns => b.turns.cmp(&a.turns),
+            Self::Project => project_name(a).cmp(project_name(b)),
+            Self::Agent => a.agent.cmp(b.agent),
+            Self::Title => title(a).cmp(&title(b)),
+            Self::Id => a.id.cmp(&b.id),
+        };
+        ordering
+            .then_with(|| b.last_activity.cmp(&a.last_activity))
+            .then_with(|| a.path.cmp(&b.path))
+            .then_with(|| a.id.cmp(&b.id))
+    }
+}

@@ -1,0 +1,139 @@
+//! Sums many sessions' spending by day, week, month, project, model or agent.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::civil::Date;
+
+use super::calendar::Calendar;
+use super::filter::SessionFilter;
+use super::spending::{Spending, SpendingSession, SpentCall, SpentSum};
+use crate::metric::waste::Waste;
+use crate::model::collections::Map;
+use crate::model::time::Period;
+use crate::model::units::Usd;
+use crate::pricing::model_id;
+use crate::report::schema_version::SchemaVersion;
+use crate::report::usage::{Breakdown, UsageReport, UsageRow, UsageSum, WasteRow};
+
+pub struct UsageQuery {
+    pub by: Breakdown,
+    pub calendar: Calendar,
+    pub period: Period,
+    pub filter: SessionFilter,
+}
+
+/// Leaves the budget out.
+pub fn usage_report(spending: &Spending, query: &UsageQuery) -> UsageReport {
+    let admits =
+        |session: &SpendingSession| query.filter.admits(session.format, session.project.as_deref());
+    let admitted: Vec<bool> = spending.sessions.iter().map(admits).collect();
+    let is_wanted = |session: usize, time| admitted[session] && query.period.contains(time);
+
+    let mut groups = Map::<GroupKey<'_>, SpentSum>::default();
+    let mut total = SpentSum::default();
+    let mut unpriced_models = BTreeSet::new();
+    for (session, call) in spending.calls.distinct() {
+        if !is_wanted(session, call.time) {
+            continue;
+        }
+        let key = GroupKey::of(call, &spending.sessions[session], query);
+        groups.entry(key).or_default().add(call);
+        total.add(call);
+        if call.cost.is_none() {
+            unpriced_models.insert(&call.model);
+        }
+    }
+    let waste = spending.waste.as_ref().map(|all| {
+        let wanted = all.distinct().filter(|(session, waste)| is_wanted(*session, waste.time));
+        waste_rows(wanted.map(|(_, waste)| waste))
+    });
+    UsageReport {
+        schema_version: SchemaVersion::default(),
+        by: query.by,
+        rows: rows(groups, query.by),
+        totals: usage_sum(&total),
+        unpriced_models: unpriced_models.into_iter().cloned().collect(),
+        waste,
+        budget: None,
+        warnings: spending.warnings.clone(),
+    }
+}
+
+/// What a call is grouped under. Its text is made once for each group, and not for each call.
+#[derive(PartialEq, Eq, Hash)]
+enum GroupKey<'a> {
+    Day(Date),
+    Month(Date),
+    Name(&'a str),
+    /// As the log spells it. Several spellings can have one text.
+    Model(&'a str),
+    Unknown,
+}
+
+impl<'a> GroupKey<'a> {
+    fn of(call: &'a SpentCall, session: &'a SpendingSession, query: &UsageQuery) -> Self {
+        let calendar = &query.calendar;
+        let key = match query.by {
+            Breakdown::Day => call.time.map(|time| Self::Day(calendar.day(time))),
+            Breakdown::Week => call.time.map(|time| Self::Day(calendar.first_day_of_week(time))),
+            Breakdown::Month => {
+                call.time.map(|time| Self::Month(calendar.day(time).first_of_month()))
+            }
+            Breakdown::Project => session.project.as_deref().map(Self::Name),
+            Breakdown::Model => Some(Self::Model(&call.model)),
+            Breakdown::Agent => Some(Self::Name(session.format)),
+        };
+        key.unwrap_or(Self::Unknown)
+    }
+
+    fn text(&self) -> String {
+        match self {
+            Self::Day(day) => day.to_string(),
+            Self::Month(month) => month.strftime("%Y-%m").to_string(),
+            Self::Name(name) => (*name).to_owned(),
+            Self::Model(model) => model_id::canonical(model),
+            Self::Unknown => "unknown".to_owned(),
+        }
+    }
+}
+
+/// Dates in order, and other groups costliest first.
+fn rows(groups: Map<GroupKey<'_>, SpentSum>, by: Breakdown) -> Vec<UsageRow> {
+    let mut by_text = BTreeMap::<String, SpentSum>::new();
+    for (key, sum) in groups {
+        by_text.entry(key.text()).or_default().add_sum(sum);
+    }
+    let mut rows: Vec<UsageRow> =
+        by_text.into_iter().map(|(key, sum)| UsageRow { key, totals: usage_sum(&sum) }).collect();
+    if matches!(by, Breakdown::Project | Breakdown::Model | Breakdown::Agent) {
+        rows.sort_by_key(|row| Reverse(row.totals.cost_usd));
+    }
+    rows
+}
+
+fn usage_sum(sum: &SpentSum) -> UsageSum {
+    UsageSum {
+        usage: (&sum.tally).into(),
+        cost_usd: sum.tally.dollars(),
+        lower_bound: sum.is_lower_bound(),
+    }
+}
+
+/// A row for each cause, costliest first.
+fn waste_rows<'a>(all: impl Iterator<Item = &'a Waste>) -> Vec<WasteRow> {
+    let mut by_cause = BTreeMap::new();
+    for Waste { category, cause, cost, .. } in all {
+        let row = by_cause.entry((*category, cause)).or_insert_with(|| WasteRow {
+            category: *category,
+            cause: cause.clone(),
+            count: 0,
+            cost_usd: Usd::ZERO,
+        });
+        row.count += 1;
+        row.cost_usd += *cost;
+    }
+    let mut rows: Vec<WasteRow> = by_cause.into_values().collect();
+    rows.sort_by_key(|row| Reverse(row.cost_usd));
+    rows
+}

@@ -1,0 +1,162 @@
+//! `ctxrot check`
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use clap::Args;
+
+use crate::across::budget::Week;
+use crate::cli::app::App;
+use crate::cli::exit::Exit;
+use crate::cli::session_args::SessionArgs;
+use crate::cli::{output, reading, values};
+use crate::input::store::location::Location;
+use crate::metric::check::{CheckLimits, long_phases, verdict};
+use crate::metric::outlook::Outlook;
+use crate::model::units::{Tokens, Usd};
+use crate::read::reader::Reader;
+use crate::read::session::ReadSession;
+use crate::read::settings::ReadSettings;
+use crate::render;
+use crate::report::budget::Risk;
+use crate::report::check::{Check, Finding, Verdict};
+use crate::report::health::Grade;
+use crate::session::history::History;
+
+#[derive(Args)]
+#[command(after_help = "Exits 1 if a limit is crossed, and 2 if a session cannot be read.
+
+Example:
+  ctxrot check runs/*.jsonl --max-cost 2 --min-grade B --no-loops")]
+pub struct CheckArgs {
+    /// Paths or ids [default: the newest session of this project, else the newest of all]
+    #[arg(value_name = "SESSION")]
+    names: Vec<PathBuf>,
+
+    /// A session's id or the start of one (repeatable). With paths, picks sessions in those files
+    #[arg(short, long, value_name = "ID")]
+    session: Vec<String>,
+
+    /// Fail if a session cost more than this
+    #[arg(long, value_name = "USD", value_parser = values::dollars)]
+    max_cost: Option<Usd>,
+
+    /// Fail if the context is now larger than this
+    #[arg(long, value_name = "TOKENS", value_parser = values::tokens)]
+    max_context: Option<Tokens>,
+
+    /// Fail for each phase in which the context was ever larger than this
+    #[arg(long, value_name = "TOKENS", value_parser = values::tokens)]
+    max_phase_tokens: Option<Tokens>,
+
+    /// Fail if the grade is worse than this
+    #[arg(long, value_name = "GRADE", ignore_case = true)]
+    min_grade: Option<Grade>,
+
+    /// Fail if the entropy score is over this
+    #[arg(long, value_name = "SCORE", value_parser = values::percentage)]
+    max_entropy: Option<f64>,
+
+    /// Fail for each loop
+    #[arg(long)]
+    no_loops: bool,
+
+    /// Fail if more than the weekly-budget setting has been spent this week
+    #[arg(long)]
+    within_budget: bool,
+
+    /// Fail if the budget's risk level is over this
+    #[arg(long, value_name = "LEVEL")]
+    max_risk: Option<Risk>,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl CheckArgs {
+    pub fn run(self, app: &App) -> anyhow::Result<Exit> {
+        let limits = self.limits();
+        let needs_budget = limits.within_budget || limits.max_risk.is_some();
+        ensure!(
+            !needs_budget || app.allowance().is_some(),
+            "there is no budget to check. Set --weekly-budget"
+        );
+        ensure!(
+            limits != CheckLimits::default(),
+            "no limit to check. Give one, such as --max-cost 5; see `ctxrot check --help`"
+        );
+        let settings = app.read_settings()?.sharing_folders();
+        let sessions = SessionArgs::each(&self.names, &self.session);
+        let locations: Vec<_> = sessions.iter().map(|session| app.locate(session)).collect();
+        let mut checker = SessionChecker { app, settings, limits, week: None };
+        if needs_budget {
+            let paths = locations.iter().flatten().map(|location| location.path.as_path());
+            checker.week = app.read_week(paths)?;
+        }
+
+        let mut check = Check::default();
+        for location in locations {
+            match location.and_then(|location| checker.check(&location)) {
+                Ok(verdict) => check.sessions.push(verdict),
+                Err(error) => check.errors.push(format!("{error:#}")),
+            }
+        }
+        for error in &check.errors {
+            output::error(error);
+        }
+        let has_breach = check.sessions.iter().any(|verdict| !verdict.breaches.is_empty());
+        check.passed = check.errors.is_empty() && !has_breach;
+        let shown = output::show(self.json, &check, || render::check::lines(&check));
+        // A closed pipe must not turn a failed check into success, so it is looked at last.
+        if !check.errors.is_empty() {
+            return Ok(Exit::Failure);
+        }
+        if has_breach {
+            return Ok(Exit::LimitCrossed);
+        }
+        shown?;
+        Ok(Exit::Success)
+    }
+
+    fn limits(&self) -> CheckLimits {
+        CheckLimits {
+            max_cost: self.max_cost,
+            max_context: self.max_context,
+            max_phase_tokens: self.max_phase_tokens,
+            min_grade: self.min_grade,
+            max_entropy: self.max_entropy,
+            no_loops: self.no_loops,
+            within_budget: self.within_budget,
+            max_risk: self.max_risk,
+        }
+    }
+}
+
+struct SessionChecker<'a> {
+    app: &'a App,
+    settings: ReadSettings,
+    limits: CheckLimits,
+    week: Option<Week>,
+}
+
+impl SessionChecker<'_> {
+    /// Reads a session, with its history only if a limit needs that.
+    fn check(&self, location: &Location) -> anyhow::Result<Verdict> {
+        let Some(limit) = self.limits.max_phase_tokens else {
+            let reader: Reader = reading::read_session(location, self.settings.clone())?;
+            return Ok(self.verdict(&reader.session()?, Vec::new()));
+        };
+        let reader: Reader<History> = reading::read_session(location, self.settings.clone())?;
+        let read = reader.session()?;
+        Ok(self.verdict(&read, long_phases(&read.profile.session, read.history, limit)))
+    }
+
+    fn verdict<H>(&self, read: &ReadSession<'_, H>, long_phases: Vec<Finding>) -> Verdict {
+        let mut stats = read.stats(&self.app.report_settings());
+        if let Some(week) = &self.week {
+            stats.budget = Some(week.budget(Some(&Outlook::of(read.profile, &stats))));
+        }
+        verdict(&read.profile.session, &stats, &self.limits, long_phases)
+    }
+}

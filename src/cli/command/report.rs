@@ -1,0 +1,96 @@
+//! `ctxrot report`
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::cli::app::App;
+use crate::cli::destination::Destination;
+use crate::cli::exit::Exit;
+use crate::cli::session_args::SessionArgs;
+use crate::cli::{output, reading};
+use crate::export::redact::Redactor;
+use crate::metric::simulation::policy::ContextPolicy;
+use crate::metric::simulation::report::simulation;
+use crate::read::session::ReadSession;
+use crate::render;
+use crate::render::html::data::HtmlData;
+use crate::render::html::settings::HtmlSettings;
+use crate::session::keep::HistoryWithText;
+
+#[derive(Args)]
+#[command(after_help = "Example:
+  ctxrot report f82fa48e --redact -o report.html")]
+pub struct ReportArgs {
+    #[command(flatten)]
+    session: SessionArgs,
+
+    /// Write to this file [default: report.html on a terminal, else standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+
+    /// Include text as labels: the title, how prompts open, and commands
+    #[arg(long)]
+    content: bool,
+
+    /// Mask keys, tokens, mail addresses and home folder names (best effort)
+    #[arg(long)]
+    redact: bool,
+}
+
+impl ReportArgs {
+    pub fn run(self, app: &App) -> anyhow::Result<Exit> {
+        let location = app.locate(&self.session)?;
+        let mut path = self.output.clone();
+        if path.is_none() && std::io::stdout().is_terminal() {
+            path = Some("report.html".into());
+        }
+        let inputs = std::iter::once(location.path.as_path());
+        let mut destination = Destination::open(path.as_deref(), self.force, inputs)?;
+        let reader = reading::read_session(&location, app.read_settings()?)?;
+        let mut redactor = self.redact.then(Redactor::default);
+        let data = self.page_data(app, &reader.session()?, redactor.as_mut())?;
+        destination.write(render::html::page::document(&data))?;
+        destination.finish()?;
+        if let Some(redactor) = redactor {
+            output::note(&redactor.summary());
+        }
+        if let Some(path) = path {
+            output::note(&format!("wrote {}", path.display()));
+        }
+        Ok(Exit::Success)
+    }
+
+    fn page_data(
+        &self,
+        app: &App,
+        read: &ReadSession<'_, HistoryWithText>,
+        mut redactor: Option<&mut Redactor>,
+    ) -> serde_json::Result<serde_json::Value> {
+        let mut detail = read.detail(&app.report_settings());
+        // The headline shows a project by its last name, which for a home folder is the user's.
+        if let Some(redactor) = &mut redactor
+            && let Some(cwd) = &mut detail.stats.session.cwd
+        {
+            redactor.text(cwd);
+        }
+        let history = &read.history.history;
+        let policies = simulation(read.profile, history, &detail.stats, ContextPolicy::default());
+        let settings = HtmlSettings {
+            with_content: self.content,
+            has_named_phases: read.profile.session.facts.phase.is_some(),
+        };
+        let data =
+            HtmlData::of(&detail, &policies, &settings, &app.render_settings(&self.session, ""));
+        let mut data = serde_json::to_value(data)?;
+        if let Some(redactor) = redactor {
+            redactor.value(&mut data);
+        }
+        Ok(data)
+    }
+}

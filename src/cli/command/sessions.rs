@@ -1,0 +1,94 @@
+//! `ctxrot sessions`
+
+use clap::Args;
+
+use crate::across::scan::scan_all;
+use crate::across::session_list::{SessionOrder, session_row};
+use crate::cli::app::App;
+use crate::cli::exit::Exit;
+use crate::cli::filters::FilterArgs;
+use crate::cli::output;
+use crate::cli::progress::with_progress;
+use crate::read::session::ReadSession;
+use crate::render;
+use crate::report::sessions::SessionList;
+
+#[derive(Args)]
+#[command(
+    after_help = "Dates filter on a session's last activity. In the table, ctx is the context and gr the grade.
+
+Examples:
+  ctxrot sessions --active
+  ctxrot sessions --since 7d --sort cost --top 5
+  ctxrot sessions --project . --sort grade"
+)]
+pub struct SessionsArgs {
+    #[command(flatten)]
+    filters: FilterArgs,
+
+    /// Only sessions with a record in the last 15 minutes
+    #[arg(long)]
+    active: bool,
+
+    /// Newest, largest or worst first; names from A to Z
+    #[arg(long, value_name = "COLUMN", default_value = "activity")]
+    sort: SessionOrder,
+
+    /// Reverse the order
+    #[arg(long)]
+    reverse: bool,
+
+    /// How many sessions to list; 0 is all
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    top: usize,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl SessionsArgs {
+    pub fn run(self, app: &App) -> anyhow::Result<Exit> {
+        let catalog = app.catalog()?;
+        let period = self.filters.period.resolve(app)?;
+        let report_settings = app.report_settings();
+        let row = |read: &ReadSession<'_>| session_row(read, &report_settings);
+        let (mut rows, warnings) =
+            with_progress(app.read_settings()?, |settings| scan_all(&catalog.logs, settings, row));
+        output::warn_of_each(&warnings);
+
+        // An id is shortened only as far as it stays unique among all sessions, listed or not.
+        let mut all_ids: Vec<String> = rows.iter().map(|row| row.id.clone()).collect();
+        all_ids.sort();
+        let filter = self.filters.session_filter(app);
+        rows.retain(|row| {
+            filter.admits(row.agent, row.project.as_deref())
+                && period.contains(row.last_activity)
+                && (row.active || !self.active)
+        });
+        rows.sort_by(
+            |a, b| if self.reverse { self.sort.compare(b, a) } else { self.sort.compare(a, b) },
+        );
+        let matching = rows.len();
+        if self.top > 0 {
+            rows.truncate(self.top);
+        }
+        if rows.is_empty() {
+            let such = if all_ids.is_empty() { "" } else { "such " };
+            output::note(&format!("no {such}sessions found in {}", catalog.places()));
+        }
+
+        let hidden = matching - rows.len();
+        let list = SessionList { sessions: rows, warnings, ..SessionList::default() };
+        output::show(self.json, &list, || {
+            render::sessions::list(
+                &list.sessions,
+                hidden,
+                &all_ids,
+                report_settings.now,
+                output::width(),
+            )
+        })?;
+        Ok(Exit::Success)
+    }
+}

@@ -1,0 +1,67 @@
+//! From the process's arguments to its exit status.
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches};
+
+use super::app::App;
+use super::commands::{Cli, Command};
+use super::config::load_settings;
+use super::exit::Exit;
+use super::output;
+use crate::cli::command::dashboard::DashboardArgs;
+use crate::input::mapped::exit_on_truncation;
+use crate::sys::env::Env;
+
+pub fn main() -> ExitCode {
+    exit_on_truncation();
+    let matches = match Cli::command().try_get_matches() {
+        Ok(matches) => matches,
+        Err(error) => return print_usage_error(&error),
+    };
+    let exit = match run(&matches) {
+        Ok(exit) => exit,
+        Err(error) if is_closed_pipe(&error) => Exit::Success,
+        Err(error) => {
+            output::error(&format!("{error:#}"));
+            Exit::Failure
+        }
+    };
+    exit.into()
+}
+
+fn run(matches: &ArgMatches) -> anyhow::Result<Exit> {
+    let env = Arc::new(Env::of_process());
+    let app = load_settings(matches, &env).map(|settings| App { settings, env });
+    match app.as_ref().ok().and_then(|app| app.settings.color) {
+        Some(ColorChoice::Always) => anstream::ColorChoice::Always.write_global(),
+        Some(ColorChoice::Never) => anstream::ColorChoice::Never.write_global(),
+        Some(ColorChoice::Auto) | None => {}
+    }
+    if matches.subcommand().is_some() {
+        return Command::from_arg_matches(matches)?.run(app);
+    }
+    if io::stdout().is_terminal() {
+        return Command::Dashboard(DashboardArgs::default()).run(app);
+    }
+    output::print(&Cli::command().render_help().ansi().to_string())?;
+    Ok(Exit::Success)
+}
+
+/// A host blanks its status line on any other exit status than 0, so there even bad flags get that.
+/// Help and the version come this way too.
+fn print_usage_error(error: &clap::Error) -> ExitCode {
+    // With the stream closed, there is nowhere left to report to.
+    let _ = error.print();
+    let lenient = Cli::command().ignore_errors(true).try_get_matches();
+    if lenient.is_ok_and(|matches| matches.subcommand_name() == Some("statusline")) {
+        return ExitCode::SUCCESS;
+    }
+    ExitCode::from(error.exit_code() as u8)
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

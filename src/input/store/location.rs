@@ -1,0 +1,40 @@
+//! Where a session is.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// The path that stands for standard input.
+pub const STDIN: &str = "-";
+
+/// A file, and which session in it is meant.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Location {
+    pub path: PathBuf,
+    /// A session's id, or the start of one. Without it, the file's only or latest session is meant.
+    pub session: Option<String>,
+}
+
+impl Location {
+    pub fn of_file(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), session: None }
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        self.path == Path::new(STDIN)
+    }
+}
+
+/// A log that a search has found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ListedLog {
+    pub location: Location,
+    pub modified: SystemTime,
+    /// About how many bytes there are to read.
+    pub length: u64,
+}
+
+impl ListedLog {
+    pub fn path(&self) -> &Path {
+        &self.location.path
+    }
+}

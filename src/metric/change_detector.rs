@@ -1,0 +1,131 @@
+//! What has happened in a live session since it was last looked at.
+
+use crate::model::id::Serial;
+use crate::model::source::ItemSource;
+use crate::model::time::{Time, seconds_between};
+use crate::report::advice::Action;
+use crate::report::cost::AgentCost;
+use crate::report::health::Grade;
+use crate::report::live::LiveEvent;
+use crate::report::stats::Stats;
+use crate::session::item::Item;
+use crate::session::state::Session;
+
+const LARGE_RESULT_BYTES: u32 = 20_000;
+/// A subagent that has been silent for this long has stopped, whatever its log says.
+const SILENT_SECONDS: f64 = 600.0;
+
+/// Remembers enough of the last report to tell what is new in the next.
+#[derive(Default)]
+pub struct ChangeDetector {
+    /// The percentage of the window at which to alert.
+    alert_percent: Option<f64>,
+    was_over_context: bool,
+    was_over_cost: bool,
+    seen: SeenSoFar,
+}
+
+#[derive(Default)]
+struct SeenSoFar {
+    compactions: usize,
+    misses: usize,
+    loops: usize,
+    next_item: Serial,
+    warnings: Vec<String>,
+    grade: Option<Grade>,
+    action: Option<Action>,
+}
+
+impl ChangeDetector {
+    pub fn new(alert_percent: Option<f64>) -> Self {
+        Self { alert_percent, ..Self::default() }
+    }
+
+    /// Forgets the log's contents. An alert that is still on does not ring again.
+    pub fn start_afresh(&mut self) {
+        self.seen = SeenSoFar::default();
+    }
+
+    /// What is new: findings in the order of the log, then warnings, the grade, advice and alerts.
+    pub fn detect(&mut self, stats: &Stats, session: &Session) -> Vec<LiveEvent> {
+        let mut events = self.new_findings(stats, session);
+        for warning in &stats.input.warnings {
+            if !self.seen.warnings.contains(warning) {
+                events.push(LiveEvent::Notice(warning.clone()));
+            }
+        }
+        if let Some(from) = self.seen.grade
+            && let Some(to) = stats.signal.grade
+            && from != to
+        {
+            events.push(LiveEvent::GradeChange { from, to });
+        }
+        let advice = &stats.advice;
+        if advice.action != Action::Continue && self.seen.action != Some(advice.action) {
+            events.push(LiveEvent::Advice(advice.action, advice.reason.clone()));
+        }
+        self.add_alerts(stats, &mut events);
+
+        self.seen = SeenSoFar {
+            compactions: stats.compactions.len(),
+            misses: stats.cache.misses.len(),
+            loops: stats.loops.len(),
+            next_item: session.context.next_serial(),
+            warnings: stats.input.warnings.clone(),
+            grade: stats.signal.grade,
+            action: Some(advice.action),
+        };
+        events
+    }
+
+    fn new_findings(&self, stats: &Stats, session: &Session) -> Vec<LiveEvent> {
+        let mut by_line = Vec::new();
+        for compaction in stats.compactions.iter().skip(self.seen.compactions) {
+            let line = compaction.line;
+            by_line.push((line, LiveEvent::Compaction { line, before: compaction.before_tokens }));
+        }
+        let is_new = |item: &&Item| item.serial >= self.seen.next_item;
+        for item in session.context.all().rev().take_while(is_new) {
+            let Item { line, bytes, source, .. } = *item;
+            if source == ItemSource::ToolResult && bytes >= LARGE_RESULT_BYTES {
+                by_line
+                    .push((line, LiveEvent::LargeResult { line, tool: item.name.clone(), bytes }));
+            }
+        }
+        for miss in stats.cache.misses.iter().skip(self.seen.misses) {
+            by_line.push((miss.line, LiveEvent::Miss(miss.clone())));
+        }
+        for found in stats.loops.iter().skip(self.seen.loops) {
+            by_line.push((found.last_line, LiveEvent::Loop(found.clone())));
+        }
+        by_line.sort_by_key(|(line, _)| *line);
+        by_line.into_iter().map(|(_, event)| event).collect()
+    }
+
+    /// An alert rings when its limit is crossed, and again only after it has been clear.
+    fn add_alerts(&mut self, stats: &Stats, events: &mut Vec<LiveEvent>) {
+        let is_reached =
+            |limit: &f64| stats.context.percent.is_some_and(|percent| percent >= *limit);
+        let reached_percent = self.alert_percent.filter(is_reached);
+        if let Some(percent) = reached_percent
+            && !self.was_over_context
+        {
+            events.push(LiveEvent::ContextAlert { percent });
+        }
+        if let Some(limit) = stats.cost.alert_usd
+            && !self.was_over_cost
+        {
+            events.push(LiveEvent::CostAlert(limit));
+        }
+        self.was_over_context = reached_percent.is_some();
+        self.was_over_cost = stats.cost.alert_usd.is_some();
+    }
+}
+
+pub fn running_subagents(stats: &Stats, now: Option<Time>) -> Vec<&AgentCost> {
+    let is_running = |subagent: &&AgentCost| {
+        let silence = seconds_between(subagent.last_turn_at, now);
+        !subagent.finished && silence.is_some_and(|seconds| seconds < SILENT_SECONDS)
+    };
+    stats.cost.subagents().filter(is_running).collect()
+}

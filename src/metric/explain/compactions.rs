@@ -1,0 +1,81 @@
+//! What each compaction dropped, and what the agent then had to read again.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::metric::item_cost::ItemCosts;
+use crate::model::collections::{Map, Set};
+use crate::model::source::ItemSource;
+use crate::model::units::Tokens;
+use crate::report::context::CompactionReport;
+use crate::report::explain::{CompactionEffect, Dropped, Reread};
+use crate::session::history::{History, ItemSpan};
+use crate::session::item::{Item, LeaveReason};
+use crate::session::state::Session;
+
+/// A read within this many turns of a compaction is put down to it.
+const SOON_TURNS: u64 = 20;
+
+pub fn compaction_effects(
+    session: &Session,
+    history: &History,
+    costs: &ItemCosts<'_>,
+    compactions: &[CompactionReport],
+) -> Vec<CompactionEffect> {
+    let mut dropped_by_last_turn = Map::<u64, Vec<&Item>>::default();
+    let mut reads = Vec::new();
+    for &ItemSpan { item, last_turn } in &costs.spans {
+        if item.leaving == Some(LeaveReason::Compacted) && item.source != ItemSource::Startup {
+            dropped_by_last_turn.entry(last_turn).or_default().push(item);
+        }
+        if item.source == ItemSource::ToolResult
+            && item.tool.is_some_and(|tool| tool.lines.is_some())
+        {
+            reads.push(item);
+        }
+    }
+    let mut effects = Vec::new();
+    for (compaction, epoch) in compactions.iter().zip(&session.epochs[1..]) {
+        let dropped = dropped_by_last_turn.remove(&epoch.turns_before).unwrap_or_default();
+        let later = &reads[reads.partition_point(|read| read.turn <= epoch.turns_before)..];
+        let soon = later.iter().take_while(|read| read.turn <= epoch.turns_before + SOON_TURNS);
+        effects.push(CompactionEffect {
+            compaction: compaction.clone(),
+            dropped: by_source(&dropped),
+            reread: read_again(&dropped, soon.copied(), session, history),
+        });
+    }
+    effects
+}
+
+fn by_source(items: &[&Item]) -> Vec<Dropped> {
+    let mut sums = BTreeMap::<ItemSource, Tokens>::new();
+    for item in items.iter().filter(|item| !item.tokens.is_zero()) {
+        *sums.entry(item.source).or_default() += item.tokens;
+    }
+    let mut dropped: Vec<Dropped> =
+        sums.into_iter().map(|(source, tokens)| Dropped { source, tokens }).collect();
+    dropped.sort_by_key(|part| Reverse(part.tokens));
+    dropped
+}
+
+/// The first of `reads` of each file that a dropped item was about.
+fn read_again<'a>(
+    dropped: &[&Item],
+    reads: impl Iterator<Item = &'a Item>,
+    session: &Session,
+    history: &History,
+) -> Vec<Reread> {
+    let file_of = |item: &Item| history.label(item)?.file.as_deref();
+    let mut lost_files: Set<&str> = dropped.iter().filter_map(|item| file_of(item)).collect();
+    let mut rereads = Vec::new();
+    for read in reads {
+        let Some(file) = file_of(read) else { continue };
+        let was_lost = lost_files.remove(file);
+        if was_lost {
+            let file = session.facts.relative_path(file).to_owned();
+            rereads.push(Reread { file, line: read.line, tokens: read.tokens });
+        }
+    }
+    rereads
+}

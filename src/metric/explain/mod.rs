@@ -1,0 +1,8 @@
+//! What fills the context, and what each item has cost. `report.rs` puts the parts together.
+
+mod compactions;
+mod groups;
+mod items;
+pub mod question;
+pub mod report;
+mod turns;

@@ -1,0 +1,146 @@
+//! Puts the metrics of one session together as its health report.
+
+use super::advice::report::advice;
+use super::cadence::cadence;
+use super::entropy::entropy;
+use super::forecast::forecast;
+use super::log_info::LogInfo;
+use super::profile::Profile;
+use super::settings::ReportSettings;
+use super::signal::signal;
+use super::{cache, composition, cost, epochs, window};
+use crate::metric::advice::options::DEFAULT_HORIZON;
+use crate::metric::advice::situation::Situation;
+use crate::model::units::rounded;
+use crate::report::context::{ContextReport, FallReport};
+use crate::report::cost::ModelCost;
+use crate::report::health::Cadence;
+use crate::report::schema_version::SchemaVersion;
+use crate::report::stats::{SessionInfo, Stats};
+use crate::session::context::Context;
+use crate::session::epoch::Fall;
+use crate::session::state::Session;
+
+pub fn stats(profile: &Profile, log: &LogInfo<'_>, settings: &ReportSettings) -> Stats {
+    let session = &profile.session;
+    let method = log.fold.method.rules();
+    let subagent_turns = session.subagent_turns();
+    let bill = cost::whole_bill(session, &subagent_turns);
+    let cost =
+        cost::cost_report(session, &subagent_turns, &bill, log.unreadable, settings.cost_alert);
+    let is_priced = cost.total_usd.is_some();
+
+    let items = session.context_now(log.fold);
+    let context = context_report(profile, &items, log, settings);
+    let signal = signal(session, &items, &profile.departed, &profile.drift, method);
+    let drift = profile.drift.report(&session.context, is_priced);
+    let (forecast, entropy) = match context.tokens {
+        Some(tokens) => {
+            let growth = profile.steps.growth(session, tokens, method.growth);
+            let entropy = entropy(session, &items, context.compact_at, &signal, &drift);
+            (forecast(tokens, context.compact_at, growth), entropy)
+        }
+        None => Default::default(),
+    };
+    let cadence = match signal.noise_tokens {
+        Some(noise) => cadence(noise, items.tokens, &forecast, session.epoch().turns),
+        None => Cadence::default(),
+    };
+
+    let mut cache = profile.cache.report(session, &bill.total().usage);
+    if cache.expires_at.is_some() && settings.cache_expires_at.is_some() {
+        cache.expires_at = settings.cache_expires_at;
+    }
+    let loops = profile.loops.report(session);
+    let advice = advice(&Situation {
+        profile,
+        context: &items,
+        // A compaction has given up what was cached.
+        is_cold: cache::is_cold(&cache, settings.now) || session.is_provisional(),
+        horizon: settings.horizon.unwrap_or(DEFAULT_HORIZON),
+        turns_left: forecast.turns_left,
+        grade: signal.grade,
+        loops: &loops,
+    });
+    Stats {
+        schema_version: SchemaVersion::default(),
+        method: log.fold.method,
+        session: describe(session, log, &cost.by_model),
+        usage: (&bill.total()).into(),
+        compactions: epochs::compactions(session, context.tokens),
+        epochs: epochs::epochs(session, &profile.drift, &subagent_turns, is_priced),
+        cost,
+        context,
+        forecast,
+        signal,
+        entropy,
+        drift,
+        cadence,
+        cache,
+        loops,
+        advice,
+        budget: None,
+        input: log.input.clone(),
+    }
+}
+
+/// The `session` part of the report alone.
+pub fn session_info(session: &Session, log: &LogInfo<'_>) -> SessionInfo {
+    let bill = cost::whole_bill(session, &session.subagent_turns());
+    describe(session, log, &cost::by_model(session, &bill))
+}
+
+/// A session whose log gives no id goes by its file's name.
+fn describe(session: &Session, log: &LogInfo<'_>, by_model: &[ModelCost]) -> SessionInfo {
+    let facts = &session.facts;
+    let id = match &facts.id {
+        Some(id) => id.to_string(),
+        None => log.path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+    };
+    SessionInfo {
+        id,
+        format: log.format,
+        path: log.path.display().to_string(),
+        cwd: facts.first_cwd.as_deref().map(str::to_owned),
+        title: facts.title.as_deref().or(facts.first_prompt.as_deref()).map(str::to_owned),
+        model: by_model.first().map(|costliest| costliest.model.clone()),
+        started_at: facts.started,
+        ended_at: facts.ended,
+        terminal_state: facts.terminal_state,
+    }
+}
+
+fn context_report(
+    profile: &Profile,
+    items: &Context,
+    log: &LogInfo<'_>,
+    settings: &ReportSettings,
+) -> ContextReport {
+    let session = &profile.session;
+    let has_turns = session.turns() > 0;
+    let window = window::window(session, log, settings);
+    let trigger = window::trigger(session, log, settings, window);
+    let percent = match window {
+        Some(window) if has_turns => Some(rounded(100.0 * items.tokens.share_of(window.tokens))),
+        _ => None,
+    };
+    let fall_report = |fall: &Fall| FallReport {
+        line: fall.line,
+        before_tokens: fall.before,
+        after_tokens: fall.after,
+    };
+    ContextReport {
+        tokens: has_turns.then_some(items.tokens),
+        provisional: session.is_provisional(),
+        first_tokens: profile.growth.first,
+        peak_tokens: has_turns.then(|| session.peak()),
+        window: window.map(|limit| limit.tokens),
+        window_source: window.map(|limit| limit.source),
+        percent,
+        compact_at: trigger.map(|limit| limit.tokens),
+        compact_at_source: trigger.map(|limit| limit.source),
+        composition: composition::composition(session, items),
+        growth: profile.growth.points.clone(),
+        falls: session.falls.iter().map(fall_report).collect(),
+    }
+}

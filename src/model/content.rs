@@ -1,0 +1,141 @@
+//! The event for one piece of what the model was sent, or wrote.
+
+use serde::{Deserialize, Serialize};
+
+use super::collections::Name;
+use super::id::{Digest, ToolCallId};
+use super::overlap::Wording;
+use super::units::Tokens;
+
+/// The kind of notice for a command that a person gave the host.
+pub const COMMAND: &str = "command";
+
+/// The kind of notice for text in the user's role that no person is known to have typed. If a
+/// prompt of the same size follows, the two are one.
+pub const USER_ROLE_TEXT: &str = "user_role_text";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Content {
+    pub kind: ContentKind,
+    pub size: Size,
+    /// Set where a format writes the same content more than once: only the first copy counts.
+    pub key: Option<Digest>,
+    /// Kept only for the commands that show text.
+    pub text: Option<Box<str>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Size {
+    pub bytes: u64,
+    /// A tokenizer's count, where one was asked for.
+    pub tokens: Option<Tokens>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ContentKind {
+    /// What a person typed. The hash ignores case and spacing, and is set for long prompts only.
+    Prompt {
+        hash: Option<Digest>,
+        opening: Box<str>,
+    },
+    /// With its wording, in formats whose loops show in the text and not in tool calls.
+    Reply(Option<Wording>),
+    Thinking,
+    ToolCall(ToolCall),
+    ToolResult(ToolResult),
+    /// `size.bytes` is the length of the image's base64.
+    Image {
+        pixels: Option<(u32, u32)>,
+        /// The call whose result holds the image.
+        call: Option<ToolCallId>,
+    },
+    /// Text that the host injected, by kind.
+    Notice(Name),
+    /// What a compaction left in place of the history.
+    Summary,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ToolCall {
+    pub id: Option<ToolCallId>,
+    /// The id as the log spells it, kept along with text.
+    pub logged_id: Option<Box<str>>,
+    pub tool: Name,
+    pub action: ToolAction,
+    /// The file, command or query that the call is about, shortened.
+    pub target: Box<str>,
+    /// A hash of the whole target, or of the input where there is none.
+    pub target_hash: Digest,
+    pub input_hash: Digest,
+    /// The input was not logged, so nothing says that another call was about the same thing.
+    pub is_opaque: bool,
+    /// The call is a command that changes files.
+    pub changes_files: bool,
+    /// Paths as written. For a read, write or edit, the first is the file.
+    pub paths: Vec<Box<str>>,
+    /// Where the call ran, if not in the session's current directory.
+    pub workdir: Option<Box<str>>,
+    /// A worktree that the call creates.
+    pub new_worktree: Option<Box<str>>,
+}
+
+impl ToolCall {
+    /// The file that the call reads, writes or edits, as written.
+    pub fn file(&self) -> Option<&str> {
+        match self.action {
+            ToolAction::Read { .. } | ToolAction::Write | ToolAction::Edit => {
+                self.paths.first().map(|path| &**path)
+            }
+            ToolAction::Spawn | ToolAction::Poll | ToolAction::Other => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum ToolAction {
+    Read {
+        first_line: u32,
+        limit: Option<u32>,
+    },
+    /// Replaces a whole file.
+    Write,
+    Edit,
+    /// Starts a subagent.
+    Spawn,
+    /// Waits for something, so the same answer twice is no loop.
+    Poll,
+    #[default]
+    Other,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ToolResult {
+    /// A result without one answers a call with no id that comes just before it.
+    pub call: Option<ToolCallId>,
+    /// The tool's name, for formats that log results without calls.
+    pub tool: Option<Name>,
+    pub failed: bool,
+    /// A hash of the text. `None` if it was not logged, or is a user's denial.
+    pub hash: Option<Digest>,
+    /// For an error long enough to tell from others, a hash that ignores its digits.
+    pub error_hash: Option<Digest>,
+    pub lines: ResultLines,
+    /// The subagent that reported or was launched.
+    pub agent: Option<Name>,
+    /// That subagent was launched in the background.
+    pub agent_runs_on: bool,
+    pub duration_ms: Option<u64>,
+    pub error: Option<Box<str>>,
+    /// The log's own estimate of a result that it did not capture.
+    pub estimate: Option<Tokens>,
+}
+
+/// The lines of text in a result.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum ResultLines {
+    #[default]
+    Unknown,
+    Count(u32),
+    /// The first and last number of a numbered listing.
+    Numbered(u32, u32),
+}

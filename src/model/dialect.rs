@@ -1,0 +1,48 @@
+//! The conventions of a log format that the fold and the metrics have to know.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Dialect {
+    /// Without markers, a large fall in context is taken for a compaction.
+    pub marks_compactions: bool,
+    /// A file can hold several sessions.
+    pub many_sessions: bool,
+    /// Later session ids in a file are its parents'.
+    pub keeps_first_id: bool,
+    /// Response ids are unique only within a session.
+    pub has_local_ids: bool,
+    /// Read by `session/order.rs` alone.
+    pub usage_position: UsagePosition,
+    pub reply_style: ReplyStyle,
+}
+
+/// Where a log puts a response's usage.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum UsagePosition {
+    BeforeContent,
+    AfterContent,
+}
+
+/// What a log's replies are, which decides the text that repetition is scored on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ReplyStyle {
+    /// A coding agent's remarks. Its work is in its tool calls.
+    Remarks,
+    /// A framework's completions, which may spell out fields and tool calls.
+    Recorded,
+    /// The Python ctxrot's completions, which are scored as that package does.
+    Exported,
+}
+
+impl Dialect {
+    /// One session a file, usage before content, and no compaction markers.
+    pub const PLAIN: Self = Self {
+        marks_compactions: false,
+        many_sessions: false,
+        keeps_first_id: false,
+        has_local_ids: false,
+        usage_position: UsagePosition::BeforeContent,
+        reply_style: ReplyStyle::Remarks,
+    };
+}

@@ -1,0 +1,114 @@
+//! Turns a block of lines into events: the part of reading that runs in parallel.
+
+use crate::format::{self, Decoder, Detail, EventBuilder, Format, Tokenizer};
+use crate::input::blocks::Block;
+use crate::input::records::{self, Damage, Visitor};
+use crate::json::{Json, Parser};
+
+/// Somewhat less than in real logs, so that a block's list of events seldom has to grow.
+const BYTES_PER_EVENT: usize = 600;
+/// A larger block is one long line, which has few events.
+const MOST_BYTES_RESERVED_FOR: usize = 1 << 20;
+
+#[derive(Clone, Copy)]
+pub struct BlockDecoder {
+    pub format: &'static Format,
+    pub detail: Detail,
+    pub tokenizer: Option<Tokenizer>,
+    /// Leave a half-written last line for a later read.
+    pub holds_back: bool,
+}
+
+/// A block's events. Line numbers count from 1 within the block.
+pub struct DecodedBlock {
+    decoder: &'static dyn Decoder,
+    pub builder: EventBuilder,
+    pub bytes: u64,
+    pub line_breaks: u64,
+    pub records: u64,
+    pub damaged: Vec<(u64, Damage)>,
+}
+
+impl Visitor for DecodedBlock {
+    fn recognises(&self, object: Json<'_>) -> bool {
+        self.decoder.recognises(object)
+    }
+
+    fn record(&mut self, record: Json<'_>, text: &[u8]) {
+        self.records += 1;
+        self.builder.set_position(self.line_breaks + 1, text);
+        self.decoder.decode(record, &mut self.builder);
+    }
+}
+
+impl BlockDecoder {
+    pub fn decode(&self, parser: &mut Parser, block: &Block) -> DecodedBlock {
+        let mut decoded = self.start(block);
+        let is_held_back = self.holds_back && !block.ends_line();
+        if matches!(block, Block::Oversize { .. }) && !is_held_back {
+            decoded.bytes = block.length();
+            decoded.line_breaks = block.ends_line().into();
+            decoded.damaged.push((1, Damage::TooLong));
+            return decoded;
+        }
+        let mut rest = block.bytes();
+        while !rest.is_empty() {
+            let Some(length) = self.decode_line(parser, rest, &mut decoded) else { break };
+            let (line, after) = rest.split_at(length);
+            decoded.bytes += length as u64;
+            if line.ends_with(b"\n") {
+                decoded.line_breaks += 1;
+            }
+            rest = after;
+        }
+        decoded
+    }
+
+    fn start(&self, block: &Block) -> DecodedBlock {
+        let mut builder =
+            EventBuilder::new(self.detail, self.tokenizer, format::tool_tables(self.format));
+        builder.events.reserve(block.bytes().len().min(MOST_BYTES_RESERVED_FOR) / BYTES_PER_EVENT);
+        let decoder = self.format.decoder;
+        DecodedBlock { decoder, builder, bytes: 0, line_breaks: 0, records: 0, damaged: Vec::new() }
+    }
+
+    /// Deals with the first of `lines`, and returns its length unless it is held back.
+    fn decode_line(
+        &self,
+        parser: &mut Parser,
+        lines: &[u8],
+        decoded: &mut DecodedBlock,
+    ) -> Option<usize> {
+        // The records before the first response tell when and where the session began.
+        if self.detail == Detail::Totals
+            && decoded.builder.has_response
+            && let Some(words) = decoded.decoder.prefilter_words()
+            && let Some(length) = parser.unmarked_line(lines, words)
+        {
+            decoded.records += 1;
+            return Some(length);
+        }
+        if let Some(length) = records::read_clean_line(parser, lines, decoded) {
+            return Some(length);
+        }
+        self.repair_line(parser, lines, decoded)
+    }
+
+    /// Reads what it can of the first of `lines`, and returns its length unless it is held back.
+    fn repair_line(
+        &self,
+        parser: &mut Parser,
+        lines: &[u8],
+        decoded: &mut DecodedBlock,
+    ) -> Option<usize> {
+        let line = match memchr::memchr(b'\n', lines) {
+            Some(end) => &lines[..=end],
+            None if self.holds_back && !records::is_whole(lines) => return None,
+            None => lines,
+        };
+        if let Err(damage) = records::read_line(parser, line, decoded) {
+            decoded.damaged.push((decoded.line_breaks + 1, damage));
+        }
+        Some(line.len())
+    }
+}

@@ -1,0 +1,171 @@
+//! Reads a session's logs, once or as they grow.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::cursor::Freshness;
+use super::input_report::input_report;
+use super::session::ReadSession;
+use super::sessions::FoldedSession;
+use super::settings::ReadSettings;
+use super::state::{ReadState, Refresh};
+use crate::format::Format;
+use crate::input::blocks::Block;
+use crate::input::decompress::ByteStream;
+use crate::input::error::{ReadError, ReadFailure};
+use crate::input::store::definition::Records;
+use crate::input::store::document::records_of_stream;
+use crate::input::store::location::{Location, STDIN};
+use crate::input::store::stamp::Stamp;
+use crate::metric::log_info::LogInfo;
+use crate::model::host::HostRules;
+use crate::report::input::InputReport;
+use crate::session::keep::{Keep, NoHistory};
+
+/// `H` is how much of the past is kept: see [`Keep`].
+pub struct Reader<H = NoHistory> {
+    /// The file may be changed if it has moved, and the session to pick another in the same file.
+    pub location: Location,
+    pub settings: ReadSettings,
+    pub state: ReadState<H>,
+    /// A log was rewritten, and everything has been read again, since this was last cleared.
+    pub has_restarted: bool,
+}
+
+impl<H: Keep> Reader<H> {
+    /// A reader that has read nothing yet.
+    pub fn new(location: Location, settings: ReadSettings) -> Self {
+        Self { location, settings, state: ReadState::default(), has_restarted: false }
+    }
+
+    /// Reads a log, or standard input, to its end.
+    pub fn open(location: Location, settings: ReadSettings) -> Result<Self, ReadError> {
+        let mut reader = Self::new(location, settings);
+        if reader.location.is_stdin() {
+            reader.read_stream(Box::new(std::io::stdin()))?;
+        } else {
+            reader.refresh(None)?;
+        }
+        Ok(reader)
+    }
+
+    /// Reads a log that is in no file, to its end.
+    pub fn of_stream(stream: ByteStream, settings: ReadSettings) -> Result<Self, ReadError> {
+        let mut reader = Self::new(Location::of_file(STDIN), settings);
+        reader.read_stream(stream)?;
+        Ok(reader)
+    }
+
+    fn read_stream(&mut self, stream: ByteStream) -> Result<(), ReadError> {
+        let records = records_of_stream(stream, self.settings.strategy);
+        self.read_records(records.map_err(|failure| self.error(failure))?)
+    }
+
+    /// Reads on in a live stream, and takes what it has read out of `unread`. Returns whether there
+    /// was anything.
+    pub fn feed(&mut self, unread: &mut Vec<u8>) -> Result<bool, ReadError> {
+        let offset_before = self.state.main.offset;
+        let blocks = Box::new(std::iter::once(Ok(Block::Owned(unread.clone()))));
+        // One block is read on this thread, whatever its length.
+        let outcome = self.read_records(Records { blocks, resumable_length: Some(0) });
+        let taken = (self.state.main.offset - offset_before) as usize;
+        unread.drain(..taken);
+        outcome?;
+        Ok(taken > 0)
+    }
+
+    fn read_records(&mut self, records: Records) -> Result<(), ReadError> {
+        let refresh =
+            Refresh { location: &self.location, settings: &self.settings, deadline: None };
+        let outcome = self.state.read_main(records, &refresh);
+        outcome.map_err(|failure| self.error(failure))
+    }
+
+    /// Reads what has been appended, or everything again if a log was rewritten. Stops early at
+    /// `deadline`. Returns whether any log had changed.
+    pub fn refresh(&mut self, deadline: Option<Instant>) -> Result<bool, ReadError> {
+        let freshness = self.catch_up(deadline)?;
+        if freshness == Freshness::Rewritten {
+            self.state = ReadState::default();
+            self.has_restarted = true;
+            self.catch_up(deadline)?;
+        }
+        Ok(freshness != Freshness::Unchanged)
+    }
+
+    fn catch_up(&mut self, deadline: Option<Instant>) -> Result<Freshness, ReadError> {
+        let refresh = Refresh { location: &self.location, settings: &self.settings, deadline };
+        let outcome = self.state.catch_up(&refresh);
+        outcome.map_err(|failure| self.error(failure))
+    }
+
+    fn error(&self, failure: ReadFailure) -> ReadError {
+        let path = (!self.location.is_stdin()).then(|| self.location.path.clone());
+        ReadError { path, failure }
+    }
+
+    /// The session that the location names, or else the log's latest.
+    pub fn session(&self) -> Result<ReadSession<'_, H>, ReadError> {
+        match self.state.sessions.select(self.location.session.as_deref()) {
+            Ok(folded) => Ok(self.with_log_info(folded)),
+            Err(failure) => Err(self.error(failure)),
+        }
+    }
+
+    /// Every session in the log.
+    pub fn sessions(&self) -> impl ExactSizeIterator<Item = ReadSession<'_, H>> {
+        self.state.sessions.list.iter().map(|folded| self.with_log_info(folded))
+    }
+
+    fn with_log_info<'a>(&'a self, folded: &'a FoldedSession<H>) -> ReadSession<'a, H> {
+        let format = self.format();
+        let mut unreadable = 0;
+        for cursor in self.state.cursors() {
+            unreadable += cursor.warned.count;
+            if cursor.failure.is_some() {
+                unreadable += 1;
+            }
+        }
+        let log = LogInfo {
+            path: self.path(),
+            format: format.map_or("", |format| format.name),
+            host: format.map_or(HostRules::NEVER_COMPACTS, |format| {
+                (format.host_rules)(&self.settings.env)
+            }),
+            fold: &self.settings.fold,
+            input: self.input(),
+            unreadable,
+            is_partial: self.is_partial(),
+        };
+        ReadSession { profile: &folded.profile, history: &folded.history, log }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.location.path
+    }
+
+    /// `None` until a record has shown it.
+    pub fn format(&self) -> Option<&'static Format> {
+        self.state.format()
+    }
+
+    /// What has been read, with a warning for all that could not be.
+    pub fn input(&self) -> InputReport {
+        let paths = std::iter::once(self.path()).chain(self.subagent_paths());
+        input_report(paths.zip(self.state.cursors()))
+    }
+
+    pub fn subagent_paths(&self) -> impl Iterator<Item = &Path> {
+        self.state.subagent_files.keys().map(PathBuf::as_path)
+    }
+
+    /// The session's own log, as it was when the last read of it began.
+    pub fn stamp(&self) -> Option<Stamp> {
+        self.state.main.last_read.map(|read| read.stamp)
+    }
+
+    /// Whether the last read stopped at its deadline.
+    pub fn is_partial(&self) -> bool {
+        self.state.cursors().any(|cursor| cursor.is_partial)
+    }
+}

@@ -1,0 +1,217 @@
+//! Everything that has been learnt from a session's logs, and the steps that add to it.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use super::cursor::{Cursor, Freshness};
+use super::detect::detect_format;
+use super::pass::{Pass, is_past};
+use super::sessions::FoldedSessions;
+use super::settings::ReadSettings;
+use super::stores;
+use super::subagent_owners::SubagentOwners;
+use crate::format::{self, Format, SubagentFile};
+use crate::input::error::ReadFailure;
+use crate::input::store::definition::Records;
+use crate::input::store::location::Location;
+use crate::input::store::stamp::Stamp;
+use crate::model::collections::Name;
+use crate::model::event::{Event, Fact};
+use crate::model::id::Digest;
+use crate::session::keep::Keep;
+use crate::sys::atomic_file::folder_of;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct ReadState<H> {
+    /// The name of the format, once a record has shown it.
+    format: Option<Name>,
+    pub(super) sessions: FoldedSessions<H>,
+    pub(super) main: Cursor,
+    pub(super) subagent_files: BTreeMap<PathBuf, Cursor>,
+    owners: SubagentOwners,
+}
+
+/// What one refresh is to read, and until when.
+pub(super) struct Refresh<'a> {
+    pub location: &'a Location,
+    pub settings: &'a ReadSettings,
+    pub deadline: Option<Instant>,
+}
+
+impl Refresh<'_> {
+    /// A read stops at the deadline only if a later one can resume.
+    fn pass<'a>(
+        &'a self,
+        format: &'static Format,
+        subagent: Option<&'a Name>,
+        resumable_length: Option<u64>,
+    ) -> Pass<'a> {
+        let deadline = if resumable_length.is_some() { self.deadline } else { None };
+        let expected = resumable_length.unwrap_or(u64::MAX);
+        Pass { settings: self.settings, format, subagent, expected, deadline }
+    }
+}
+
+impl<H: Keep> ReadState<H> {
+    pub(super) fn format(&self) -> Option<&'static Format> {
+        format::named(self.format.as_deref()?)
+    }
+
+    pub(super) fn cursors(&self) -> impl Iterator<Item = &Cursor> {
+        std::iter::once(&self.main).chain(self.subagent_files.values())
+    }
+
+    pub(super) fn bytes_read(&self) -> u64 {
+        self.cursors().map(|cursor| cursor.offset).sum()
+    }
+
+    /// Reads what has been appended to any of the logs. If one was rewritten, stops and says so:
+    /// the state then no longer holds.
+    pub(super) fn catch_up(&mut self, refresh: &Refresh<'_>) -> Result<Freshness, ReadFailure> {
+        let bytes_before = self.bytes_read();
+        let mut freshness = self.catch_up_with_main(refresh)?;
+        if freshness == Freshness::Rewritten {
+            return Ok(freshness);
+        }
+        let Some(format) = self.format() else { return Ok(freshness) };
+        let files = self.find_subagent_files(format, refresh);
+        let is_listed = |path: &PathBuf| files.binary_search_by(|file| file.path.cmp(path)).is_ok();
+        if !self.subagent_files.keys().all(is_listed) {
+            return Ok(Freshness::Rewritten);
+        }
+        for file in &files {
+            // Each refresh reads something, so that a series of short ones gets to the end.
+            if is_past(refresh.deadline) && self.bytes_read() > bytes_before {
+                self.main.is_partial = true;
+                break;
+            }
+            match self.catch_up_with_subagent(file, format, refresh) {
+                Freshness::Unchanged => {}
+                Freshness::Appended => freshness = Freshness::Appended,
+                Freshness::Rewritten => return Ok(Freshness::Rewritten),
+            }
+        }
+        Ok(freshness)
+    }
+
+    fn catch_up_with_main(&mut self, refresh: &Refresh<'_>) -> Result<Freshness, ReadFailure> {
+        let (store, log) = stores::open(refresh.location)?;
+        let freshness = self.main.freshness(store, &log)?;
+        if freshness == Freshness::Appended {
+            let records = store.records_since(&log, self.main.offset, refresh.settings.strategy)?;
+            self.read_main(records, refresh)?;
+            self.main.finish(store, &log, refresh.settings.follows)?;
+        }
+        Ok(freshness)
+    }
+
+    /// Folds more records of the session's own log. A failure after some records is only a warning.
+    pub(super) fn read_main(
+        &mut self,
+        records: Records,
+        refresh: &Refresh<'_>,
+    ) -> Result<(), ReadFailure> {
+        let settings = refresh.settings;
+        let (format, blocks) = match self.format().or(settings.format) {
+            Some(format) => (format, records.blocks),
+            None => detect_format(records.blocks, settings.follows)?,
+        };
+        self.format = Some(format.name.into());
+        if self.main.offset == 0
+            && let Some(project) = format.layout.project_beside(&refresh.location.path)
+        {
+            let cwd = Event::Fact(Box::new(Fact::Cwd(project.into())));
+            self.sessions.apply(&[cwd], None, format.decoder.dialect(), &settings.fold);
+        }
+
+        let pass = refresh.pass(format, None, records.resumable_length);
+        let outcome = pass.run(blocks, &mut self.main, &mut self.sessions);
+        let has_records = self.main.records > 0;
+        if let Err(error) = outcome {
+            let is_compression_bomb = error.kind() == io::ErrorKind::QuotaExceeded;
+            if is_compression_bomb || !has_records {
+                return Err(error.into());
+            }
+        }
+        match self.main.damaged.first.first() {
+            Some(&(line, damage)) if !has_records => Err(ReadFailure::only_damage(line, damage)),
+            _ => Ok(()),
+        }
+    }
+
+    /// A subagent's file that cannot be read is a warning, and never ends the run.
+    fn catch_up_with_subagent(
+        &mut self,
+        file: &SubagentFile,
+        format: &'static Format,
+        refresh: &Refresh<'_>,
+    ) -> Freshness {
+        let cursor = self.subagent_files.entry(file.path.clone()).or_default();
+        let failure_before = cursor.failure.clone();
+        match read_subagent(file, format, refresh, cursor, &mut self.sessions) {
+            Ok(freshness) => freshness,
+            Err(failure) => {
+                cursor.failure = Some(failure.to_string());
+                let is_news = cursor.failure != failure_before;
+                if is_news { Freshness::Appended } else { Freshness::Unchanged }
+            }
+        }
+    }
+
+    /// The files of the session's subagents, sorted by path.
+    fn find_subagent_files(&mut self, format: &Format, refresh: &Refresh<'_>) -> Vec<SubagentFile> {
+        let path = &refresh.location.path;
+        let mut files = format.layout.subagent_files(path);
+        if !format.layout.is_subagent_file(path) {
+            let shared = match &refresh.settings.subagent_folders {
+                Some(folders) => folders.list(folder_of(path), format),
+                None => self.owners.list(folder_of(path), format).into(),
+            };
+            let first = self.sessions.list.first();
+            let logged_id = first.and_then(|folded| folded.profile.session.facts.id.as_deref());
+            let id_in_name = path.file_stem().and_then(|stem| stem.to_str());
+            for id in [logged_id, id_in_name].into_iter().flatten() {
+                if let Some(owned) = shared.get(&Digest::of(id)) {
+                    files.extend_from_slice(owned);
+                }
+            }
+        }
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files.dedup_by(|a, b| a.path == b.path);
+        files
+    }
+}
+
+fn read_subagent<H: Keep>(
+    file: &SubagentFile,
+    format: &'static Format,
+    refresh: &Refresh<'_>,
+    cursor: &mut Cursor,
+    sessions: &mut FoldedSessions<H>,
+) -> Result<Freshness, ReadFailure> {
+    // A session can have hundreds of these, so one that looks the same is not even opened.
+    if cursor.is_current(Stamp::of(&file.path.metadata()?)) {
+        return Ok(Freshness::Unchanged);
+    }
+    let (store, log) = stores::open(&Location::of_file(&file.path))?;
+    let freshness = cursor.freshness(store, &log)?;
+    if freshness != Freshness::Appended {
+        return Ok(freshness);
+    }
+    let records = store.records_since(&log, cursor.offset, refresh.settings.strategy)?;
+    let mut pass = refresh.pass(format, Some(&file.agent), records.resumable_length);
+    // Most of these files are short, compressed or not, and too many to start threads for each.
+    pass.expected = log.metadata.len().saturating_sub(cursor.offset);
+    pass.run(records.blocks, cursor, sessions)?;
+    cursor.finish(store, &log, refresh.settings.follows)?;
+    if let Some(label) = format.layout.subagent_label(&file.path)
+        && let Some(folded) = sessions.list.first_mut()
+    {
+        folded.profile.session.subagents.labels.insert(file.agent.clone(), label.into());
+    }
+    Ok(freshness)
+}

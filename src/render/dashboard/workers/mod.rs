@@ -1,0 +1,5 @@
+//! The two threads that read logs for the dashboard. Each ends when nobody listens any more.
+
+pub mod list;
+pub mod session;
+pub mod setup;

@@ -1,0 +1,148 @@
+//! What fills the context, and what each item has cost.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::cache::MissCause;
+use super::context::{Amount, CompactionReport, Part};
+use super::health::NoiseKind;
+use super::schema_version::SchemaVersion;
+use super::stats::SessionInfo;
+use crate::model::collections::Name;
+use crate::model::source::ItemSource;
+use crate::model::units::{Tokens, Usd};
+
+/// The output of `ctxrot explain --json`.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Explanation {
+    pub schema_version: SchemaVersion,
+    pub session: SessionInfo,
+    /// The turn of the main thread that `context` and `items` are as of.
+    pub turn: u64,
+    pub context: ContextAt,
+    /// Over the whole session.
+    pub cost: CostSplit,
+    /// How many items there are, of which `items` may be only the first.
+    pub item_count: usize,
+    pub items: Vec<ItemRow>,
+    /// With `--by`: all items, grouped.
+    pub groups: Option<Vec<Group>>,
+    pub phases: Vec<PhaseRow>,
+    /// The turns in which the context grew most.
+    pub jumps: Vec<Jump>,
+    pub costliest_turns: Vec<CostlyTurn>,
+    /// The parts of the current `startup`, where the log has the definitions.
+    pub startup: Vec<Part>,
+    pub compactions: Vec<CompactionEffect>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ContextAt {
+    pub tokens: Option<Tokens>,
+    pub provisional: bool,
+}
+
+/// The parts add up to the total.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct CostSplit {
+    pub total_usd: Option<Usd>,
+    pub lower_bound: bool,
+    /// Carrying the main thread's items, those that have left included.
+    pub items_usd: Option<Usd>,
+    /// The main thread's output.
+    pub output_usd: Option<Usd>,
+    pub subagents_usd: Option<Usd>,
+    /// Advisors, web searches, and costs that the log does not itemise.
+    pub other_usd: Option<Usd>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Jump {
+    pub turn: u64,
+    pub line: u64,
+    pub growth_tokens: i64,
+    /// The largest item that entered.
+    pub cause: Option<ItemRow>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct CostlyTurn {
+    pub turn: u64,
+    pub line: u64,
+    pub context_tokens: Tokens,
+    pub output_tokens: Tokens,
+    pub cost_usd: Usd,
+    /// The cause, if it missed the cache.
+    pub cache_miss: Option<MissCause>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ItemRow {
+    pub line: u64,
+    pub source: ItemSource,
+    /// The tool and its target, or what else the item is.
+    pub label: String,
+    pub tool: Option<Name>,
+    /// The file that was read or changed, from the session's folder if it is in it.
+    pub file: Option<String>,
+    /// Its place in `phases`, from 0.
+    pub phase: usize,
+    pub tokens: Tokens,
+    pub bytes: u32,
+    pub turns_carried: u64,
+    /// Its share of the input-side cost of those turns.
+    pub cost_usd: Option<Usd>,
+    pub in_context: bool,
+    pub noise: Option<NoiseKind>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Group {
+    pub name: String,
+    #[serde(flatten)]
+    pub amount: Amount,
+}
+
+/// A named stage, or else the stretch from one human prompt to the next. Turns and cost include
+/// the subagents that ran meanwhile.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct PhaseRow {
+    pub name: String,
+    pub line: u64,
+    pub turns: u64,
+    pub first_tokens: Tokens,
+    pub last_tokens: Tokens,
+    pub peak_tokens: Tokens,
+    pub growth_tokens: i64,
+    /// The part of `first_tokens` that earlier phases added.
+    pub inherited_tokens: Tokens,
+    pub cost_usd: Option<Usd>,
+    /// What it cost to carry earlier phases' items through this one.
+    pub inherited_cost_usd: Option<Usd>,
+    /// Its fraction of the session's cost.
+    pub share: Option<f64>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "CompactionStory")]
+pub struct CompactionEffect {
+    #[serde(flatten)]
+    pub compaction: CompactionReport,
+    /// Largest first, without `startup`, which comes back.
+    pub dropped: Vec<Dropped>,
+    /// Files that were dropped, and read again within 20 turns.
+    pub reread: Vec<Reread>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Dropped {
+    pub source: ItemSource,
+    pub tokens: Tokens,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Reread {
+    pub file: String,
+    pub line: u64,
+    pub tokens: Tokens,
+}

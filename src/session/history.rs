@@ -1,0 +1,211 @@
+//! The main thread's whole past: every turn, phase and item, for the commands that look back.
+
+use super::change::Change;
+use super::context::Context;
+use super::item::{Departure, Item, OpenCall};
+use super::state::Session;
+use super::turn::Turn;
+use crate::model::collections::{Map, Name};
+use crate::model::content::{ContentKind, ToolCall};
+use crate::model::event::Event;
+use crate::model::id::{Digest, Serial};
+use crate::model::paths;
+use crate::model::time::Time;
+
+#[derive(Debug, Default)]
+pub struct History {
+    /// Turn `n` is at index `n - 1`.
+    pub turns: Vec<PastTurn>,
+    pub phases: Vec<Phase>,
+    departed: Vec<Departure>,
+    labels: Map<Serial, Label>,
+    /// The tools that the next turn has already called.
+    next_turn_tools: Vec<Name>,
+}
+
+/// A turn, with what happened around it.
+#[derive(Debug)]
+pub struct PastTurn {
+    pub turn: Turn,
+    /// An index into the phases.
+    pub phase: usize,
+    /// The tools that the turn called.
+    pub tools: Vec<Name>,
+    /// Something that the model did not write has followed the turn.
+    pub is_answered: bool,
+}
+
+/// A stage that the log names or, in a log that names none, the work on one prompt.
+#[derive(Debug)]
+pub struct Phase {
+    pub name: String,
+    pub line: u64,
+    pub started: Option<Time>,
+    /// Items from this one on were added in the phase, or later.
+    pub first_item: Serial,
+}
+
+/// What an item is about.
+#[derive(Clone, Debug, Default)]
+pub struct Label {
+    /// A tool's target, or a prompt's opening.
+    pub text: Box<str>,
+    /// The file that was read or changed, resolved.
+    pub file: Option<Box<str>>,
+    /// Set for a long prompt.
+    pub prompt_hash: Option<Digest>,
+}
+
+/// An item's time in context: from the turn after `item.turn` to `last_turn`.
+#[derive(Clone, Copy)]
+pub struct ItemSpan<'a> {
+    pub item: &'a Item,
+    pub last_turn: u64,
+}
+
+impl ItemSpan<'_> {
+    pub fn is_carried_by(&self, turn: u64) -> bool {
+        self.item.turn < turn && turn <= self.last_turn
+    }
+
+    pub fn was_ever_carried(&self) -> bool {
+        self.item.turn < self.last_turn
+    }
+}
+
+impl History {
+    /// The turn with this number, counted from 1.
+    pub fn turn(&self, number: u64) -> Option<&Turn> {
+        let past = self.turns.get(number.checked_sub(1)? as usize)?;
+        Some(&past.turn)
+    }
+
+    pub fn main_turns(&self) -> impl Iterator<Item = &Turn> + Clone {
+        self.turns.iter().map(|past| &past.turn)
+    }
+
+    pub fn label(&self, item: &Item) -> Option<&Label> {
+        self.labels.get(&item.serial)
+    }
+
+    /// The index of the phase that added `item`.
+    pub fn phase_of(&self, item: &Item) -> usize {
+        self.phases.partition_point(|phase| phase.first_item <= item.serial).saturating_sub(1)
+    }
+
+    /// The items that have left and those still in `context`, in the order of the log. An item that
+    /// left in parts is here once for each part.
+    pub fn spans<'a>(&'a self, context: &'a Context) -> Vec<ItemSpan<'a>> {
+        let mut spans = Vec::with_capacity(self.departed.len() + context.items.len());
+        for Departure { item, last_turn } in &self.departed {
+            spans.push(ItemSpan { item, last_turn: *last_turn });
+        }
+        for item in &context.items {
+            spans.push(ItemSpan { item, last_turn: self.turns.len() as u64 });
+        }
+        spans.sort_by_key(|span| span.item.serial);
+        spans
+    }
+
+    /// `change` is one that `event` has just made to `session`.
+    pub(super) fn add(&mut self, change: &Change, event: &Event, session: &Session) {
+        match change {
+            Change::Turn { .. } => self.add_turn(session),
+            Change::Amended { turn, .. } => {
+                if let Some(amended) = session.recent_turn(*turn) {
+                    self.turns[*turn as usize - 1].turn.clone_from(amended);
+                }
+            }
+            Change::Added { turn, answered } => {
+                if let Event::Content(content) = event {
+                    self.add_item(&content.kind, *turn, answered.as_ref(), session);
+                }
+            }
+            Change::Left(departure) => self.departed.push(departure.clone()),
+            Change::Epoch | Change::ResponseOpened | Change::ResponseLine(_) => {}
+        }
+    }
+
+    fn add_turn(&mut self, session: &Session) {
+        let Some(turn) = session.last_turn() else { return };
+        self.update_phase(session, None, session.context.next_serial());
+        let tools = std::mem::take(&mut self.next_turn_tools);
+        let phase = self.phases.len() - 1;
+        self.turns.push(PastTurn { turn: turn.clone(), phase, tools, is_answered: false });
+    }
+
+    fn add_item(
+        &mut self,
+        kind: &ContentKind,
+        turn: u64,
+        answered: Option<&OpenCall>,
+        session: &Session,
+    ) {
+        let Some(item) = session.context.all().next_back() else { return };
+        let mut prompt = None;
+        match kind {
+            ContentKind::Prompt { opening, hash } => {
+                prompt = Some(&**opening);
+                let label = Label { text: opening.clone(), file: None, prompt_hash: *hash };
+                self.labels.insert(item.serial, label);
+            }
+            ContentKind::ToolCall(call) => {
+                self.tools_of(turn).push(call.tool.clone());
+                self.labels.insert(item.serial, label_of_call(call, session));
+            }
+            _ => {
+                if let Some(label) = answered.and_then(|call| self.labels.get(&call.serial)) {
+                    self.labels.insert(item.serial, label.clone());
+                }
+            }
+        }
+        self.update_phase(session, prompt, item.serial);
+        if let Some(last) = self.turns.last_mut()
+            && !item.source.is_model_output()
+        {
+            last.is_answered = true;
+        }
+    }
+
+    fn tools_of(&mut self, turn: u64) -> &mut Vec<Name> {
+        match self.turns.last_mut() {
+            Some(last) if last.turn.number == turn => &mut last.tools,
+            _ => &mut self.next_turn_tools,
+        }
+    }
+
+    /// Opens a phase where the log names a new one or, in a log that names none, at a prompt.
+    fn update_phase(&mut self, session: &Session, prompt: Option<&str>, mut first_item: Serial) {
+        let current = self.phases.last();
+        let name = if let Some(named) = session.facts.phase.as_deref() {
+            if current.is_some_and(|phase| phase.name == named) {
+                return;
+            }
+            named
+        } else if let Some(prompt) = prompt {
+            prompt
+        } else if current.is_none() {
+            "(start)"
+        } else {
+            return;
+        };
+        // A phase that had no turn is a part of the next.
+        let had_turn = self.turns.last().is_some_and(|last| last.phase + 1 == self.phases.len());
+        if !had_turn && let Some(unused) = self.phases.pop() {
+            first_item = unused.first_item;
+        }
+        let record = session.record();
+        let name = name.to_owned();
+        self.phases.push(Phase { name, line: record.line, started: record.time, first_item });
+    }
+}
+
+fn label_of_call(call: &ToolCall, session: &Session) -> Label {
+    let file = match call.file() {
+        Some(file) if session.facts.first_cwd.is_some() => {
+            Some(paths::resolve(&session.directory_of(call), file).into())
+        }
+        file => file.map(Into::into),
+    };
+    Label { text: call.target.clone(), file, prompt_hash: None }
+}
