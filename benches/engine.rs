@@ -14,8 +14,8 @@ fn main() {
     let folder = tempfile::tempdir().unwrap();
     let mut group = criterion.benchmark_group("engine");
     for steps in [1_000, 10_000] {
-        let (path, text) =
-            (folder.path().join(format!("{steps}.jsonl")), Log::varied(1, steps).text());
+        let path = folder.path().join(format!("{steps}.jsonl"));
+        let text = Log::varied(1, steps).text();
         std::fs::write(&path, &text).unwrap();
         group.throughput(Throughput::Bytes(text.len() as u64));
         group.bench_function(BenchmarkId::new("open", steps), |bencher| {

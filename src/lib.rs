@@ -6,6 +6,7 @@
 //! let mut transcript = ctxrot::Transcript::follow("testdata/checkout.jsonl")?;
 //! let report = transcript.report()?;
 //! assert!(report.turns() > 0 && report.cost_usd() > Some(0.0));
+//! println!("{}", report.advice().reason());
 //!
 //! // Everything else is in the JSON, which is that of `ctxrot stats --json`.
 //! let json = serde_json::to_value(&report).unwrap();
@@ -17,6 +18,8 @@
 //! }
 //! # Ok::<(), ctxrot::Error>(())
 //! ```
+//!
+//! [`Options`] sets the prices and the clock, and [`Error::kind`] says why a read failed.
 
 mod across;
 mod api;
@@ -52,6 +55,11 @@ pub use crate::error::{Error, ErrorKind};
 pub fn run_command_line() -> std::process::ExitCode {
     cli::run::main()
 }
+
+/// Runs the examples in the library's guide as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryGuide;
 
 #[cfg(test)]
 fn quick_and_seeded() -> proptest::test_runner::Config {

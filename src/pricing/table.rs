@@ -86,6 +86,8 @@ fn toml_rows(text: &str) -> anyhow::Result<Vec<(String, ModelPrice)>> {
     Ok(file.models.into_iter().collect())
 }
 
+/// A shortcut that parses only the model's own line of the table, since parsing them all slows a
+/// short run. `benches/shortcuts.py` measures the gain.
 fn built_in(model: &str) -> Option<ModelPrice> {
     let start = BUILT_IN.find(&format!("\n\"{model}\" = "))?;
     let row = BUILT_IN[start + 1..].lines().next()?;

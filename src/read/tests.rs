@@ -113,7 +113,8 @@ fn reports(reader: &Reader) -> Vec<Value> {
 fn totals(reader: &Reader) -> Vec<Value> {
     let mut totals = Vec::new();
     for report in reports(reader) {
-        let (session, cost) = (&report["session"], &report["cost"]);
+        let session = &report["session"];
+        let cost = &report["cost"];
         let who = json!([session["id"], session["cwd"], session["started_at"]]);
         let spent = json!([report["usage"], cost["total_usd"], cost["lower_bound"]]);
         totals.push(json!([who, spent, report["input"]["warnings"]]));

@@ -62,6 +62,7 @@ impl Env {
 }
 
 /// A shortcut: `TimeZone::system` first lists the whole zone database, which slows a short run.
+/// `benches/shortcuts.py` measures the gain.
 fn linked_zone(link: &Path) -> Option<TimeZone> {
     let target = link.read_link().ok()?;
     let (_, name) = target.to_str()?.rsplit_once("zoneinfo/")?;
@@ -75,7 +76,8 @@ mod tests {
     #[test]
     fn a_linked_zone_has_the_name_and_the_offset_of_its_target() {
         let folder = tempfile::tempdir().unwrap();
-        let (target, link) = (folder.path().join("zoneinfo/Far/East"), folder.path().join("link"));
+        let target = folder.path().join("zoneinfo/Far/East");
+        let link = folder.path().join("link");
         std::fs::create_dir_all(target.parent().unwrap()).unwrap();
         std::os::unix::fs::symlink(&target, &link).unwrap();
         assert!(linked_zone(&link).is_none());

@@ -18,9 +18,9 @@ fn two_projects() -> Home {
     let mut shop = session("shop-1", "/home/ada/shop", 0);
     home.install(shop.prompt("Fix the total.").reply(100_000));
     (shop.session, shop.cwd) = ("shop-2".into(), "/home/ada/shop-fork".into());
-    shop.records.iter_mut().for_each(|record| {
+    for record in &mut shop.records {
         (record["sessionId"], record["cwd"]) = (json!("shop-2"), json!("/home/ada/shop-fork"));
-    });
+    }
     home.install(shop.reply(100_000));
     home.install(session("api-1", "/home/ada/api", -11).prompt("Add a route.").reply(200_000));
     home
@@ -74,7 +74,8 @@ fn a_bad_file_is_a_warning_and_a_stray_subagent_still_counts() {
 
 #[test]
 fn waste_is_priced_from_when_it_became_waste() {
-    let (home, mut log) = (Home::new(), Log::default());
+    let home = Home::new();
+    let mut log = Log::default();
     log.bash(10_000, "make", text_of(9900));
     for _ in 0..7 {
         log.turn(20_000, 0, json!([]));
@@ -126,7 +127,8 @@ fn the_budget_shows_in_stats_and_can_fail_a_check() {
 
 #[test]
 fn continuity_taxes_all_but_the_smallest_copy_and_not_a_forks() {
-    let (home, rules) = (Home::new(), text_of(112));
+    let home = Home::new();
+    let rules = text_of(112);
     for (id, tokens, prompt) in [
         ("a", 1000, rules.clone()),
         ("b", 2000, rules.to_uppercase()),
@@ -195,10 +197,8 @@ fn continuity_keeps_projects_apart_and_names_what_it_cannot_read() {
 
 #[test]
 fn usage_names_a_cut_record_though_it_holds_no_usage() {
-    let (home, log) = (
-        Home::new(),
-        Log::default().reply(900).prompt("Go on.").prompt("And on.").replies(2).text(),
-    );
+    let home = Home::new();
+    let log = Log::default().reply(900).prompt("Go on.").prompt("And on.").replies(2).text();
     let mut lines: Vec<_> = log.lines().collect();
     lines[1] = &lines[1][..=lines[1].len() - 2];
     home.write(".claude/projects/shop/a.jsonl", lines.join("\n"));

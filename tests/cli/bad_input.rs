@@ -28,7 +28,9 @@ fn every_way_of_saving_gives_the_same_report() {
         format!("\u{feff}{text}").encode_utf16().flat_map(order).collect::<Vec<_>>()
     };
     let mut sorted = log.clone();
-    sorted.records.iter_mut().for_each(Value::sort_all_objects);
+    for record in &mut sorted.records {
+        record.sort_all_objects();
+    }
     let (first_half, second_half) = text.as_bytes().split_at(text.len() / 2);
     let variants = [
         ("bom and crlf", format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes()),

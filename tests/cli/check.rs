@@ -4,7 +4,8 @@ use crate::support::{Home, Log, assert_has, sample};
 
 #[test]
 fn each_limit_passes_and_fails() {
-    let (home, path) = (Home::new(), sample("checkout.jsonl"));
+    let home = Home::new();
+    let path = sample("checkout.jsonl");
     for (flag, within, crossed) in [
         ("--max-cost", "6", "5"),
         ("--max-context", "200k", "100k"),

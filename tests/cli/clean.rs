@@ -44,10 +44,8 @@ fn the_copy_has_a_new_id_placeholders_and_the_lines_that_cannot_be_parsed() {
     append(&path, b"{\"cut\":\"\xff");
     let usage = home.json(&["usage"])["totals"].take();
     let plan = home.json(&["clean", SESSION, "--write", "--keep", "images"]);
-    let (id, copy) = (
-        plan["copy"]["id"].as_str().unwrap(),
-        std::fs::read(plan["copy"]["path"].as_str().unwrap()).unwrap(),
-    );
+    let id = plan["copy"]["id"].as_str().unwrap();
+    let copy = std::fs::read(plan["copy"]["path"].as_str().unwrap()).unwrap();
     assert_eq!(
         plan["copy"]["resume_command"],
         format!("cd /home/ada/shop && claude --resume {id}")
@@ -99,7 +97,8 @@ proptest! {
 
 #[test]
 fn kept_images_outlive_the_result_around_them() {
-    let (home, mut log) = (Home::new(), Log::default());
+    let home = Home::new();
+    let mut log = Log::default();
     let result = json!([{"type": "text", "text": text_of(3000)}, image(800, 600)]);
     log.tool(1000, "Screenshot", json!({}), result).reply(5000).replies(7);
     let path = home.write("log.jsonl", log.text());
@@ -110,7 +109,8 @@ fn kept_images_outlive_the_result_around_them() {
 
 #[test]
 fn a_result_that_cannot_be_replaced_saves_nothing() {
-    let (home, mut log) = (Home::new(), Log::default());
+    let home = Home::new();
+    let mut log = Log::default();
     let search = json!([
         {"type": "server_tool_use", "id": "s1", "name": "web_search", "input": {}},
         {"type": "web_search_tool_result", "tool_use_id": "s1", "content": text_of(9000)},

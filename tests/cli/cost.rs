@@ -61,8 +61,10 @@ fn an_advisor_is_billed_on_top_and_is_not_context() {
 #[test]
 fn all_four_kinds_of_subagent_count_once() {
     let agent = |name| Log::of_agent(name).prompt("Look around.").reply(8000).clone();
-    let (inline, beside, nested, echoed) =
-        (agent(""), agent("beside"), agent("nested"), agent("echoed"));
+    let inline = agent("");
+    let beside = agent("beside");
+    let nested = agent("nested");
+    let echoed = agent("echoed");
     let mut log = Log { salt: "main".into(), ..Log::default() };
     log.prompt("Go.").reply(40_000).records.extend(inline.records);
     for (name, source) in [("nested", &nested), ("echoed", &echoed)] {

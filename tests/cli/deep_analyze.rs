@@ -95,7 +95,8 @@ fn it_names_the_host_and_the_cost_and_asks() {
     let ask = |answer: &str| {
         run(home.command(&["deep-analyze", "log.jsonl", "--api-base", &server.base()]), answer)
     };
-    let (declined, unanswered) = (ask("n\n"), ask(""));
+    let declined = ask("n\n");
+    let unanswered = ask("");
     assert_says(&declined.err, &format!("Send it to {}? [y/N]", server.host));
     assert_eq!((declined.status, &*declined.out, unanswered.status), (0, "", 2));
     assert_eq!(server.requests().len(), 0);

@@ -27,7 +27,8 @@ fn the_readmes_examples_are_true() {
     assert!(!examples.is_empty());
     for example in examples {
         let mut lines = example.lines().take_while(|line| !line.starts_with("```"));
-        let (home, arguments) = (Home::new(), lines.next().unwrap().split(' ').collect::<Vec<_>>());
+        let home = Home::new();
+        let arguments = lines.next().unwrap().split(' ').collect::<Vec<_>>();
         let mut command = home.command(&arguments);
         command.current_dir(env!("CARGO_MANIFEST_DIR")).env("CTXROT_NOW", "2026-12-01T00:00:00Z");
         let ran = crate::support::run(command, "");

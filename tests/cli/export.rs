@@ -72,7 +72,8 @@ fn prompts_that_were_stored_as_extensions_come_out_whole() {
 
 #[test]
 fn a_subagents_steps_point_at_the_step_that_started_it() {
-    let (home, path) = (Home::new(), sample("checkout.jsonl"));
+    let home = Home::new();
+    let path = sample("checkout.jsonl");
     let trace = lines(&home, &[&path]).remove(0);
     let steps = trace["steps"].as_array().unwrap();
     let parent = steps.iter().find(|step| step["tool_calls"][0]["tool_name"] == "Agent").unwrap();
@@ -92,7 +93,9 @@ fn content_is_warned_of_left_out_or_redacted() {
     );
     for format in ["opentraces", "ctxrot"] {
         let export = |flags: &[&str]| home.run(&[&["export", &path, "-f", format], flags].concat());
-        let (raw, bare, masked) = (export(&[]), export(&["--no-content"]), export(&["--redact"]));
+        let raw = export(&[]);
+        let bare = export(&["--no-content"]);
+        let masked = export(&["--redact"]);
         assert!(raw.out.contains(&secret) && raw.err.matches("warning").count() == 1);
         assert!(!bare.out.contains(&secret) && bare.err.is_empty());
         assert!(
@@ -111,7 +114,9 @@ fn csv_counts_a_forks_copies_once_and_keeps_cells_as_text() {
     let mut log = Log::default();
     home.install(log.prompt("Go.").tool(1000, "=cmd,\"x\"", json!({}), "ok"));
     log.session = "fork".into();
-    log.records.iter_mut().for_each(|record| record["sessionId"] = "fork".into());
+    for record in &mut log.records {
+        record["sessionId"] = "fork".into();
+    }
     home.install(log.reply(2000));
     let csv = home.text(&["export", "--all", "-f", "csv"]);
     assert_eq!(csv.lines().count(), 3, "{csv}");

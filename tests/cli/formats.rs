@@ -30,8 +30,8 @@ fn every_format_gives_the_same_findings() {
     let home = Home::new();
     home.write("project/.project_root", "/home/ada/shop");
     for name in STORIES {
-        let (format, path) =
-            (name.split('.').next().unwrap(), home.write("project/chats/log", story(name)));
+        let format = name.split('.').next().unwrap();
+        let path = home.write("project/chats/log", story(name));
         let cached = if format == "windlass" { 0 } else { 75_000 };
         let has_folder = !matches!(format, "windlass" | "opentraces" | "ctxrot-export");
         let report = home.json(&["stats", &path]);
@@ -58,7 +58,8 @@ fn every_format_gives_the_same_findings() {
 #[test]
 fn every_format_survives_other_ways_of_saving() {
     for name in STORIES {
-        let (text, clean) = (story(name), stats_of(story(name)));
+        let text = story(name);
+        let clean = stats_of(story(name));
         let utf16: Vec<u8> =
             format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         let banner = format!("Last login: Monday\n{text}");

@@ -11,7 +11,8 @@ use crate::support::{Home, Log, Ran, run};
 
 /// Runs the binary after the shell commands `limits`.
 fn limited(home: &Home, limits: &str, arguments: &[&str]) -> Ran {
-    let (plain, mut shell) = (home.command(arguments), Command::new("/bin/sh"));
+    let plain = home.command(arguments);
+    let mut shell = Command::new("/bin/sh");
     shell.args(["-c", &format!("{limits}; exec \"$0\" \"$@\"")]).arg(plain.get_program());
     shell.args(arguments).current_dir(home.path("")).env_clear();
     shell.envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
@@ -54,7 +55,8 @@ fn deep_nesting_is_named_and_a_million_tiny_records_are_read() {
 
 #[test]
 fn a_kill_at_any_moment_leaves_a_whole_file_or_none() {
-    let (home, log) = (Home::new(), Log::varied(1, 400).text());
+    let home = Home::new();
+    let log = Log::varied(1, 400).text();
     let path = home.write("log.jsonl", &log);
     for writer in [&["export"][..], &["clean", "--write"]] {
         home.text(&[writer, &[&path, "-o", writer[0]]].concat());
@@ -107,7 +109,8 @@ fn an_unusable_cache_and_a_symlink_loop_change_no_figure() {
 
 #[test]
 fn a_file_that_is_cut_during_a_read_gives_a_report_or_an_error() {
-    let (home, log) = (Home::new(), Log::varied(1, 400).text().repeat(12));
+    let home = Home::new();
+    let log = Log::varied(1, 400).text().repeat(12);
     assert!(log.len() > 8 << 20, "too small to be mapped");
     for step in 0..8 {
         let path = home.write("log.jsonl", &log);

@@ -9,8 +9,8 @@ use crate::support::{Home, Log, Running, append};
 #[cfg(unix)]
 fn watch_and_statusline_agree_with_stats_after_a_real_writer() {
     let home = Home::new();
-    let (source, path) =
-        (home.write("source", Log::varied(5, 150).text()), home.write("live/log.jsonl", ""));
+    let source = home.write("source", Log::varied(5, 150).text());
+    let path = home.write("live/log.jsonl", "");
     let watch = Running::start(home.command(&["watch", &path, "--json"]));
     let mut writer = Command::new("dd");
     let mut writer = writer
@@ -74,7 +74,8 @@ fn watch_moves_on_to_the_projects_next_session() {
 
 #[test]
 fn an_alert_rings_once_for_each_crossing() {
-    let (home, mut log) = (Home::new(), Log::default());
+    let home = Home::new();
+    let mut log = Log::default();
     let path = home.write("log.jsonl", log.prompt("Go.").reply(10_000).text());
     let watch = Running::start(home.command(&[
         "watch",
@@ -101,7 +102,8 @@ fn an_alert_rings_once_for_each_crossing() {
 
 #[test]
 fn tail_prints_each_turn_once() {
-    let (home, mut log) = (Home::new(), Log::default());
+    let home = Home::new();
+    let mut log = Log::default();
     let path = home.write("log.jsonl", log.prompt("Go.").reply(10_000).reply(20_000).text());
     let tail = Running::start(home.command(&["tail", &path, "-n", "1"]));
     assert_eq!(tail.until(|_| true), ["10:00:20  Opus 4.8          20k   +10k    50%    $0.07"]);

@@ -6,7 +6,8 @@ use crate::support::{Home, Log};
 
 #[test]
 fn the_page_has_no_message_text_unless_asked_and_no_markup_from_the_log() {
-    let (home, mut log) = (Home::new(), Log::default());
+    let home = Home::new();
+    let mut log = Log::default();
     log.prompt("PRIVATE prompt").bash(9000, "PRIVATE command", "PRIVATE output").reply(9200);
     log.tool(9300, "</script><b>", json!({}), "x")
         .read(9400, "/home/ada/notes/<!--.md", 1..=90)

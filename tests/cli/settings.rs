@@ -50,7 +50,8 @@ fn a_bad_setting_is_an_error_that_names_it() {
 
 #[test]
 fn colour_is_off_on_a_pipe_unless_asked_for() {
-    let (home, path) = (Home::new(), crate::support::sample("checkout.jsonl"));
+    let home = Home::new();
+    let path = crate::support::sample("checkout.jsonl");
     assert!(!home.text(&["stats", &path]).contains('\x1b'));
     assert!(home.text(&["stats", &path, "--color", "always"]).contains("\x1b[1m"));
 }

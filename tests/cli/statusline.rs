@@ -129,7 +129,9 @@ fn fifty_runs_at_once_agree() {
     let home = Home::new();
     let path = home.write("log.jsonl", Log::varied(2, 40).text());
     std::thread::scope(|scope| {
-        (0..50).for_each(|_| drop(scope.spawn(|| assert_agrees(&home, &path, &[]))));
+        for _ in 0..50 {
+            scope.spawn(|| assert_agrees(&home, &path, &[]));
+        }
     });
     assert_eq!(home.path(CHECKPOINTS).read_dir().unwrap().count(), 1);
 }

@@ -133,7 +133,8 @@ impl Log {
         input: Value,
         result: impl Into<Value>,
     ) -> &mut Self {
-        let (id, result) = (self.id("toolu"), result.into());
+        let id = self.id("toolu");
+        let result = result.into();
         self.turn(
             context,
             100,
@@ -185,7 +186,8 @@ impl Log {
         let mut log = Self { salt: format!("{seed}x"), ..Self::default() };
         log.prompt("Fix the checkout total.").reply(20_000);
         for _ in 0..steps {
-            let (context, size) = (log.context + random(3000), 20 + random(2500));
+            let context = log.context + random(3000);
+            let size = 20 + random(2500);
             let file =
                 format!("{}/f{}.rs", ["src", "tests", "../api"][random(3) as usize], random(4));
             match random(16) {

@@ -66,7 +66,8 @@ impl Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server =
             Self { host: listener.local_addr().unwrap().to_string(), requests: Arc::default() };
-        let (requests, answers) = (server.requests.clone(), answers.to_vec());
+        let requests = server.requests.clone();
+        let answers = answers.to_vec();
         std::thread::spawn(move || {
             let mut held = Vec::new();
             for (index, mut stream) in listener.incoming().flatten().enumerate() {

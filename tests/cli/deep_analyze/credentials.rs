@@ -42,7 +42,8 @@ fn flags_come_first_then_variables_then_the_env_file() {
 #[test]
 fn the_environments_key_never_goes_to_the_env_files_server() {
     let server = Server::start(&[report()]);
-    let (base, variables) = (format!("API_BASE={}\n", server.base()), [("OPENAI_API_KEY", KEY)]);
+    let base = format!("API_BASE={}\n", server.base());
+    let variables = [("OPENAI_API_KEY", KEY)];
     let ran = run_with(&base, &variables, &[]);
     assert_says(&ran.err, "the key in your environment is not sent");
     run_with(&format!("{base}API_KEY=own"), &variables, &[]);
