@@ -44,8 +44,8 @@ impl Options {
         Self::default()
     }
 
-    /// Puts these prices and windows over the built-in ones, in place of any given before. `text` is
-    /// TOML in the built-in table's format, or LiteLLM's JSON.
+    /// Puts these prices and windows over the built-in ones, in place of any given before. `text`
+    /// is TOML in the built-in table's format, or LiteLLM's JSON.
     pub fn prices(self, text: &str) -> Result<Self, Error> {
         self.with_prices(text, None)
     }
@@ -179,7 +179,8 @@ impl Report {
         self.0.cost.lower_bound
     }
 
-    /// How little of the context is noise. `None` before a first turn, or if the log has no content.
+    /// How little of the context is noise. `None` before a first turn, or if the log has no
+    /// content.
     pub fn grade(&self) -> Option<Grade> {
         Some(match self.0.signal.grade? {
             health::Grade::A => Grade::A,

@@ -1,7 +1,7 @@
 //! How close a week's budget is to running out.
 
 use super::spending::{Spending, SpentSum};
-use crate::metric::outlook::Outlook;
+use crate::metric::expected_spend::ExpectedSpend;
 use crate::model::time::{Period, SECONDS_PER_DAY, SECONDS_PER_HOUR, Time};
 use crate::model::units::Usd;
 use crate::report::budget::{Budget, Risk};
@@ -37,13 +37,13 @@ impl Week {
         Self { allowance, spent }
     }
 
-    /// The risk and the actions are about the session of `outlook`, if there is one.
-    pub fn budget(&self, outlook: Option<&Outlook>) -> Budget {
+    /// The risk and the actions are about the session of `expected_spend`, if there is one.
+    pub fn budget(&self, expected_spend: Option<&ExpectedSpend>) -> Budget {
         let allowed = self.allowance.dollars;
         let spent = self.spent.tally.cost.total();
         let left = allowed - spent;
-        let turns_left = outlook.and_then(|outlook| outlook.turns_left);
-        let noise_ratio = outlook.map_or(0.0, |outlook| outlook.noise_ratio);
+        let turns_left = expected_spend.and_then(|expected_spend| expected_spend.turns_left);
+        let noise_ratio = expected_spend.map_or(0.0, |expected_spend| expected_spend.noise_ratio);
         Budget {
             weekly_usd: allowed,
             week_started_at: self.allowance.started,
@@ -51,8 +51,8 @@ impl Week {
             lower_bound: self.spent.is_lower_bound(),
             left_usd: left,
             risk: risk(left.share_of(allowed), turns_left, noise_ratio),
-            session_id: outlook.map(|outlook| outlook.session_id.clone()),
-            actions: outlook.map(Outlook::savings).unwrap_or_default(),
+            session_id: expected_spend.map(|expected_spend| expected_spend.session_id.clone()),
+            actions: expected_spend.map(ExpectedSpend::savings).unwrap_or_default(),
         }
     }
 }

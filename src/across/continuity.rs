@@ -85,7 +85,15 @@ fn copies_by_subject(sessions: Vec<(Seniority, SessionReads)>) -> Vec<Copies> {
     let mut by_subject = BTreeMap::<ReadSubject, Copies>::new();
     for (seniority, session) in sessions {
         let mut largest = BTreeMap::<ReadSubject, SessionRead>::new();
-        for read in seen.keep_new(seniority, session.reads, |read| read.id) {
+        let session_index = seen.begin_session(seniority);
+        for read in session.reads {
+            // A read without an id cannot be told for a fork's copy.
+            if let Some(id) = read.id {
+                let is_first = seen.add(session_index, id, ());
+                if !is_first {
+                    continue;
+                }
+            }
             if largest.get(&read.subject).is_none_or(|known| read.tokens >= known.tokens) {
                 largest.insert(read.subject.clone(), read);
             }

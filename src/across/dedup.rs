@@ -2,7 +2,10 @@
 //!
 //! A fork, a resumed session or a cleaned copy repeats its parent's records, with the same ids.
 //! Of all the copies of a thing, the fullest is kept, and it belongs to the session that started
-//! first. So the order in which sessions are added changes nothing.
+//! first. So the order in which sessions are added does not change what is kept.
+//!
+//! A caller that writes as it reads cannot wait for that. It adds the oldest session first, and
+//! acts on each first copy.
 
 use std::collections::hash_map::Entry;
 use std::path::PathBuf;
@@ -61,21 +64,24 @@ impl<T> Default for Deduplicator<T> {
 }
 
 impl<T: Copied> Deduplicator<T> {
-    /// Adds the things of one more session, each under its id among all sessions. Returns, for each
-    /// in turn, whether it was the first copy.
-    pub fn add_session(&mut self, seniority: Seniority, things: Vec<(Digest, T)>) -> Vec<bool> {
-        let session = self.sessions.len();
-        self.sessions.push(SessionCopies { seniority, things: Vec::with_capacity(things.len()) });
-        let mut are_first = Vec::with_capacity(things.len());
+    /// Adds the things of one more session, each under its id among all sessions.
+    pub fn add_session(&mut self, seniority: Seniority, things: Vec<(Digest, T)>) {
+        let session = self.begin_session(seniority);
+        self.sessions[session].things.reserve_exact(things.len());
         for (id, thing) in things {
-            let is_first = self.add(session, id, thing);
-            are_first.push(is_first);
+            self.add(session, id, thing);
         }
         self.sessions[session].things.shrink_to_fit();
-        are_first
     }
 
-    fn add(&mut self, session: usize, id: Digest, thing: T) -> bool {
+    /// Returns the new session's index.
+    pub fn begin_session(&mut self, seniority: Seniority) -> usize {
+        self.sessions.push(SessionCopies { seniority, things: Vec::new() });
+        self.sessions.len() - 1
+    }
+
+    /// Adds one thing of `session`, and returns whether this is its first copy.
+    pub fn add(&mut self, session: usize, id: Digest, thing: T) -> bool {
         let place = match self.places.entry(id) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(vacant) => {
@@ -101,28 +107,6 @@ impl<T: Copied> Deduplicator<T> {
     pub fn distinct(&self) -> impl Iterator<Item = (usize, &T)> {
         let things = self.sessions.iter().flat_map(|session| &session.things);
         things.map(|(owner, thing)| (*owner, thing))
-    }
-}
-
-impl Deduplicator<()> {
-    /// Adds a session, and returns those of its `things` that no earlier one had. A thing without an
-    /// id cannot be told for a copy, and is kept.
-    pub fn keep_new<U>(
-        &mut self,
-        seniority: Seniority,
-        things: Vec<U>,
-        id_of: impl Fn(&U) -> Option<Digest>,
-    ) -> Vec<U> {
-        let ids = things.iter().filter_map(&id_of).map(|id| (id, ())).collect();
-        let mut are_first = self.add_session(seniority, ids).into_iter();
-        let mut kept = Vec::new();
-        for thing in things {
-            let is_first = if id_of(&thing).is_some() { are_first.next() } else { None };
-            if is_first != Some(false) {
-                kept.push(thing);
-            }
-        }
-        kept
     }
 }
 
@@ -155,10 +139,12 @@ mod tests {
     }
 
     #[test]
-    fn only_new_things_and_those_without_an_id_are_kept() {
-        let id_of = |thing: &&str| (*thing != "?").then(|| Digest::of(thing));
+    fn only_the_first_copy_is_new() {
         let mut all = Deduplicator::default();
-        assert_eq!(all.keep_new(started_at(1.0), vec!["a", "?", "a"], id_of), ["a", "?"]);
-        assert_eq!(all.keep_new(started_at(2.0), vec!["?", "a", "b"], id_of), ["?", "b"]);
+        let parent = all.begin_session(started_at(1.0));
+        assert!(all.add(parent, Digest(1), ()));
+        let fork = all.begin_session(started_at(2.0));
+        assert!(!all.add(fork, Digest(1), ()));
+        assert!(all.add(fork, Digest(2), ()));
     }
 }

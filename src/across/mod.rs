@@ -1,5 +1,6 @@
-//! Many sessions at once. `scan.rs` reads them, `dedup.rs` counts what they share once, and the rest
-//! build on those two. Nothing here prints: warnings are returned, and progress goes to the caller.
+//! Many sessions at once. `scan.rs` reads them, `dedup.rs` counts what they share once, and the
+//! rest build on those two. Nothing here prints: warnings are returned, and progress goes to the
+//! caller.
 
 pub mod budget;
 pub mod calendar;

@@ -173,7 +173,7 @@ fn spent_calls(read: &ReadSession<'_, History>) -> Vec<(Digest, SpentCall)> {
     for turn in read.history.main_turns().chain(subagent_turns.iter().copied()) {
         add(turn, true);
     }
-    for call in session.unattributed() {
+    for call in session.non_turn_calls() {
         add(call, false);
     }
     calls

@@ -3,12 +3,14 @@
 
 mod app;
 mod command;
-mod commands;
 mod config;
 mod destination;
+mod dispatch;
 mod exit;
+mod export_selection;
 mod filters;
 mod host_input;
+mod locate;
 mod moment;
 mod output;
 mod panel;
@@ -19,5 +21,6 @@ pub mod run;
 mod session_args;
 mod settings;
 mod snippets;
+mod spending;
 mod terminal;
 mod values;

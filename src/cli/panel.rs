@@ -97,8 +97,8 @@ fn screen_size() -> ScreenSize {
     }
 }
 
-/// `q` and Ctrl-C quit, and any other event, such as a new size, redraws. A send fails only once the
-/// command has ended.
+/// `q` and Ctrl-C quit, and any other event, such as a new size, redraws. A send fails only once
+/// the command has ended.
 fn forward_keys(waker: &SyncSender<Wake>) {
     while let Ok(event) = crossterm::event::read() {
         if let Event::Key(key) = event

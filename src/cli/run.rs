@@ -7,8 +7,8 @@ use std::sync::Arc;
 use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches};
 
 use super::app::App;
-use super::commands::{Cli, Command};
 use super::config::load_settings;
+use super::dispatch::{Cli, Command};
 use super::exit::Exit;
 use super::output;
 use crate::cli::command::dashboard::DashboardArgs;

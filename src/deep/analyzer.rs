@@ -238,7 +238,8 @@ impl<'a> DeepAnalyzer<'a> {
         }
     }
 
-    /// Sends nothing, and gives `None`, if a reply of `min_tokens` would not leave `reserve` unspent.
+    /// Sends nothing, and gives `None`, if a reply of `min_tokens` would not leave `reserve`
+    /// unspent.
     fn ask(
         &mut self,
         role: ModelRole,

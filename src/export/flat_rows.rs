@@ -25,13 +25,15 @@ impl FlatRows {
         let session = &read.profile.session;
         let mut rows = turn_rows(read.profile, read.history);
         rows.extend(unattributed_rows(session));
-        let id_of = |row: &TurnRow| Some(session.global_id(row.id));
-        let new_rows = self.written_responses.keep_new(Seniority::of(read), rows, id_of);
 
+        let session_index = self.written_responses.begin_session(Seniority::of(read));
         let info = read.info();
         let mut records = Vec::new();
-        for row in new_rows {
-            records.push(json!(flat_turn(row, read.profile, &info)));
+        for row in rows {
+            let is_first = self.written_responses.add(session_index, session.global_id(row.id), ());
+            if is_first {
+                records.push(json!(flat_turn(row, read.profile, &info)));
+            }
         }
         SessionRecords { records, has_content: false }
     }

@@ -10,6 +10,10 @@
 //!
 //! A turn has a miss if `missed` is at least 2,000 tokens and over 5% of `readable`. A turn after a
 //! compaction, clearing or rewind has none, since its prompt was meant to change.
+//!
+//! A miss costs what was paid for the missed tokens, less what reading them would have cost. Its
+//! cause is the first that holds of: another model, a gap longer than the cache's lifetime, the
+//! reason that the log gives, and a change in the logged system prompt or tools.
 
 use serde::{Deserialize, Serialize};
 
@@ -56,7 +60,7 @@ struct Pause {
 impl Cache {
     pub(super) fn observe(&mut self, step: &FoldStep<'_>) {
         match (step.change, step.content) {
-            (Change::Turn { continues }, _) => self.add_turn(*continues, step.session),
+            (Change::Turn { keeps_prefix }, _) => self.add_turn(*keeps_prefix, step.session),
             (Change::Added { answered, .. }, Some(kind))
                 if !ItemSource::of(kind).is_model_output() =>
             {
@@ -66,14 +70,15 @@ impl Cache {
         }
     }
 
-    fn add_turn(&mut self, continues: bool, session: &Session) {
+    fn add_turn(&mut self, keeps_prefix: bool, session: &Session) {
         let Some(turn) = session.last_turn() else { return };
-        if continues
+        if keeps_prefix
             && let Some(before) = session.turn_before_last()
             && let Some(miss) = self.miss(turn, before, session)
         {
             self.misses.push(miss);
         }
+        // The miss was judged by the cache as the turns before left it, so this comes second.
         let usage = &turn.own.usage;
         if !usage.cache_read.is_zero() {
             self.has_reads = true;
@@ -205,7 +210,8 @@ impl Cache {
     }
 }
 
-/// The first that holds of: another model, an expiry, and the reason that the log gives or shows.
+/// The fold has put the log's own reason, or else a change of system prompt or tools, in
+/// `turn.miss_cause`.
 fn cause(turn: &Turn, before: &Turn, has_expired: bool) -> MissCause {
     if turn.own.model != before.own.model {
         return MissCause::ModelChanged;
@@ -223,7 +229,8 @@ fn cause(turn: &Turn, before: &Turn, has_expired: bool) -> MissCause {
 /// to the cache were paid for as writes, and the rest as plain input.
 fn extra_cost(missed: Tokens, usage: &Usage, rates: &Rates) -> Usd {
     let written = missed.min(usage.cache_write);
-    let all_writes = rates.cost(usage, 0).cache_write_usd;
+    let web_searches = 0;
+    let all_writes = rates.cost(usage, web_searches).cache_write_usd;
     let as_writes = all_writes.times(written.share_of(usage.cache_write));
     let as_input = Usd::of(missed - written, rates.input);
     as_writes + as_input - Usd::of(missed, rates.cache_read)

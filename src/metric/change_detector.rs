@@ -2,9 +2,7 @@
 
 use crate::model::id::Serial;
 use crate::model::source::ItemSource;
-use crate::model::time::{Time, seconds_between};
 use crate::report::advice::Action;
-use crate::report::cost::AgentCost;
 use crate::report::health::Grade;
 use crate::report::live::LiveEvent;
 use crate::report::stats::Stats;
@@ -12,8 +10,6 @@ use crate::session::item::Item;
 use crate::session::state::Session;
 
 const LARGE_RESULT_BYTES: u32 = 20_000;
-/// A subagent that has been silent for this long has stopped, whatever its log says.
-const SILENT_SECONDS: f64 = 600.0;
 
 /// Remembers enough of the last report to tell what is new in the next.
 #[derive(Default)]
@@ -120,12 +116,4 @@ impl ChangeDetector {
         self.was_over_context = reached_percent.is_some();
         self.was_over_cost = stats.cost.alert_usd.is_some();
     }
-}
-
-pub fn running_subagents(stats: &Stats, now: Option<Time>) -> Vec<&AgentCost> {
-    let is_running = |subagent: &&AgentCost| {
-        let silence = seconds_between(subagent.last_turn_at, now);
-        !subagent.finished && silence.is_some_and(|seconds| seconds < SILENT_SECONDS)
-    };
-    stats.cost.subagents().filter(is_running).collect()
 }

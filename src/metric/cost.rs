@@ -20,7 +20,7 @@ pub fn whole_bill(session: &Session, subagent_turns: &[&Turn]) -> Bill {
     for turn in subagent_turns {
         bill.add(turn);
     }
-    for call in session.unattributed() {
+    for call in session.non_turn_calls() {
         bill.add_call(&call.own);
     }
     bill
@@ -95,9 +95,9 @@ fn by_agent(session: &Session, subagent_turns: &[&Turn]) -> Vec<AgentCost> {
     let mut rows =
         vec![agent_row(session, Agent::Main, &session.bill.total(), session.last_turn())];
     rows.append(&mut subagents);
-    if session.unattributed().next().is_some() {
+    if session.non_turn_calls().next().is_some() {
         let mut tally = Tally::default();
-        for call in session.unattributed() {
+        for call in session.non_turn_calls() {
             tally += call.own.tally();
         }
         rows.push(agent_row(session, Agent::Unattributed, &tally, None));

@@ -33,7 +33,7 @@ pub fn epochs(
         epoch.turns += 1;
         epoch.cost += turn.dollars();
     }
-    for call in session.unattributed() {
+    for call in session.non_turn_calls() {
         epochs[index_of(call)].cost += call.dollars();
     }
     let mut reports = Vec::new();

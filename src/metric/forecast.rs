@@ -20,12 +20,12 @@ const HIGH: f64 = 1.7;
 
 /// The steps in context between the current epoch's turns.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct GrowthSteps {
+pub struct GrowthRate {
     sum: Tokens,
     count: u64,
 }
 
-impl GrowthSteps {
+impl GrowthRate {
     pub fn observe(&mut self, step: &FoldStep<'_>) {
         let session = step.session;
         match step.change {
@@ -47,7 +47,7 @@ impl GrowthSteps {
     /// - Clamped steps: `(Σ steps + 40 × 1,000) / (steps + 40)`, each step from 0 to 4,000.
     /// - Since compaction: `(context − the epoch's first context) / (the epoch's turns − 1)`, or
     ///   before any compaction `context / messages`.
-    pub fn growth(&self, session: &Session, context: Tokens, rule: GrowthRule) -> f64 {
+    pub fn per_turn(&self, session: &Session, context: Tokens, rule: GrowthRule) -> f64 {
         let per = |tokens: f64, turns: f64| if turns > 0.0 { tokens / turns } else { 0.0 };
         let epoch = session.epoch();
         match rule {

@@ -1,7 +1,8 @@
 //! What each item has cost to carry, up to any turn.
 //!
 //! A turn's input-side cost is shared among the items that it was sent, by size. So an item costs
-//! `tokens × Σ (input-side cost / context)`, over the turns that carried it.
+//! `tokens × Σ (input-side cost / context)`, over the turns that carried it. The fold keeps the
+//! same sum for the items now in context, in `session/context.rs`.
 
 use crate::model::units::{Tokens, Usd};
 use crate::session::context::Context;

@@ -32,8 +32,8 @@ const MOST_OCCURRENCES: usize = 256;
 pub struct Loops {
     /// Oldest first.
     recent: VecDeque<Occurrence>,
-    found: Vec<Loop>,
-    /// The turns of loops that later lines can still amend, so that their cost is not final.
+    loops: Vec<Loop>,
+    /// Loops' turns that are not charged yet, since a later line may still amend their usage.
     uncharged: Vec<LoopTurn>,
     last_reply: Option<LastReply>,
 }
@@ -49,13 +49,12 @@ struct Occurrence {
     /// A hash of the tool and its input.
     call: Digest,
     /// The index of the loop that this is a part of, once there is one.
-    found: Option<usize>,
+    loop_index: Option<usize>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 struct LoopTurn {
-    /// The loop's index.
-    found: usize,
+    loop_index: usize,
     turn: u64,
 }
 
@@ -84,7 +83,7 @@ impl Loops {
             (Change::Turn { .. }, _) => {
                 let turns = session.turns();
                 for settled in self.uncharged.extract_if(.., |repeat| repeat.turn < turns) {
-                    charge(&mut self.found[settled.found], settled.turn, session);
+                    charge(&mut self.loops[settled.loop_index], settled.turn, session);
                 }
             }
             _ => {}
@@ -110,7 +109,7 @@ impl Loops {
         let line = call.map_or(session.record().line, |call| call.line);
         let target = call.map_or("", |call| &call.target);
         self.add(
-            Occurrence { key, kind, turn, line, call: call_hash, found: None },
+            Occurrence { key, kind, turn, line, call: call_hash, loop_index: None },
             Some(tool),
             target,
         );
@@ -130,8 +129,9 @@ impl Loops {
     fn end_error_loop(&mut self, call_hash: Digest) {
         let is_of_call =
             |seen: &&Occurrence| seen.kind == LoopKind::SameError && seen.call == call_hash;
-        if let Some(ended) = self.recent.iter().filter(is_of_call).find_map(|seen| seen.found) {
-            self.recent.retain(|seen| seen.found != Some(ended));
+        if let Some(ended) = self.recent.iter().filter(is_of_call).find_map(|seen| seen.loop_index)
+        {
+            self.recent.retain(|seen| seen.loop_index != Some(ended));
         }
     }
 
@@ -163,10 +163,10 @@ impl Loops {
 
         let Some(index) = self.loop_of(key, tool, target) else { return };
         for seen in &mut self.recent {
-            if seen.key == key && seen.found.is_none() {
-                seen.found = Some(index);
-                self.uncharged.push(LoopTurn { found: index, turn: seen.turn });
-                let found = &mut self.found[index];
+            if seen.key == key && seen.loop_index.is_none() {
+                seen.loop_index = Some(index);
+                self.uncharged.push(LoopTurn { loop_index: index, turn: seen.turn });
+                let found = &mut self.loops[index];
                 found.repeats += 1;
                 found.last_line = line;
                 found.last_turn = turn;
@@ -177,15 +177,15 @@ impl Loops {
     /// The index of the loop of the occurrences with `key`. Starts one if there are enough of them.
     fn loop_of(&mut self, key: Digest, tool: Option<&Name>, target: &str) -> Option<usize> {
         let first = self.recent.iter().find(|seen| seen.key == key)?;
-        if first.found.is_some() {
-            return first.found;
+        if first.loop_index.is_some() {
+            return first.loop_index;
         }
         let needed =
             if first.kind == LoopKind::SameText { REPEATS_OF_TEXT } else { REPEATS_OF_RESULT };
         if self.recent.iter().filter(|seen| seen.key == key).count() < needed {
             return None;
         }
-        self.found.push(Loop {
+        self.loops.push(Loop {
             line: first.line,
             last_line: first.line,
             turn: first.turn,
@@ -197,16 +197,16 @@ impl Loops {
             cost_usd: None,
             in_progress: false,
         });
-        Some(self.found.len() - 1)
+        Some(self.loops.len() - 1)
     }
 
     pub fn report(&self, session: &Session) -> Vec<Loop> {
-        let mut loops = self.found.clone();
+        let mut loops = self.loops.clone();
         for repeat in &self.uncharged {
-            charge(&mut loops[repeat.found], repeat.turn, session);
+            charge(&mut loops[repeat.loop_index], repeat.turn, session);
         }
         for seen in &self.recent {
-            if let Some(index) = seen.found
+            if let Some(index) = seen.loop_index
                 && seen.turn + OVER_AFTER_TURNS > session.turns()
             {
                 loops[index].in_progress = session.facts.terminal_state.is_none();
@@ -228,7 +228,7 @@ impl Loops {
 impl LastReply {
     fn occurrence(&self) -> Occurrence {
         let Self { key, turn, line, .. } = *self;
-        Occurrence { key, kind: LoopKind::SameText, turn, line, call: key, found: None }
+        Occurrence { key, kind: LoopKind::SameText, turn, line, call: key, loop_index: None }
     }
 }
 

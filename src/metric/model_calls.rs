@@ -46,7 +46,7 @@ impl<'a> ModelCalls<'a> {
     pub fn of(session: &'a Session, kept: &'a HistoryWithText) -> Self {
         let mut turns: Vec<&Turn> = kept.history.main_turns().collect();
         turns.extend(session.subagent_turns());
-        turns.extend(session.unattributed());
+        turns.extend(session.non_turn_calls());
         let turn_by_id: Map<ResponseId, &Turn> =
             turns.iter().map(|turn| (turn.id, *turn)).collect();
 
@@ -75,7 +75,7 @@ impl<'a> ModelCalls<'a> {
         }
 
         let mut extras: Vec<&BilledCall> = turns.iter().flat_map(|turn| &turn.extras).collect();
-        let unlisted = session.unattributed().filter(|call| !by_id.contains_key(&call.id));
+        let unlisted = session.non_turn_calls().filter(|call| !by_id.contains_key(&call.id));
         extras.extend(unlisted.map(|call| &call.own));
         Self {
             list,
@@ -123,12 +123,13 @@ fn own_calls_in_order<'a>(
     texts: &'a CallTexts,
     turn_by_id: &Map<ResponseId, &Turn>,
 ) -> Vec<&'a CallText> {
-    // A response with usage that is no turn was copied from the session that this one forked.
+    // A response with usage that is no turn was copied from the session that this one was forked
+    // from.
     let is_own = |text: &&CallText| {
         text.id.is_some_and(|id| !text.has_usage || turn_by_id.contains_key(&id))
     };
     let own = texts.calls.iter().filter(is_own);
-    // Such a format has no files for subagents, so its calls are in order already.
+    // A format with many sessions in a file has no files for subagents, so it is in order already.
     if session.dialect.many_sessions {
         return own.collect();
     }

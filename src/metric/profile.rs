@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
+use super::context_curve::ContextCurve;
 use super::drift::Drift;
-use super::forecast::GrowthSteps;
-use super::growth::GrowthCurve;
+use super::forecast::GrowthRate;
 use super::loops::Loops;
 use super::signal::DepartedItems;
 use super::step::FoldStep;
@@ -23,8 +23,8 @@ pub struct Profile {
     pub cache: Cache,
     pub loops: Loops,
     pub drift: Drift,
-    pub growth: GrowthCurve,
-    pub(super) steps: GrowthSteps,
+    pub context_curve: ContextCurve,
+    pub(super) growth_rate: GrowthRate,
     pub(super) departed: DepartedItems,
     /// Empty between events. It is kept so that no event has to allocate one.
     #[serde(skip)]
@@ -38,8 +38,8 @@ impl Profile {
             cache: Cache::default(),
             loops: Loops::default(),
             drift: Drift::default(),
-            growth: GrowthCurve::default(),
-            steps: GrowthSteps::default(),
+            context_curve: ContextCurve::default(),
+            growth_rate: GrowthRate::default(),
             departed: DepartedItems::default(),
             changes: Vec::new(),
         }
@@ -76,8 +76,8 @@ impl Profile {
             self.cache.observe(&step);
             self.loops.observe(&step);
             self.drift.observe(&step);
-            self.growth.observe(&step);
-            self.steps.observe(&step);
+            self.context_curve.observe(&step);
+            self.growth_rate.observe(&step);
             self.departed.observe(&step);
         }
         self.changes.clear();

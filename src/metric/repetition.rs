@@ -128,7 +128,8 @@ impl<'a> TripleIndex<'a> {
             candidates.push(BestMatch { jaccard, index, is_lower_bound });
         }
         if is_lower_bound {
-            // The counts are too low, so the likeliest texts and the one before are compared in full.
+            // The counts are too low, so the likeliest texts and the one before are compared in
+            // full.
             if candidates.len() > FINALISTS {
                 candidates
                     .select_nth_unstable_by(FINALISTS, |a, b| b.jaccard.total_cmp(&a.jaccard));

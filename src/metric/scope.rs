@@ -71,11 +71,14 @@ fn is_in_worktree(path: &str, project: &str) -> bool {
     let name = paths::last_name(project);
     let mut from_worktrees = paths::names(path).skip_while(|folder| !folder.ends_with("worktrees"));
     let Some(folder) = from_worktrees.next() else { return false };
-    folder.strip_prefix(name).is_some_and(|rest| rest.len() <= "-worktrees".len())
-        || from_worktrees.take(2).any(|folder| folder == name)
+    // One character of any kind may stand between the two words.
+    let is_named_after_project =
+        folder.strip_prefix(name).is_some_and(|rest| rest.len() <= 1 + "worktrees".len());
+    is_named_after_project || from_worktrees.take(2).any(|folder| folder == name)
 }
 
-/// The folder to name for an outside `path`: where it branches off from `project`.
+/// The folder to name for an outside `path`: where it branches off from `project`. Beside
+/// `/home/ada/shop`, that is `/home/ada/api` for `/home/ada/api/src/main.rs`.
 pub fn branch_of<'a>(path: &'a str, project: &str) -> &'a str {
     let shared_names = path.split('/').zip(project.split('/')).take_while(|(a, b)| a == b).count();
     let home_names = paths::home_of(path).map_or(0, |home| home.split('/').count());

@@ -17,11 +17,11 @@ pub fn all(
 ) -> Vec<Shortfall> {
     let unpriced = bill.by_model.values().filter(|tally| tally.unpriced_calls > 0).count();
     let mut found = unlogged_calls(session, subagent_turns, unreadable);
-    let short_turns = [
+    let undercounts = [
         (ShortfallReason::UnpricedModels, unpriced as u64),
         (ShortfallReason::PlaceholderOutput, bill.placeholder_turns),
     ];
-    found.extend(those_that_hold(session, &short_turns));
+    found.extend(those_that_hold(session, &undercounts));
     found.sort_by_key(|shortfall| shortfall.reason as u8);
     found
 }
@@ -81,8 +81,8 @@ impl<'a> SubagentLogs<'a> {
     }
 
     /// How many subagents ran without leaving a transcript: those started by name and not found,
-    /// and those started without a name beyond the transcripts that nobody named. Each that is known
-    /// only from copies is one of them, so there are at least that many.
+    /// and those started without a name beyond the transcripts that nobody named. Each that is
+    /// known only from copies is one of them, so there are at least that many.
     fn missing(&self, session: &Session) -> u64 {
         let spawned = &session.subagents.spawned;
         let named = spawned.keys().filter(|name| !self.found.contains(name)).count() as u64;

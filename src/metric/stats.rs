@@ -30,20 +30,20 @@ pub fn stats(profile: &Profile, log: &LogInfo<'_>, settings: &ReportSettings) ->
         cost::cost_report(session, &subagent_turns, &bill, log.unreadable, settings.cost_alert);
     let is_priced = cost.total_usd.is_some();
 
-    let items = session.context_now(log.fold);
-    let context = context_report(profile, &items, log, settings);
-    let signal = signal(session, &items, &profile.departed, &profile.drift, method);
+    let context_now = session.context_now(log.fold);
+    let context = context_report(profile, &context_now, log, settings);
+    let signal = signal(session, &context_now, &profile.departed, &profile.drift, method);
     let drift = profile.drift.report(&session.context, is_priced);
     let (forecast, entropy) = match context.tokens {
         Some(tokens) => {
-            let growth = profile.steps.growth(session, tokens, method.growth);
-            let entropy = entropy(session, &items, context.compact_at, &signal, &drift);
+            let growth = profile.growth_rate.per_turn(session, tokens, method.growth);
+            let entropy = entropy(session, &context_now, context.compact_at, &signal, &drift);
             (forecast(tokens, context.compact_at, growth), entropy)
         }
         None => Default::default(),
     };
     let cadence = match signal.noise_tokens {
-        Some(noise) => cadence(noise, items.tokens, &forecast, session.epoch().turns),
+        Some(noise) => cadence(noise, context_now.tokens, &forecast, session.epoch().turns),
         None => Cadence::default(),
     };
 
@@ -54,7 +54,7 @@ pub fn stats(profile: &Profile, log: &LogInfo<'_>, settings: &ReportSettings) ->
     let loops = profile.loops.report(session);
     let advice = advice(&Situation {
         profile,
-        context: &items,
+        context: &context_now,
         // A compaction has given up what was cached.
         is_cold: cache::is_cold(&cache, settings.now) || session.is_provisional(),
         horizon: settings.horizon.unwrap_or(DEFAULT_HORIZON),
@@ -112,7 +112,7 @@ fn describe(session: &Session, log: &LogInfo<'_>, by_model: &[ModelCost]) -> Ses
 
 fn context_report(
     profile: &Profile,
-    items: &Context,
+    context_now: &Context,
     log: &LogInfo<'_>,
     settings: &ReportSettings,
 ) -> ContextReport {
@@ -121,7 +121,9 @@ fn context_report(
     let window = window::window(session, log, settings);
     let trigger = window::trigger(session, log, settings, window);
     let percent = match window {
-        Some(window) if has_turns => Some(rounded(100.0 * items.tokens.share_of(window.tokens))),
+        Some(window) if has_turns => {
+            Some(rounded(100.0 * context_now.tokens.share_of(window.tokens)))
+        }
         _ => None,
     };
     let fall_report = |fall: &Fall| FallReport {
@@ -130,17 +132,17 @@ fn context_report(
         after_tokens: fall.after,
     };
     ContextReport {
-        tokens: has_turns.then_some(items.tokens),
+        tokens: has_turns.then_some(context_now.tokens),
         provisional: session.is_provisional(),
-        first_tokens: profile.growth.first,
+        first_tokens: profile.context_curve.first,
         peak_tokens: has_turns.then(|| session.peak()),
         window: window.map(|limit| limit.tokens),
         window_source: window.map(|limit| limit.source),
         percent,
         compact_at: trigger.map(|limit| limit.tokens),
         compact_at_source: trigger.map(|limit| limit.source),
-        composition: composition::composition(session, items),
-        growth: profile.growth.points.clone(),
+        composition: composition::composition(session, context_now),
+        growth: profile.context_curve.points.clone(),
         falls: session.falls.iter().map(fall_report).collect(),
     }
 }

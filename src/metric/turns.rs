@@ -18,16 +18,16 @@ pub fn turn_rows(profile: &Profile, history: &History) -> Vec<TurnRow> {
 /// Calls that were billed and are not turns, as rows with the turn 0.
 pub fn unattributed_rows(session: &Session) -> Vec<TurnRow> {
     let row = |call| TurnRow { agent: Agent::Unattributed, ..row(session, 0, call, None) };
-    session.unattributed().map(row).collect()
+    session.non_turn_calls().map(row).collect()
 }
 
 fn main_rows(profile: &Profile, history: &History) -> Vec<TurnRow> {
     let mut misses = profile.cache.misses().iter().peekable();
     let mut rows = Vec::new();
-    for PastTurn { turn, tools, is_answered, .. } in &history.turns {
+    for PastTurn { turn, tools, is_followed_by_input, .. } in &history.turns {
         let mut row = row(&profile.session, turn.number, turn, history.turn(turn.number - 1));
         let has_ended = !turn.placeholder_output && (turn.is_last || !tools.is_empty());
-        let is_followed = *is_answered || history.turn(turn.number + 1).is_some();
+        let is_followed = *is_followed_by_input || history.turn(turn.number + 1).is_some();
         row.is_settled = has_ended || is_followed;
         row.tools.clone_from(tools);
         row.cache_miss = misses.next_if(|miss| miss.turn == turn.number).cloned();

@@ -19,7 +19,7 @@ pub enum Method {
 
 #[derive(Clone, Copy, Debug)]
 pub struct MethodRules {
-    /// Size text at four bytes a token and images at 750, whatever the model.
+    /// Count a token for each 4 bytes of text and 750 of an image's base64, whatever the model.
     pub flat_sizes: bool,
     pub tolerance: GrowthTolerance,
     /// Count noise over every record of the log, not over the items in context.

@@ -1,4 +1,5 @@
-//! The model table: each model's rates, window, and traits. Nothing here knows sessions.
+//! The model table: each model's rates, window and traits, which include how many tokens its texts
+//! and images take. Nothing here knows sessions.
 
 mod litellm;
 pub mod model_id;

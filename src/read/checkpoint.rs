@@ -77,7 +77,7 @@ impl Checkpoint {
     fn is_worth_saving(&self, reader: &Reader) -> bool {
         let Some(loaded) = self.loaded_bytes else { return true };
         let has_read_little = (loaded..loaded + WORTH_SAVING).contains(&reader.state.bytes_read());
-        !has_read_little || reader.has_restarted || reader.is_partial()
+        !has_read_little || reader.was_rewritten || reader.is_partial()
     }
 }
 
@@ -110,7 +110,7 @@ pub fn decode(bytes: &[u8], seed: Digest) -> Option<ReadState<NoHistory>> {
     postcard::from_bytes(body).ok()
 }
 
-/// Deletes the checkpoints that are too old, and all but the newest.
+/// Deletes the checkpoints that are too old, and all but the newest [`MOST_KEPT`].
 fn prune(folder: &Path) -> io::Result<()> {
     let mut by_age = Vec::new();
     for entry in folder.read_dir()?.flatten() {

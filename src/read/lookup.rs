@@ -7,13 +7,11 @@ use std::path::Path;
 use anyhow::bail;
 
 use super::catalog::Catalog;
+use super::folded_sessions::IDS_NAMED;
 use super::head::{Head, Reach, head};
 use crate::format::FORMATS;
 use crate::input::store::location::{ListedLog, Location};
 use crate::model::paths;
-
-/// An error names at most this many sessions.
-const IDS_NAMED: usize = 8;
 
 /// The one session whose id is or starts with `prefix`.
 pub fn by_id(catalog: &Catalog, prefix: &str) -> anyhow::Result<Location> {

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::block_decoder::{BlockDecoder, DecodedBlock};
 use super::cursor::Cursor;
-use super::sessions::FoldedSessions;
+use super::folded_sessions::FoldedSessions;
 use super::settings::ReadSettings;
 use crate::format::{Detail, Format};
 use crate::input::blocks::{Block, Blocks};

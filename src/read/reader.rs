@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::cursor::Freshness;
+use super::folded_sessions::FoldedSession;
 use super::input_report::input_report;
 use super::session::ReadSession;
-use super::sessions::FoldedSession;
 use super::settings::ReadSettings;
 use super::state::{ReadState, Refresh};
 use crate::format::Format;
@@ -24,18 +24,19 @@ use crate::session::keep::{Keep, NoHistory};
 
 /// `H` is how much of the past is kept: see [`Keep`].
 pub struct Reader<H = NoHistory> {
-    /// The file may be changed if it has moved, and the session to pick another in the same file.
+    /// A caller may set the path if the file has moved, and the session to pick another in the
+    /// file.
     pub location: Location,
     pub settings: ReadSettings,
     pub state: ReadState<H>,
     /// A log was rewritten, and everything has been read again, since this was last cleared.
-    pub has_restarted: bool,
+    pub was_rewritten: bool,
 }
 
 impl<H: Keep> Reader<H> {
     /// A reader that has read nothing yet.
     pub fn new(location: Location, settings: ReadSettings) -> Self {
-        Self { location, settings, state: ReadState::default(), has_restarted: false }
+        Self { location, settings, state: ReadState::default(), was_rewritten: false }
     }
 
     /// Reads a log, or standard input, to its end.
@@ -87,7 +88,7 @@ impl<H: Keep> Reader<H> {
         let freshness = self.catch_up(deadline)?;
         if freshness == Freshness::Rewritten {
             self.state = ReadState::default();
-            self.has_restarted = true;
+            self.was_rewritten = true;
             self.catch_up(deadline)?;
         }
         Ok(freshness != Freshness::Unchanged)

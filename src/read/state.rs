@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::cursor::{Cursor, Freshness};
 use super::detect::detect_format;
+use super::folded_sessions::FoldedSessions;
 use super::pass::{Pass, is_past};
-use super::sessions::FoldedSessions;
 use super::settings::ReadSettings;
 use super::stores;
 use super::subagent_owners::SubagentOwners;

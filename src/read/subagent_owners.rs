@@ -41,7 +41,7 @@ impl SubagentOwners {
     }
 }
 
-/// The same for a run over many sessions, which lists each folder once for each format.
+/// Keeps the listing of each folder of subagent files, so that many sessions can share it.
 #[derive(Default)]
 pub struct SubagentFolders(Mutex<Map<(PathBuf, &'static str), Arc<FilesByOwner>>>);
 

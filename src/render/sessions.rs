@@ -61,7 +61,8 @@ fn short_agent_name(format_name: &str) -> &str {
         .trim_start_matches("ctxrot-")
 }
 
-/// `hidden` counts the sessions that `--top` left out. `sorted_ids` are those of all sessions found.
+/// `hidden` counts the sessions that `--top` left out. `sorted_ids` are those of all sessions
+/// found.
 pub fn list(
     rows: &[SessionRow],
     hidden: usize,

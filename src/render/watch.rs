@@ -5,7 +5,7 @@ use super::page::TextPage;
 use super::settings::RenderSettings;
 use super::tone::Tone;
 use super::{findings, summaries, text, words};
-use crate::metric::change_detector::running_subagents;
+use crate::metric::running_subagents::running_subagents;
 use crate::model::figures::{self, counted, tokens, usd};
 use crate::model::time::Time;
 use crate::report::advice::Action;

@@ -2,7 +2,7 @@
 //! the conversation, so it is kept on request only.
 
 use super::change::Change;
-use super::content::TWIN_SEARCH;
+use super::content::PROMPT_COPY_SEARCH;
 use super::state::Session;
 use crate::model::collections::{Map, Name};
 use crate::model::content::{Content, ContentKind, ToolAction, ToolCall, ToolResult};
@@ -91,7 +91,7 @@ impl CallTexts {
         for change in changes {
             match (change, event) {
                 (Change::ResponseOpened, _) => {
-                    self.open_call(session);
+                    self.begin_model_call(session);
                 }
                 (Change::ResponseLine(id), Event::Response(response)) => {
                     self.add_response(*id, response, session);
@@ -111,7 +111,7 @@ impl CallTexts {
     }
 
     /// Starts a call on the record's thread, and returns its index.
-    fn open_call(&mut self, session: &Session) -> usize {
+    fn begin_model_call(&mut self, session: &Session) -> usize {
         let record = session.record();
         let index = self.calls.len();
         let messages = self.new_messages.remove(&record.thread).unwrap_or_default();
@@ -140,7 +140,7 @@ impl CallTexts {
         } else {
             match self.current_call.get(thread) {
                 Some(&index) if self.calls[index].id.is_none() => index,
-                _ => self.open_call(session),
+                _ => self.begin_model_call(session),
             }
         };
         self.by_response.insert(id, index);
@@ -212,7 +212,7 @@ impl CallTexts {
         record: &Record,
     ) {
         let place = match details.call {
-            Some(id) => self.open_tools.remove(&id),
+            Some(tool_call) => self.open_tools.remove(&tool_call),
             None => current.and_then(|call| self.unanswered_tool_without_id(call)),
         };
         let result = Some(ResultText {
@@ -245,10 +245,11 @@ impl CallTexts {
         let messages = self.new_messages.entry(record.thread.clone()).or_default();
         if source == ItemSource::Prompt {
             // Some formats log a prompt first as text of unknown origin.
-            let start = messages.len().saturating_sub(TWIN_SEARCH);
-            let is_twin =
-                |twin: &MessageText| twin.source == ItemSource::Notice && twin.text == content.text;
-            if let Some(offset) = messages[start..].iter().position(is_twin) {
+            let start = messages.len().saturating_sub(PROMPT_COPY_SEARCH);
+            let is_copy = |earlier: &MessageText| {
+                earlier.source == ItemSource::Notice && earlier.text == content.text
+            };
+            if let Some(offset) = messages[start..].iter().position(is_copy) {
                 messages.remove(start + offset);
             }
         }

@@ -1,4 +1,5 @@
-//! The parent chain of the current epoch: repeated records, missing parents, and rewinds.
+//! The parent chain of the current epoch: repeated records, missing parents, and rewinds. This file
+//! only detects a rewind, and `removals.rs` drops the abandoned branch.
 
 use serde::{Deserialize, Serialize};
 

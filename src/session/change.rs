@@ -8,8 +8,9 @@ use crate::model::units::Usd;
 /// order of its log. All but `ResponseLine` are about the main thread.
 #[derive(Debug)]
 pub enum Change {
-    /// A turn began. `continues` is false if the log removed items since the turn before.
-    Turn { continues: bool },
+    /// A turn began. `keeps_prefix` is false if a compaction, clearing or rewind came since the
+    /// turn before, so that the prompt no longer starts as it did.
+    Turn { keeps_prefix: bool },
     /// A later line of this turn gave a fuller usage.
     Amended { turn: u64, added: Usd },
     /// The event's content became the newest pending item.

@@ -10,7 +10,7 @@ use crate::model::source::ItemSource;
 use crate::model::thread::Thread;
 
 /// A prompt's earlier copy as user-role text is looked for among this many of the latest items.
-pub(super) const TWIN_SEARCH: usize = 8;
+pub(super) const PROMPT_COPY_SEARCH: usize = 8;
 
 impl Session {
     pub(super) fn add_content(&mut self, content: &Content, changes: &mut Vec<Change>) {
@@ -26,11 +26,11 @@ impl Session {
         let mut answered = None;
         match &content.kind {
             ContentKind::Prompt { opening, .. } => {
-                self.remove_twin_of_prompt(content.size);
+                self.remove_copy_of_prompt(content.size);
                 self.note_prompt(opening);
             }
-            ContentKind::ToolCall(call) => self.open_call(call, &mut item),
-            ContentKind::ToolResult(result) => answered = self.close_call(result, &mut item),
+            ContentKind::ToolCall(call) => self.open_tool_call(call, &mut item),
+            ContentKind::ToolResult(result) => answered = self.close_tool_call(result, &mut item),
             ContentKind::Image { pixels: size, call } => {
                 pixels = *size;
                 self.attach_to_result(*call, &mut item);
@@ -77,12 +77,13 @@ impl Session {
     }
 
     /// Some formats log a prompt first as text of unknown origin, and then as typed by a person.
-    fn remove_twin_of_prompt(&mut self, prompt: Size) {
+    fn remove_copy_of_prompt(&mut self, prompt: Size) {
         let pending = &mut self.context.pending;
-        let start = pending.len().saturating_sub(TWIN_SEARCH);
-        let is_twin =
-            |twin: &Pending| twin.item.name == USER_ROLE_TEXT && twin.size.bytes == prompt.bytes;
-        if let Some(offset) = pending[start..].iter().position(is_twin) {
+        let start = pending.len().saturating_sub(PROMPT_COPY_SEARCH);
+        let is_copy = |earlier: &Pending| {
+            earlier.item.name == USER_ROLE_TEXT && earlier.size.bytes == prompt.bytes
+        };
+        if let Some(offset) = pending[start..].iter().position(is_copy) {
             pending.remove(start + offset);
         }
     }

@@ -38,7 +38,8 @@ pub struct Context {
     pub tokens: Tokens,
     /// The size of the latest `startup` item: the system prompt and tools, which logs do not show.
     pub startup: Tokens,
-    /// What the host put in the first turn: `startup` and its notices, such as project instructions.
+    /// What the host put in the first turn: `startup` and its notices, such as project
+    /// instructions.
     pub opening: Tokens,
     /// The log has shown some content. Without any, nothing can be said of noise.
     pub has_content: bool,
@@ -79,7 +80,8 @@ impl Context {
         self.items.iter_mut().chain(self.pending.iter_mut().map(|pending| &mut pending.item))
     }
 
-    /// `tokens × (running price now − running price when the item entered)`
+    /// `tokens × (running price now − running price when the item entered)`. For an item
+    /// that has left, or as of an earlier turn, see `metric/item_cost.rs`.
     pub fn cost_so_far(&self, item: &Item) -> Usd {
         Usd::from_dollars(item.tokens.0 as f64 * (self.running_price - item.entry_price))
     }
@@ -90,6 +92,11 @@ impl Context {
         if !self.tokens.is_zero() {
             self.running_price += cost.dollars() / self.tokens.0 as f64;
         }
+    }
+
+    /// Undoes [`Self::charge`], if the context is still the same size.
+    pub(super) fn refund(&mut self, cost: Usd) {
+        self.charge(Usd::ZERO - cost);
     }
 
     /// Marks the items from `first` on that `leaves` picks. An item keeps its first mark.

@@ -12,8 +12,13 @@
 //! | 29,000 | 300 and 100: they cannot explain that much | 8,600 enter as `unattributed` |
 //! | 19,000 | 300 and 100 | 1,400 are taken from older items |
 //!
+//! New items can explain a growth of up to `3 × their estimates + 500` (the method's tolerance).
+//!
 //! On a first turn, or the first after a compaction, the rest is the system prompt and the tools,
 //! and enters as `startup`.
+//!
+//! Subtracting [`Tokens`] stops at zero, so `a - b` here is by how much `a` exceeds `b`, if it
+//! does.
 
 use super::change::Change;
 use super::context::Context;
@@ -88,7 +93,8 @@ fn take_estimated(context: &mut Context, measured: &Measurement) -> Vec<Item> {
     items
 }
 
-/// Makes the estimates of the model's own output add up to its exact count.
+/// Makes the estimates of the model's own output add up to its exact count. They stay estimates,
+/// and are scaled to the growth with all the others: output is not always sent back as written.
 ///
 /// Thinking is often logged without its text. So if the count is more than the estimates, and
 /// there was thinking, the thinking gets `output − the visible output`.

@@ -32,7 +32,7 @@ pub struct PastTurn {
     /// The tools that the turn called.
     pub tools: Vec<Name>,
     /// Something that the model did not write has followed the turn.
-    pub is_answered: bool,
+    pub is_followed_by_input: bool,
 }
 
 /// A stage that the log names or, in a log that names none, the work on one prompt.
@@ -131,7 +131,7 @@ impl History {
         self.update_phase(session, None, session.context.next_serial());
         let tools = std::mem::take(&mut self.next_turn_tools);
         let phase = self.phases.len() - 1;
-        self.turns.push(PastTurn { turn: turn.clone(), phase, tools, is_answered: false });
+        self.turns.push(PastTurn { turn: turn.clone(), phase, tools, is_followed_by_input: false });
     }
 
     fn add_item(
@@ -163,7 +163,7 @@ impl History {
         if let Some(last) = self.turns.last_mut()
             && !item.source.is_model_output()
         {
-            last.is_answered = true;
+            last.is_followed_by_input = true;
         }
     }
 

@@ -70,7 +70,7 @@ pub struct LineRange {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LeaveReason {
     Compacted,
-    /// Cleared, rewound or dropped, by the log's account.
+    /// Cleared or rewound by the log's account, or thinking that the model does not keep.
     Cleared,
 }
 

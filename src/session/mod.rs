@@ -1,9 +1,9 @@
 //! The fold: takes events in file order, and keeps the turns and the items now in context. Nothing
 //! here knows a format. `fold.rs` is the way in, and `state.rs` is what it builds.
 //!
-//! The state can be read, saved and resumed between any two records. It holds the current epoch
-//! in full, and of earlier ones only totals and response ids. What grows with the log is in
-//! `history.rs` and `call_texts.rs`, and is kept on request.
+//! The state can be read, saved and resumed between any two records. It holds the current epoch in
+//! full, of earlier ones only totals and response ids, and the bill of each subagent turn. What
+//! grows with the log is in `history.rs` and `call_texts.rs`, and is kept on request.
 
 pub mod bill;
 pub mod call_texts;
@@ -18,7 +18,7 @@ mod fold;
 pub mod history;
 pub mod item;
 pub mod keep;
-mod measurement;
+mod measuring;
 pub mod models;
 mod order;
 mod records;

@@ -1,9 +1,12 @@
-//! Normalises the order of a response's events. No other file knows that there are two orders.
+//! Normalises the order of a response's events. No other file asks which order a log has.
 //!
 //! Most logs give a response's usage and then its output. Codex gives the output, often the tools'
 //! results too, and the usage last. The events are not held back and reordered, because a live view
 //! must show output whose usage has not been written, or never will be. Instead each is given its
 //! response here, and the rest of the crate goes by the [`Change`]s that say so.
+//!
+//! So a metric should take the turn of any output from [`Change::Added`], and must allow for that
+//! turn not having begun yet.
 
 use serde::{Deserialize, Serialize};
 

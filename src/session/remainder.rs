@@ -26,6 +26,9 @@ impl Session {
         }
         self.remainder.clear();
         for total in totals {
+            if self.is_of_last_turn(total, &logged) {
+                self.facts.set_window(total.window);
+            }
             let rest = self.subtract_logged(total, &mut logged);
             let has_cost = rest.logged_cost.is_some_and(|cost| !cost.is_zero());
             if rest.usage.total().is_zero() && !has_cost {
@@ -43,20 +46,25 @@ impl Session {
         self.reconciled_at = Some(self.turns());
     }
 
+    fn is_for(&self, total: &ModelTotal, model: ModelIndex) -> bool {
+        model_id::canonical(&self.models[model].name) == model_id::canonical(&total.charge.model)
+    }
+
+    /// Whether `total` is for the last turn's model, and no earlier total has taken that model.
+    fn is_of_last_turn(&self, total: &ModelTotal, logged: &Bill) -> bool {
+        let Some(last) = self.last_turn() else { return false };
+        logged.by_model.contains_key(&last.own.model) && self.is_for(total, last.own.model)
+    }
+
     /// What `total` holds beyond its model's turns, which this takes out of `logged`. The host and
     /// the log may spell a model differently, and the log's spelling is kept.
-    fn subtract_logged(&mut self, total: &ModelTotal, logged: &mut Bill) -> Charge {
-        let plain = model_id::canonical(&total.charge.model);
-        let last_model = self.last_turn().map(|turn| turn.own.model);
-        let is_same = |model: ModelIndex| model_id::canonical(&self.models[model].name) == plain;
+    fn subtract_logged(&self, total: &ModelTotal, logged: &mut Bill) -> Charge {
         let mut rest = total.charge.clone();
-        for (model, tally) in logged.by_model.extract_if(.., |model, _| is_same(*model)) {
+        for (model, tally) in logged.by_model.extract_if(.., |model, _| self.is_for(total, *model))
+        {
             rest.model.clone_from(&self.models[model].name);
             rest.usage -= tally.usage;
             rest.logged_cost = rest.logged_cost.map(|cost| cost - tally.cost.total());
-            if last_model == Some(model) {
-                self.facts.set_window(total.window);
-            }
         }
         rest
     }

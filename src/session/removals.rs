@@ -141,6 +141,7 @@ impl Session {
         self.last_model().map(|model| model.traits.thinking)
     }
 
+    /// This leaves `has_removed` alone, so the next turn is still checked for a cache miss.
     fn drop_thinking_from(&mut self, first: Serial) {
         self.context.mark(first, LeaveReason::Cleared, |item| item.source == ItemSource::Thinking);
     }
@@ -158,7 +159,12 @@ impl Session {
         if let Some(root) = self.places.new_root.take() {
             self.drop_before_root(root);
         }
-        self.note_large_fall(turn, settings, changes);
+        let Some(fall) = self.large_fall_to(turn) else { return };
+        if self.dialect.marks_compactions && settings.method.rules().trusts_markers {
+            self.falls.push(fall);
+        } else {
+            self.infer_compaction(changes);
+        }
     }
 
     fn drop_before_root(&mut self, root: Serial) {
@@ -169,16 +175,17 @@ impl Session {
         self.has_removed = true;
     }
 
-    /// Takes a large fall for a compaction where markers cannot be had, and notes it otherwise.
-    fn note_large_fall(&mut self, turn: &Turn, settings: &FoldSettings, changes: &mut Vec<Change>) {
-        let Some(before) = self.last_turn().map(|last| last.context) else { return };
+    /// The fall from the last turn to `turn`, if it is large and no compaction came between.
+    fn large_fall_to(&self, turn: &Turn) -> Option<Fall> {
+        let before = self.last_turn()?.context;
         if before - turn.context <= LARGE_FALL || self.epoch().turns == 0 {
-            return;
+            return None;
         }
-        if self.dialect.marks_compactions && settings.method.rules().trusts_markers {
-            self.falls.push(Fall { line: turn.line, before, after: turn.context });
-            return;
-        }
+        Some(Fall { line: turn.line, before, after: turn.context })
+    }
+
+    /// Acts as on a marker that keeps only what came since the last turn.
+    fn infer_compaction(&mut self, changes: &mut Vec<Change>) {
         let turns = self.turns();
         self.context.mark(Serial::FIRST, LeaveReason::Compacted, |item| item.turn < turns);
         self.has_removed = true;

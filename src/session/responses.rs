@@ -8,7 +8,6 @@ use super::turn::{BilledCall, Turn};
 use crate::model::id::{Digest, RequestId, ResponseId};
 use crate::model::response::Response;
 use crate::model::thread::Thread;
-use crate::model::units::Usd;
 use crate::pricing::table::Prices;
 use crate::report::cache::MissCause;
 
@@ -42,17 +41,27 @@ impl Session {
         }
 
         let turn = self.price(id, response, &settings.prices);
-        let is_turn = has_tokens && !response.is_remainder;
-        if is_turn && !on_main {
-            self.subagents.add(turn, response.supersedes);
-            return;
-        }
-        let is_new = self.responses.insert(id);
-        if !is_turn {
+        if !has_tokens || response.is_remainder {
+            let is_new = self.responses.insert(id);
             if is_new {
                 self.unmeasured.push(turn);
             }
-        } else if !is_new {
+        } else if on_main {
+            self.add_main_turn(turn, response, settings, changes);
+        } else {
+            self.subagents.add(turn, response.supersedes);
+        }
+    }
+
+    fn add_main_turn(
+        &mut self,
+        turn: Turn,
+        response: &Response,
+        settings: &FoldSettings,
+        changes: &mut Vec<Change>,
+    ) {
+        let is_new = self.responses.insert(turn.id);
+        if !is_new {
             self.amend_turn(turn, response.supersedes, settings, changes);
         } else if self.is_inherited(&turn) {
             self.skip_inherited(&turn);
@@ -108,7 +117,8 @@ impl Session {
         }
     }
 
-    /// Whether `turn` is a part of the burst in which a fork copies its parent's history.
+    /// Whether `turn` is a part of the burst in which a fork copies its parent's history. This is
+    /// for copies with new ids. Those that keep their ids are found by `across/dedup.rs`.
     fn is_inherited(&self, turn: &Turn) -> bool {
         let Some(until) = self.inherited_until else { return false };
         turn.time.is_none_or(|time| time <= until.plus_seconds(BURST_SECONDS))
@@ -151,7 +161,7 @@ impl Session {
             self.recent.pop_front();
         }
         self.recent.push_back(turn);
-        changes.push(Change::Turn { continues: !self.has_removed });
+        changes.push(Change::Turn { keeps_prefix: !self.has_removed });
         self.has_removed = false;
     }
 
@@ -170,14 +180,14 @@ impl Session {
     /// Merges a further line into its turn, and corrects all that was counted from the turn.
     fn amend_turn(
         &mut self,
-        line: Turn,
+        update: Turn,
         supersedes: bool,
         settings: &FoldSettings,
         changes: &mut Vec<Change>,
     ) {
-        let Some(known) = self.recent.iter_mut().rfind(|turn| turn.id == line.id) else { return };
+        let Some(known) = self.recent.iter_mut().rfind(|turn| turn.id == update.id) else { return };
         let before = known.clone();
-        known.merge(line, supersedes);
+        known.merge(update, supersedes);
         if *known == before {
             return;
         }
@@ -191,7 +201,8 @@ impl Session {
             epoch.peak = epoch.peak.max(turn.context);
         }
 
-        self.context.charge(Usd::ZERO - before.input_side());
+        // The refund must come before the fitting, which changes the size that it was shared over.
+        self.context.refund(before.input_side());
         if turn.number == self.turns() && turn.context != before.context {
             let measurement = self.measurement(&turn, settings);
             fit(&mut self.context, &measurement, changes);

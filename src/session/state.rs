@@ -47,7 +47,7 @@ pub struct Session {
     pub reconciled_at: Option<u64>,
     /// Items before this one were copied from the session that this one was forked from.
     pub first_own_item: Serial,
-    /// The records of each of [`LogOnly::ALL`].
+    /// The totals of each kind in [`LogOnly::ALL`].
     pub log_only: [LogOnlyTotal; LogOnly::ALL.len()],
     /// Main-thread records that hold a message.
     pub messages: u64,
@@ -198,8 +198,8 @@ impl Session {
         self.subagents.turns(&self.responses)
     }
 
-    /// Calls that were billed and are not turns.
-    pub fn unattributed(&self) -> impl Iterator<Item = &Turn> + Clone {
+    /// Calls that were billed and are not turns. Reports call them `unattributed`.
+    pub fn non_turn_calls(&self) -> impl Iterator<Item = &Turn> + Clone {
         self.unmeasured.iter().chain(&self.remainder)
     }
 

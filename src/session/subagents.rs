@@ -47,17 +47,17 @@ impl Subagents {
 
     /// Adds one line of a turn. Of several lines, the turn takes its place from the first in the
     /// subagent's own file, and its usage from the fullest.
-    pub fn add(&mut self, mut line: Turn, supersedes: bool) {
-        match self.turns.entry(line.id) {
+    pub fn add(&mut self, mut update: Turn, supersedes: bool) {
+        match self.turns.entry(update.id) {
             Entry::Vacant(entry) => {
-                entry.insert(line);
+                entry.insert(update);
             }
             Entry::Occupied(entry) => {
                 let known = entry.into_mut();
-                if precedence(&line) < precedence(known) {
-                    std::mem::swap(known, &mut line);
+                if precedence(&update) < precedence(known) {
+                    std::mem::swap(known, &mut update);
                 }
-                known.merge(line, supersedes);
+                known.merge(update, supersedes);
             }
         }
     }

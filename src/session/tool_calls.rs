@@ -9,7 +9,7 @@ use crate::model::paths;
 
 impl Session {
     /// Describes `item`, which is about to be added for `call`, and waits for the call's result.
-    pub(super) fn open_call(&mut self, call: &ToolCall, item: &mut Item) {
+    pub(super) fn open_tool_call(&mut self, call: &ToolCall, item: &mut Item) {
         let serial = self.context.next_serial();
         let id = call.id.unwrap_or(ToolCallId::of_item(serial));
         // A call whose input was not logged is like no other.
@@ -57,7 +57,11 @@ impl Session {
     }
 
     /// Describes `item`, which is about to be added for `result`. Returns the call that it answers.
-    pub(super) fn close_call(&mut self, result: &ToolResult, item: &mut Item) -> Option<OpenCall> {
+    pub(super) fn close_tool_call(
+        &mut self,
+        result: &ToolResult,
+        item: &mut Item,
+    ) -> Option<OpenCall> {
         let failed = result.failed || self.tool_calls.next_result_fails;
         self.tool_calls.next_result_fails = false;
         let item_before = Serial(self.context.next_serial().0.wrapping_sub(1));

@@ -42,7 +42,7 @@ impl AnalyzeArgs {
         output::show(self.json, &report, || {
             let turns =
                 report.efficiency.iter().filter(|call| !call.prompt_tokens.is_zero()).count();
-            let settings = app.render_settings(&self.session, "");
+            let settings = app.render_settings();
             render::analysis::screen(&report, &info, turns as u64, self.all, &settings)
         })?;
         Ok(Exit::Success)

@@ -12,7 +12,7 @@ use crate::cli::session_args::SessionArgs;
 use crate::cli::{output, reading, values};
 use crate::input::store::location::Location;
 use crate::metric::check::{CheckLimits, long_phases, verdict};
-use crate::metric::outlook::Outlook;
+use crate::metric::expected_spend::ExpectedSpend;
 use crate::model::units::{Tokens, Usd};
 use crate::read::reader::Reader;
 use crate::read::session::ReadSession;
@@ -155,7 +155,7 @@ impl SessionChecker<'_> {
     fn verdict<H>(&self, read: &ReadSession<'_, H>, long_phases: Vec<Finding>) -> Verdict {
         let mut stats = read.stats(&self.app.report_settings());
         if let Some(week) = &self.week {
-            stats.budget = Some(week.budget(Some(&Outlook::of(read.profile, &stats))));
+            stats.budget = Some(week.budget(Some(&ExpectedSpend::of(read.profile, &stats))));
         }
         verdict(&read.profile.session, &stats, &self.limits, long_phases)
     }

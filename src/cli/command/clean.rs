@@ -95,7 +95,7 @@ impl CleanArgs {
             plan.copy = Some(describe_copy(&original, location, &stats));
         }
         output::show(self.json, &plan, || {
-            render::clean::plan(&plan, stats.usage.turns, &app.render_settings(&self.session, ""))
+            render::clean::plan(&plan, stats.usage.turns, &app.render_settings())
         })?;
         Ok(Exit::Success)
     }

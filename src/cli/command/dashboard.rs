@@ -47,7 +47,7 @@ impl DashboardArgs {
         );
         let has_colour =
             anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-        let mut dashboard = Dashboard::new(app.render_settings(&self.session, ""), has_colour);
+        let mut dashboard = Dashboard::new(app.render_settings(), has_colour);
         if self.session.is_given() {
             let location = app.locate(&self.session)?;
             // A session that cannot be read is refused before the screen is taken over.

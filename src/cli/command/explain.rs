@@ -56,7 +56,7 @@ impl ExplainArgs {
         let question = Question { top: self.top, at: self.at, by: self.by, order: self.sort };
         let report = explanation(read.profile, read.history, read.log.fold, &stats, question);
         output::show(self.json, &report, || {
-            let settings = app.render_settings(&self.session, &stats.session.id);
+            let settings = app.render_settings();
             render::explain::screen(&report, stats.usage.turns, self.sort, self.top == 0, &settings)
         })?;
         Ok(Exit::Success)

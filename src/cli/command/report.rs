@@ -85,8 +85,7 @@ impl ReportArgs {
             with_content: self.content,
             has_named_phases: read.profile.session.facts.phase.is_some(),
         };
-        let data =
-            HtmlData::of(&detail, &policies, &settings, &app.render_settings(&self.session, ""));
+        let data = HtmlData::of(&detail, &policies, &settings, &app.render_settings());
         let mut data = serde_json::to_value(data)?;
         if let Some(redactor) = redactor {
             redactor.value(&mut data);

@@ -81,7 +81,7 @@ impl SimulateArgs {
         let stats = read.stats(&app.report_settings());
         let report = simulation(read.profile, read.history, &stats, self.policy(app));
         output::show(self.json, &report, || {
-            let settings = app.render_settings(&self.session, "");
+            let settings = app.render_settings();
             render::simulation::screen(&report, stats.usage.turns, &settings)
         })?;
         Ok(Exit::Success)

@@ -6,7 +6,7 @@ use crate::cli::app::App;
 use crate::cli::exit::Exit;
 use crate::cli::output;
 use crate::cli::session_args::SessionArgs;
-use crate::metric::outlook::Outlook;
+use crate::metric::expected_spend::ExpectedSpend;
 use crate::model::figures;
 use crate::read::reader::Reader;
 use crate::render;
@@ -31,7 +31,7 @@ impl StatsArgs {
         let read = reader.session()?;
         let mut stats = read.stats(&app.report_settings());
         if let Some(week) = app.read_week([reader.path()])? {
-            stats.budget = Some(week.budget(Some(&Outlook::of(read.profile, &stats))));
+            stats.budget = Some(week.budget(Some(&ExpectedSpend::of(read.profile, &stats))));
         }
         // The screen shows the alert itself.
         if let Some(alert) = stats.cost.alert_usd
@@ -40,8 +40,9 @@ impl StatsArgs {
             output::warn(&format!("cost alert: the total has reached {}", figures::usd(alert)));
         }
         output::show(self.json, &stats, || {
-            let settings = app.render_settings(&self.session, &stats.session.id);
-            render::stats::screen::draw(&stats, &settings)
+            let settings = app.render_settings();
+            let session_arguments = app.arguments_naming(&self.session, &stats.session.id);
+            render::stats::screen::draw(&stats, &settings, &session_arguments)
         })?;
         Ok(Exit::Success)
     }

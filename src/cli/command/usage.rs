@@ -10,7 +10,7 @@ use crate::cli::app::App;
 use crate::cli::exit::Exit;
 use crate::cli::filters::FilterArgs;
 use crate::cli::output;
-use crate::metric::outlook::Outlook;
+use crate::metric::expected_spend::ExpectedSpend;
 use crate::read::catalog::Catalog;
 use crate::read::lookup;
 use crate::read::reader::Reader;
@@ -81,8 +81,8 @@ impl UsageArgs {
             output::note(&format!("no turn in {} matches", catalog.places()));
         }
         if let Some(allowance) = allowance {
-            let outlook = outlook_of_newest(&catalog, app);
-            report.budget = Some(Week::of(allowance, &spending).budget(outlook.as_ref()));
+            let expected_spend = outlook_of_newest(&catalog, app);
+            report.budget = Some(Week::of(allowance, &spending).budget(expected_spend.as_ref()));
         }
         match format {
             UsageFormat::Table => output::print(&render::usage::screen(&report, &app.zone()))?,
@@ -104,9 +104,9 @@ impl UsageArgs {
 }
 
 /// What is wrong with that session's log has been reported with the spending.
-fn outlook_of_newest(catalog: &Catalog, app: &App) -> Option<Outlook> {
+fn outlook_of_newest(catalog: &Catalog, app: &App) -> Option<ExpectedSpend> {
     let location = lookup::newest(catalog)?.location.clone();
     let reader: Reader = Reader::open(location, app.read_settings().ok()?).ok()?;
     let read = reader.session().ok()?;
-    Some(Outlook::of(read.profile, &read.stats(&app.report_settings())))
+    Some(ExpectedSpend::of(read.profile, &read.stats(&app.report_settings())))
 }

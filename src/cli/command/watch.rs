@@ -43,7 +43,7 @@ pub struct WatchArgs {
 impl WatchArgs {
     pub fn run(self, app: &App) -> anyhow::Result<Exit> {
         let mut follower: Follower = app.follow(&self.session, app.read_settings()?)?;
-        let render_settings = app.render_settings(&self.session, "");
+        let render_settings = app.render_settings();
         let mut panel = None;
         if !self.json && io::stdout().is_terminal() {
             panel = Some(Panel::open(&follower.waker)?);

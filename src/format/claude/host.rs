@@ -1,4 +1,6 @@
 //! When Claude Code compacts its context, and the variables by which a user changes that.
+//! `metric/window.rs` works the size out from these rules, and from any `compact_window` that the
+//! model has in `pricing/prices.toml`.
 
 use crate::model::host::{CompactionPoint, HostRules};
 use crate::model::units::Tokens;

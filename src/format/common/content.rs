@@ -3,7 +3,7 @@
 use super::builder::EventBuilder;
 use super::fields::Fields;
 use super::tool_call::describe;
-use super::{image, label};
+use super::{image_dimensions, label};
 use crate::json::{Json, Text};
 use crate::model::content::{Content, ContentKind, Size, ToolCall};
 use crate::model::event::Event;
@@ -101,9 +101,9 @@ impl EventBuilder {
 
     /// Adds an image. `data` is base64 or a data URL, and `call` is the tool call that returned it.
     pub fn add_image(&mut self, data: &str, call: Option<ToolCallId>) {
-        let base64 = image::base64_of(data);
+        let base64 = image_dimensions::base64_of(data);
         let size = Size { bytes: base64.len() as u64, tokens: None };
-        let kind = ContentKind::Image { pixels: image::pixels(base64), call };
+        let kind = ContentKind::Image { pixels: image_dimensions::pixels(base64), call };
         self.add_content(kind, size, String::new);
     }
 

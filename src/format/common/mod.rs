@@ -7,7 +7,7 @@ pub mod content;
 pub mod detail;
 pub mod dspy;
 pub mod fields;
-mod image;
+mod image_dimensions;
 pub mod label;
 mod results;
 pub mod shell;

@@ -42,6 +42,7 @@ pub fn item_rows(
     if is_present {
         judged.extend(context.pending.iter().map(|pending| &pending.item));
     }
+    // One kind for each of `judged`, which starts with the items in context in their order.
     let mut kinds = noise::classify(&judged, turn, &profile.drift).into_iter();
 
     let is_priced = composition::is_priced(session);

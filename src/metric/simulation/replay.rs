@@ -2,7 +2,8 @@
 //!
 //! The replay keeps two contexts side by side, the real one and the policy's. Each item is known by
 //! its index in the recording's spans. A turn can read from the cache what the real turn read, less
-//! what the policy has removed, and only up to the first item that the policy changed for this turn.
+//! what the policy has removed, and only up to the first item that the policy changed for this
+//! turn.
 
 use std::collections::VecDeque;
 

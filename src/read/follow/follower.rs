@@ -166,8 +166,8 @@ impl<H: Keep> Follower<H> {
         }
         self.watch_folders();
 
-        if self.reader.has_restarted {
-            self.reader.has_restarted = false;
+        if self.reader.was_rewritten {
+            self.reader.was_rewritten = false;
             update.is_fresh_start = true;
             update.has_changed = true;
             if update.notice.is_none() {

@@ -29,7 +29,7 @@ fn open(location: Location) -> Reader<HistoryWithText> {
 }
 
 fn with_sessions(names: &[&str]) -> Dashboard {
-    let render_settings = RenderSettings { zone: TimeZone::UTC, handle: String::new() };
+    let render_settings = RenderSettings { zone: TimeZone::UTC };
     let has_colour = false;
     let mut dashboard = Dashboard::new(render_settings, has_colour);
     dashboard.now = settings().now;

@@ -4,8 +4,8 @@ use serde::{Serialize, Serializer};
 
 use super::settings::HtmlSettings;
 use super::tables::HtmlTables;
+use super::thinning::thinned;
 use crate::metric::flame::flame;
-use crate::metric::layers::thinned;
 use crate::model::figures::{self, UNKNOWN, percent};
 use crate::model::overlap::THRESHOLD;
 use crate::model::units::Tokens;

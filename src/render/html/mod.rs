@@ -5,3 +5,4 @@ pub mod data;
 pub mod page;
 pub mod settings;
 mod tables;
+mod thinning;

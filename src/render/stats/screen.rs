@@ -12,7 +12,8 @@ use crate::render::{budget, findings};
 use crate::report::advice::Advice;
 use crate::report::stats::Stats;
 
-pub fn draw(stats: &Stats, settings: &RenderSettings) -> String {
+/// `session_arguments` name the session in the command that the screen suggests.
+pub fn draw(stats: &Stats, settings: &RenderSettings, session_arguments: &str) -> String {
     let mut page = TextPage::default();
     page.paragraph(Tone::Strong, &headline(&stats.session, stats.usage.turns, settings));
     let has_context = stats.context.tokens.is_some();
@@ -28,7 +29,7 @@ pub fn draw(stats: &Stats, settings: &RenderSettings) -> String {
     page.blank();
     page.paragraph(Tone::Faint, &input_summary(stats));
     if has_context {
-        page.verbatim(Tone::Faint, &explain_hint(settings));
+        page.verbatim(Tone::Faint, &explain_hint(session_arguments));
     }
     page.finish()
 }
@@ -87,8 +88,8 @@ fn input_summary(stats: &Stats) -> String {
 }
 
 /// The command to run next, or a description of it if the command would not fit on a line.
-fn explain_hint(settings: &RenderSettings) -> String {
-    let hint = format!("More: ctxrot explain {}", settings.handle);
+fn explain_hint(session_arguments: &str) -> String {
+    let hint = format!("More: ctxrot explain {session_arguments}");
     if hint.chars().count() <= WIDTH {
         hint
     } else {

@@ -10,7 +10,7 @@ use crate::session::turn::Turn;
 const MAX_POINTS: usize = 64;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct GrowthCurve {
+pub struct ContextCurve {
     /// The context of the first turn.
     pub first: Option<Tokens>,
     /// The peak of each run of `2^halvings` turns.
@@ -19,7 +19,7 @@ pub struct GrowthCurve {
     halvings: u32,
 }
 
-impl GrowthCurve {
+impl ContextCurve {
     pub(super) fn observe(&mut self, step: &FoldStep<'_>) {
         let Change::Turn { .. } = step.change else { return };
         let Some(turn) = step.session.last_turn() else { return };

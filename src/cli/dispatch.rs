@@ -1,4 +1,4 @@
-//! The list of commands.
+//! The list of commands, and the call that runs the chosen one.
 
 use clap::{CommandFactory, Parser, Subcommand};
 

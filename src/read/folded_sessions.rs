@@ -11,7 +11,7 @@ use crate::session::keep::Keep;
 use crate::session::settings::FoldSettings;
 
 /// An error names at most this many sessions.
-const IDS_NAMED: usize = 8;
+pub const IDS_NAMED: usize = 8;
 
 /// A session's profile, and as much of its past as the read keeps.
 #[derive(Debug, Serialize, Deserialize)]

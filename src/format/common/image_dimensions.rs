@@ -1,4 +1,4 @@
-//! An image's dimensions, from the start of its base64.
+//! An image's dimensions, from the start of its base64. `pricing/sizing.rs` turns them into tokens.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;

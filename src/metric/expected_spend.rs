@@ -15,7 +15,7 @@ const RESTART_SHARE: f64 = 0.40;
 
 /// What a weekly budget needs to know of a session.
 #[derive(Clone, Debug, Default)]
-pub struct Outlook {
+pub struct ExpectedSpend {
     pub session_id: String,
     pub turns_left: Option<u64>,
     pub noise_ratio: f64,
@@ -29,7 +29,7 @@ pub struct Outlook {
     restart_saving: Option<Usd>,
 }
 
-impl Outlook {
+impl ExpectedSpend {
     pub fn of(profile: &Profile, stats: &Stats) -> Self {
         let noise = stats.signal.noise_tokens.unwrap_or_default();
         let restart = stats.advice.options.iter().find(|choice| choice.action == Action::Restart);
@@ -87,17 +87,17 @@ mod tests {
 
     #[test]
     fn savings_are_ranked() {
-        let outlook = Outlook {
+        let expected_spend = ExpectedSpend {
             turns_left: Some(40),
             noise: Tokens(20_000),
             carry_rate: Some(0.5),
             cost_per_turn: Some(Usd::from_dollars(0.1)),
             tangents: Usd::from_dollars(0.7),
-            ..Outlook::default()
+            ..ExpectedSpend::default()
         };
         let in_dollars =
             |saving: BudgetSaving| (saving.action, saving.saving_usd.unwrap().dollars());
-        let ranked: Vec<_> = outlook.savings().into_iter().map(in_dollars).collect();
+        let ranked: Vec<_> = expected_spend.savings().into_iter().map(in_dollars).collect();
         assert_eq!(
             ranked,
             [

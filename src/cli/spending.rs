@@ -1,0 +1,46 @@
+//! Reads what many sessions cost, for `usage` and for the weekly budget.
+
+use std::path::Path;
+
+use super::app::App;
+use super::output;
+use super::progress::with_progress;
+use crate::across::budget::{Allowance, Week};
+use crate::across::spending::{Spending, SpendingQuery};
+use crate::read::catalog::Catalog;
+
+impl App {
+    /// Reads many sessions' spending, with a progress bar, and prints the warnings.
+    pub fn read_spending(
+        &self,
+        catalog: &Catalog,
+        query: SpendingQuery,
+    ) -> anyhow::Result<Spending> {
+        let spending = with_progress(self.read_settings()?, |settings| {
+            Spending::read(catalog, settings.clone(), query)
+        });
+        output::warn_of_each(&spending.warnings);
+        Ok(spending)
+    }
+
+    /// `None` without a weekly budget.
+    pub fn allowance(&self) -> Option<Allowance> {
+        let dollars = self.settings.weekly_budget.filter(|budget| !budget.is_zero())?;
+        Some(Allowance { dollars, started: self.calendar().start_of_week(self.now()?)? })
+    }
+
+    /// What has been spent this week, in the sessions at `paths` too. Reads nothing, and gives
+    /// `None`, without a weekly budget.
+    pub fn read_week<'a>(
+        &self,
+        paths: impl IntoIterator<Item = &'a Path>,
+    ) -> anyhow::Result<Option<Week>> {
+        let Some(allowance) = self.allowance() else { return Ok(None) };
+        let mut catalog = self.catalog()?;
+        for path in paths {
+            catalog.include(path);
+        }
+        let query = SpendingQuery { since: Some(allowance.started), with_waste: false };
+        Ok(Some(Week::of(allowance, &self.read_spending(&catalog, query)?)))
+    }
+}
