@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -87,7 +88,8 @@ def result_of(binary: Path, files: Path, run: runs.Run) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for pattern in run.fields.split():
         fields |= pick(json.loads(output), pattern.split("."), [])
-    result = vars(run) | {"fields": fields}
+    matches = re.findall(run.pattern, output) if run.pattern else []
+    result = vars(run) | {"fields": fields, "texts": run.texts + matches, "pattern": ""}
     return {name: value for name, value in result.items() if value or name == "status"}
 
 

@@ -24,6 +24,8 @@ class Run:
     copies: dict[str, str] = field(default_factory=dict)
     config: str | None = None
     status: int = 0
+    pattern: str = ""
+    """Each match of this in the output is kept among the `texts`."""
 
 
 TOKENS = "turns,input_tokens,output_tokens,cache_read_tokens,cache_write_tokens"
@@ -188,6 +190,16 @@ def exit_codes() -> list[Run]:
     ]
 
 
+def names() -> list[Run]:
+    """The names that scripts rely on outside JSON. More columns may follow a header's last."""
+    header = r"\A.+"
+    return [
+        Run("usage --csv -d claude-code.jsonl", pattern=header),
+        Run("export -f csv claude-code.jsonl", pattern=header),
+        Run("statusline -f shell --path claude-code.jsonl", pattern=r"CTXROT_\w+="),
+    ]
+
+
 GROUPS = {
     "logs": logs(),
     "exports": exports(),
@@ -195,5 +207,6 @@ GROUPS = {
     "config": config(),
     "prices": prices(),
     "settings": settings(),
+    "names": names(),
     "exit-codes": exit_codes(),
 }

@@ -97,6 +97,11 @@ fn each_setting_works_as_a_flag_a_variable_and_a_key() {
 }
 
 #[test]
+fn csv_columns_and_shell_variables_keep_their_names() {
+    assert_same_results("names");
+}
+
+#[test]
 fn exit_codes_are_as_before() {
     assert_same_results("exit-codes");
 }
