@@ -76,13 +76,16 @@ fn prices_can_be_given_as_text_or_in_a_file() {
 
 #[test]
 fn the_clock_decides_whether_the_cache_has_expired() {
-    let advice_at = |seconds| {
-        let options = Options::new().now(seconds_in(seconds));
-        options.open(SAMPLE).unwrap().report().unwrap().advice()
+    let advice_at = |time: &str| {
+        let now: jiff::Timestamp = time.parse().unwrap();
+        let now = UNIX_EPOCH + Duration::from_secs(now.as_second() as u64);
+        Options::new().now(now).open(SAMPLE).unwrap().report().unwrap().advice()
     };
-    let year = 365 * 86_400;
-    assert_eq!(advice_at(year), advice_at(2 * year));
-    assert!(advice_at(year).saving_usd() > advice_at(0).saving_usd());
+    // The sample's cache expires at 09:37:27.
+    let warm = advice_at("2026-03-02T09:37:26Z");
+    let cold = advice_at("2026-03-02T09:37:28Z");
+    assert_ne!(warm.saving_usd(), cold.saving_usd());
+    assert_eq!(cold, advice_at("2030-01-01T00:00:00Z"));
 }
 
 #[test]
