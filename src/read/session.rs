@@ -12,7 +12,7 @@ use crate::report::stats::{SessionInfo, Stats};
 use crate::session::history::History;
 use crate::session::keep::{HistoryWithText, NoHistory};
 
-/// `H` is how much of the past was kept: see [`Keep`].
+/// `H` is how much of the past was kept: see `session/keep.rs`.
 pub struct ReadSession<'a, H = NoHistory> {
     pub profile: &'a Profile,
     pub history: &'a H,
