@@ -73,6 +73,17 @@ struct SessionSpending {
 impl Spending {
     pub fn read(catalog: &Catalog, mut settings: ReadSettings, query: SpendingQuery) -> Self {
         settings.detail = if query.with_waste { Detail::Sizes } else { Detail::Totals };
+        Self::read_with(catalog, &settings, query, |_| ()).0
+    }
+
+    /// Reads at the detail of `settings`, and also returns what `summarise` makes of each of
+    /// [`Self::sessions`], in their order.
+    pub fn read_with<T: Send>(
+        catalog: &Catalog,
+        settings: &ReadSettings,
+        query: SpendingQuery,
+        summarise: impl Fn(&ReadSession<'_, History>) -> T + Sync,
+    ) -> (Self, Vec<T>) {
         // A day's margin allows for a clock that was wrong.
         let oldest = query.since.map(|since| since.plus_seconds(-SECONDS_PER_DAY));
         let is_recent = |log: &&ListedLog| Time::from_system(log.modified) >= oldest;
@@ -83,28 +94,42 @@ impl Spending {
         }
 
         let logs: Vec<ListedLog> = catalog.logs.iter().filter(is_recent).cloned().collect();
-        let subagents_read = spending.add_logs(&logs, &settings);
+        let mut summaries = Vec::new();
+        let subagents_read = spending.add_logs(&logs, settings, &summarise, &mut summaries);
 
         // A subagent's file whose session is gone, or was too old to read, still cost money.
         let mut strays: Vec<ListedLog> =
             catalog.side_logs.iter().filter(is_recent).cloned().collect();
         strays.retain(|log| !subagents_read.contains(log.path()));
-        spending.add_logs(&strays, &settings);
+        spending.add_logs(&strays, settings, &summarise, &mut summaries);
 
         let session_ids: Vec<Digest> = spending.sessions.iter().map(|session| session.id).collect();
         add_remainders(std::mem::take(&mut spending.runs), &session_ids, &mut spending.calls);
-        spending
+        (spending, summaries)
+    }
+
+    /// Whether the turn with this id among all sessions is counted for the session at `index`.
+    pub fn is_counted_for(&self, index: usize, turn: Digest) -> bool {
+        self.calls.get(turn.and_number(0)).is_some_and(|(owner, _)| owner == index)
     }
 
     /// Returns the subagents' files that were read with `logs`.
-    fn add_logs(&mut self, logs: &[ListedLog], settings: &ReadSettings) -> Set<PathBuf> {
+    fn add_logs<T: Send>(
+        &mut self,
+        logs: &[ListedLog],
+        settings: &ReadSettings,
+        summarise: &(impl Fn(&ReadSession<'_, History>) -> T + Sync),
+        summaries: &mut Vec<T>,
+    ) -> Set<PathBuf> {
         let with_waste = self.waste.is_some();
         let mut subagents_read = Set::default();
-        let summarise =
-            |session: &ReadSession<'_, History>| SessionSpending::of(session, with_waste);
+        let summarise = |session: &ReadSession<'_, History>| {
+            (SessionSpending::of(session, with_waste), summarise(session))
+        };
         scan(logs, settings, summarise, |scanned| {
-            for session in scanned.sessions {
+            for (session, summary) in scanned.sessions {
                 self.add_session(session);
+                summaries.push(summary);
             }
             self.gaps.extend(scanned.gap);
             self.warnings.extend(scanned.warnings);
