@@ -2,10 +2,13 @@
 
 use super::cleaner::Cleaner;
 use super::common::tool_names::ToolNames;
+use super::controls::HostControls;
 use super::decoder::Decoder;
 use super::host_settings::HostQuery;
 use super::layout::{FileLayout, NoLayout};
 use crate::model::host::{CompactionPoint, HostRules};
+
+type ReadControls = fn(&HostQuery<'_>) -> Box<dyn HostControls>;
 
 /// All that ctxrot knows of one transcript format, and of the agent that writes it.
 ///
@@ -18,6 +21,8 @@ pub struct Format {
     pub tools: ToolNames,
     /// Gives the host's rules, with the user's settings for that host applied.
     pub host_rules: fn(&HostQuery<'_>) -> HostRules,
+    /// Reads the host's settings that bear on cost.
+    pub controls: Option<ReadControls>,
     /// Edits a copy of a log, for an agent that can resume from one.
     pub cleaner: Option<&'static dyn Cleaner>,
     /// The format's files are copies that `export` writes, and so may be replaced.
@@ -35,6 +40,7 @@ impl Format {
             layout: &NoLayout,
             tools: ToolNames::NONE,
             host_rules: Self::never_compacts,
+            controls: None,
             cleaner: None,
             is_export: false,
             is_secondary: false,

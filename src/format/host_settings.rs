@@ -1,5 +1,5 @@
 //! Reads a host's own settings files, for the sessions that they can have governed. The files are
-//! never written, and the hosts' rules take only the keys that bear on compaction.
+//! never written, and only the keys that bear on compaction and cost are taken from them.
 
 use std::path::{Path, PathBuf};
 
@@ -31,16 +31,26 @@ pub struct HostQuery<'a> {
     pub now: Option<Time>,
     /// The host itself has started ctxrot, so `env` is the session's own.
     pub is_running: bool,
+    /// The settings are read as they are now, even if they changed after the log was written.
+    pub ignores_file_dates: bool,
 }
 
 /// The settings files that apply to a session.
 #[derive(Default)]
 pub struct HostSettings {
-    /// From the weakest to the strongest, each with the time of its last change.
-    files: Vec<(Value, Option<Time>)>,
+    /// From the weakest to the strongest.
+    files: Vec<SettingsFile>,
+    /// Where the user's own settings go. The file need not exist.
+    user_file: Option<PathBuf>,
     /// The latest change to a file from which a value was taken.
     changed: Option<Time>,
     pub warnings: Vec<String>,
+}
+
+struct SettingsFile {
+    path: PathBuf,
+    content: Value,
+    changed: Option<Time>,
 }
 
 /// Where a host keeps its settings.
@@ -49,7 +59,7 @@ pub struct SettingsPlaces<'a> {
     pub own_logs: Vec<PathBuf>,
     /// The names of the folders, in any host's folder, that hold its logs.
     pub log_folders: &'a [&'a str],
-    /// The files in the host's own folder.
+    /// The files in the host's own folder. The last is the one for the user's settings.
     pub user_files: &'a [&'a str],
     /// The files in the project's folder, from the weakest to the strongest.
     pub project_files: &'a [&'a str],
@@ -75,7 +85,14 @@ impl HostSettings {
         let has_settings =
             |folder: &&Path| places.user_files.iter().any(|name| folder.join(name).exists());
         let mut settings = Self::default();
-        if let Some(folder) = log_folders.into_iter().filter_map(Path::parent).find(has_settings) {
+        let mut host_folders = log_folders.iter().filter_map(|folder| folder.parent());
+        let with_settings = host_folders.clone().find(has_settings);
+        let own_folder = places.own_logs.first().and_then(|folder| folder.parent());
+        let host_folder = with_settings.or(host_folders.next()).or(own_folder);
+        if let (Some(folder), Some(name)) = (host_folder, places.user_files.last()) {
+            settings.user_file = Some(folder.join(name));
+        }
+        if let Some(folder) = with_settings {
             for name in places.user_files {
                 settings.add_file(&folder.join(name), query);
             }
@@ -100,7 +117,9 @@ impl HostSettings {
             parse(path)
         };
         match parsed {
-            Ok(settings) => self.files.push((settings, changed)),
+            Ok(content) => {
+                self.files.push(SettingsFile { path: path.to_owned(), content, changed })
+            }
             Err(cause) => self.warnings.push(format!(
                 "{}: could not read the agent's compaction settings: {cause}",
                 path.display()
@@ -110,13 +129,25 @@ impl HostSettings {
 
     /// What `read` finds in the strongest file in which it finds anything.
     pub fn find<T>(&mut self, read: impl Fn(&Value) -> Option<T>) -> Option<T> {
-        for (settings, changed) in self.files.iter().rev() {
-            if let Some(found) = read(settings) {
-                self.changed = self.changed.max(*changed);
+        for file in self.files.iter().rev() {
+            if let Some(found) = read(&file.content) {
+                self.changed = self.changed.max(file.changed);
                 return Some(found);
             }
         }
         None
+    }
+
+    /// The content of each file, from the strongest to the weakest.
+    pub fn contents(&self) -> impl Iterator<Item = &Value> {
+        self.files.iter().rev().map(|file| &file.content)
+    }
+
+    /// The file in which a new value takes effect: the strongest that `has_setting`, or else the
+    /// user's own.
+    pub fn file_for(&self, has_setting: impl Fn(&Value) -> bool) -> Option<&Path> {
+        let strongest = self.files.iter().rev().find(|file| has_setting(&file.content));
+        strongest.map(|file| file.path.as_path()).or(self.user_file.as_deref())
     }
 
     /// `point` as the user's choice, unless it is the `default` anyway.
@@ -127,6 +158,9 @@ impl HostSettings {
 
 /// Settings that changed after a log was last written did not govern it, unless it is still open.
 fn can_have_governed(changed: Option<Time>, query: &HostQuery<'_>) -> bool {
+    if query.ignores_file_dates {
+        return true;
+    }
     let log_changed = query.log.metadata().and_then(|metadata| metadata.modified());
     let idle = seconds_between(query.last_record, query.now);
     let is_open = idle.is_some_and(|idle| idle < OPEN_FOR_SECONDS) && changed <= query.now;

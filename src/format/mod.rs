@@ -8,6 +8,7 @@
 //! | `files.rs` | Where the agent's logs lie |
 //! | `tools.rs` | What the agent calls its tools |
 //! | `host.rs` | When the agent compacts its context |
+//! | `controls.rs` | The agent's settings that bear on cost, and the text that changes each |
 //! | `cleaner/` | How `clean` edits the agent's records |
 //!
 //! `registry.rs` lists the formats, and `common/` holds what they share. No format imports another.
@@ -17,6 +18,7 @@ mod claude;
 pub mod cleaner;
 mod codex;
 mod common;
+mod controls;
 mod decoder;
 mod definition;
 mod gemini;
@@ -37,8 +39,9 @@ pub use self::common::detail::Detail;
 pub use self::common::dspy::{DSPY, SUB_QUERIES};
 pub use self::common::tokenizer::Tokenizer;
 pub use self::common::warning::RecordWarning;
+pub use self::controls::HostControls;
 pub use self::decoder::{Decoder, Launch};
 pub use self::definition::Format;
 pub use self::host_settings::HostQuery;
 pub use self::layout::{SessionPart, SubagentFile};
-pub use self::registry::{FORMATS, detect, is_secondary, named, tool_tables};
+pub use self::registry::{FORMATS, controls, detect, is_secondary, named, tool_tables};

@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use super::common::tool_names::{ToolNames, ToolTables};
+use super::controls::HostControls;
 use super::definition::Format;
+use super::host_settings::HostQuery;
 use super::{claude, codex, gemini, log, native, opentraces, pi, windlass};
 use crate::json::Json;
 
@@ -31,6 +33,12 @@ pub fn named(name: &str) -> Option<&'static Format> {
 /// Whether the format called `name` [is secondary](Format::is_secondary).
 pub fn is_secondary(name: &str) -> bool {
     named(name).is_some_and(|format| format.is_secondary)
+}
+
+/// The settings of the host that writes `format`. `None` for a format without a host.
+pub fn controls(format: &str, query: &HostQuery<'_>) -> Option<Box<dyn HostControls>> {
+    let read = named(format)?.controls?;
+    Some(read(query))
 }
 
 /// The format that wrote `record`.

@@ -77,6 +77,7 @@ pub fn host_rules(session: &Session, log: &LogInfo<'_>, settings: &ReportSetting
         last_record: facts.ended,
         now: settings.now,
         is_running: settings.is_run_by_host,
+        ignores_file_dates: false,
     })
 }
 

@@ -157,6 +157,8 @@ pub struct ToolResult {
     pub error: Option<Box<str>>,
     /// The log's own estimate of a result that it did not capture.
     pub estimate: Option<Tokens>,
+    /// How large the result would have been, where the log says that the host cut it.
+    pub uncut_bytes: Option<u64>,
 }
 
 /// The lines of text in a result.

@@ -3,6 +3,7 @@
 
 pub mod collections;
 pub mod content;
+pub mod controls;
 pub mod dialect;
 pub mod event;
 pub mod figures;

@@ -30,7 +30,10 @@ impl Session {
                 self.note_prompt(opening);
             }
             ContentKind::ToolCall(call) => self.open_tool_call(call, &mut item),
-            ContentKind::ToolResult(result) => answered = self.close_tool_call(result, &mut item),
+            ContentKind::ToolResult(result) => {
+                item.uncut_bytes = result.uncut_bytes.unwrap_or(0).try_into().unwrap_or(u32::MAX);
+                answered = self.close_tool_call(result, &mut item);
+            }
             ContentKind::Image { pixels: size, call } => {
                 pixels = *size;
                 self.attach_to_result(*call, &mut item);

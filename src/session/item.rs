@@ -23,6 +23,8 @@ pub struct Item {
     /// The tool, or the kind of notice.
     pub name: Name,
     pub bytes: u32,
+    /// For a result that the host cut, how large it would have been. Otherwise zero.
+    pub uncut_bytes: u32,
     /// The length of the item's record, if this is the record's first item.
     pub record_bytes: u32,
     /// Zero until a turn has measured the item.

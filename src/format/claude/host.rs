@@ -13,13 +13,13 @@ use crate::pricing::model_id;
 use crate::pricing::traits::CLAUDE_STANDARD_WINDOW;
 
 /// Claude Code compacts this far below the part of the window that it uses.
-const RESERVE: Tokens = Tokens(33_000);
+pub const RESERVE: Tokens = Tokens(33_000);
 /// The part of that reserve which is kept for the reply. A percentage is of the rest of the window.
 const REPLY_ROOM: Tokens = Tokens(20_000);
 /// A standard window would have been compacted before this.
 const STANDARD_WINDOW_COMPACTED_BY: Tokens = Tokens(180_000);
 /// A smaller window is raised to this in a variable, and ignored in a settings file.
-const LEAST_USED_WINDOW: Tokens = Tokens(100_000);
+pub const LEAST_USED_WINDOW: Tokens = Tokens(100_000);
 /// How much of a larger window is used by default, from [`FIRST_LIMITING_VERSION`] on.
 const DEFAULT_USED_WINDOW: Tokens = Tokens(400_000);
 const FIRST_LIMITING_VERSION: [u32; 3] = [2, 1, 358];
@@ -27,14 +27,18 @@ const FIRST_LIMITING_VERSION: [u32; 3] = [2, 1, 358];
 const LIMITED_MODELS: [(&str, (u32, u32)); 4] =
     [("opus", (4, 7)), ("sonnet", (5, 0)), ("fable", (5, 0)), ("haiku", (5, 5))];
 
-pub fn rules(query: &HostQuery<'_>) -> HostRules {
+pub fn settings(query: &HostQuery<'_>) -> HostSettings {
     let places = SettingsPlaces {
         own_logs: ClaudeLayout.folders(query.env),
         log_folders: &["projects"],
         user_files: &["settings.json"],
         project_files: &[".claude/settings.json", ".claude/settings.local.json"],
     };
-    let mut settings = HostSettings::read(&places, query);
+    HostSettings::read(&places, query)
+}
+
+pub fn rules(query: &HostQuery<'_>) -> HostRules {
+    let mut settings = settings(query);
     let model = model_id::canonical(query.model);
     let default_window = default_used_window(&model, query);
     let default = below_window(default_window, None);

@@ -3,6 +3,7 @@
 mod attachment;
 mod cleaner;
 mod content;
+mod controls;
 mod cowork;
 mod decoder;
 mod envelope;
@@ -19,6 +20,7 @@ pub const FORMAT: Format = Format {
     layout: &files::ClaudeLayout,
     tools: tools::NAMES,
     host_rules: host::rules,
+    controls: Some(controls::read),
     cleaner: Some(&cleaner::ClaudeCleaner),
     ..Format::new("claude-code", &decoder::ClaudeDecoder)
 };
@@ -26,6 +28,7 @@ pub const FORMAT: Format = Format {
 pub const STREAM_FORMAT: Format = Format {
     tools: tools::NAMES,
     host_rules: host::rules,
+    controls: Some(controls::read),
     is_secondary: true,
     ..Format::new("claude-stream", &stream::ClaudeStreamDecoder)
 };

@@ -13,14 +13,18 @@ const LOGGED_SHARE: f64 = 0.95;
 /// The usual logged window of 258,400, less the 244,800 at which it is compacted.
 const HEADROOM: Tokens = Tokens(13_600);
 
-pub fn rules(query: &HostQuery<'_>) -> HostRules {
+pub fn settings(query: &HostQuery<'_>) -> HostSettings {
     let places = SettingsPlaces {
         own_logs: CodexLayout.folders(query.env),
         log_folders: &["sessions", "archived_sessions"],
         user_files: &["config.toml"],
         project_files: &[".codex/config.toml"],
     };
-    let mut settings = HostSettings::read(&places, query);
+    HostSettings::read(&places, query)
+}
+
+pub fn rules(query: &HostQuery<'_>) -> HostRules {
+    let mut settings = settings(query);
     let limit = settings.find(|config| config["model_auto_compact_token_limit"].as_u64());
     let limit = limit.filter(|limit| *limit > 0).map(Tokens);
 

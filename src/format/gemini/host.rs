@@ -7,7 +7,7 @@ use crate::model::host::{CompactionPoint, HostRules};
 const COMPACTED_SHARE: f64 = 0.5;
 const PROJECTS_FOLDER: &str = ".gemini/tmp";
 
-pub fn rules(query: &HostQuery<'_>) -> HostRules {
+pub fn settings(query: &HostQuery<'_>) -> HostSettings {
     let home = query.env.path("GEMINI_CLI_HOME").or_else(|| query.env.home.clone());
     let places = SettingsPlaces {
         own_logs: Vec::from_iter(home.map(|home| home.join(PROJECTS_FOLDER))),
@@ -15,7 +15,11 @@ pub fn rules(query: &HostQuery<'_>) -> HostRules {
         user_files: &["settings.json"],
         project_files: &[".gemini/settings.json"],
     };
-    let mut settings = HostSettings::read(&places, query);
+    HostSettings::read(&places, query)
+}
+
+pub fn rules(query: &HostQuery<'_>) -> HostRules {
+    let mut settings = settings(query);
     let share = settings.find(|file| file["model"]["compressionThreshold"].as_f64());
     let share = share.filter(|share| *share > 0.0).map_or(COMPACTED_SHARE, |share| share.min(1.0));
 

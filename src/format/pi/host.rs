@@ -9,7 +9,7 @@ use crate::model::host::{CompactionPoint, HostRules};
 use crate::model::units::Tokens;
 
 /// pi compacts this far below the window.
-const RESERVE: Tokens = Tokens(16_384);
+pub const RESERVE: Tokens = Tokens(16_384);
 
 const OPENAI: &[&str] = &["openai", "openai-codex"];
 
@@ -29,14 +29,18 @@ const WINDOWS: [(&[&str], &str, u64); 11] = [
     (OPENAI, "gpt-6", 272_000),
 ];
 
-pub fn rules(query: &HostQuery<'_>) -> HostRules {
+pub fn settings(query: &HostQuery<'_>) -> HostSettings {
     let places = SettingsPlaces {
         own_logs: PiLayout.folders(query.env),
         log_folders: &["sessions"],
         user_files: &["models.json", "settings.json"],
         project_files: &[".pi/settings.json"],
     };
-    let mut settings = HostSettings::read(&places, query);
+    HostSettings::read(&places, query)
+}
+
+pub fn rules(query: &HostQuery<'_>) -> HostRules {
+    let mut settings = settings(query);
     let model = format!("{}/{}", query.provider, query.model);
     let reserve = settings
         .find(|file| file["compaction"]["modelOverrides"][&model]["reserveTokens"].as_u64())

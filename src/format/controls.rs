@@ -1,0 +1,77 @@
+//! What a user can set in a host to make its sessions cheaper, and what they have set.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::model::controls::{CacheLifetime, OutputCap, SettingText, Switchable, WantedSetting};
+use crate::model::units::Tokens;
+
+/// One host's settings, as they were read for one session's log, project and model.
+///
+/// Only `text_for` is required. The other methods default to a host that has no such setting. Every
+/// text is pasted into the real client by a scenario in `checks/conformance`.
+pub trait HostControls: Send + Sync {
+    /// The lifetime that the user has set, if any.
+    fn cache_lifetime(&self) -> Option<CacheLifetime> {
+        None
+    }
+
+    /// The cap in force: the user's, or else the current client's default.
+    fn output_cap(&self) -> Option<OutputCap> {
+        None
+    }
+
+    /// The cap that the text for [`WantedSetting::OutputCap`] gives. Hosts round and limit it.
+    fn output_cap_of(&self, _bytes: u64) -> Option<OutputCap> {
+        None
+    }
+
+    /// What the settings say of fast or priority mode, if anything.
+    fn asks_for_premium(&self) -> Option<bool> {
+        None
+    }
+
+    fn is_off(&self, _kind: Switchable, _name: &str) -> bool {
+        false
+    }
+
+    /// Whether some setting takes this out of the model's context.
+    fn can_switch_off(&self, _kind: Switchable, _name: &str) -> bool {
+        false
+    }
+
+    /// The host cannot be made to compact below this.
+    fn least_compaction_point(&self) -> Tokens {
+        Tokens::ZERO
+    }
+
+    /// The text, and the file in which no other setting overrides it. `None` if the host has no
+    /// such setting, or if no one text in one file would take effect.
+    fn text_for(&self, wanted: &WantedSetting) -> Option<SettingText>;
+}
+
+/// The members of the JSON object `members`, one on each line.
+pub fn json_text(file: &Path, members: &Value) -> SettingText {
+    let mut lines = Vec::new();
+    for (key, value) in members.as_object().into_iter().flatten() {
+        lines.push(member(key, value));
+    }
+    SettingText { file: file.to_owned(), text: lines.join(",\n") }
+}
+
+fn member(key: &str, value: &Value) -> String {
+    format!("{}: {}", Value::from(key), spaced(value))
+}
+
+/// JSON on one line, with a space after each colon and comma so that the line can be wrapped.
+fn spaced(value: &Value) -> String {
+    match value {
+        Value::Object(object) => {
+            let members: Vec<String> = object.iter().map(|(key, of)| member(key, of)).collect();
+            format!("{{{}}}", members.join(", "))
+        }
+        Value::Array(list) => format!("[{}]", Vec::from_iter(list.iter().map(spaced)).join(", ")),
+        _ => value.to_string(),
+    }
+}
