@@ -3,8 +3,10 @@
 
 use super::conversation::ContentPolicy;
 use super::stand_ins::StandIns;
+use crate::model::collections::Name;
 use crate::model::content::{Content, ContentKind, ToolCall};
 use crate::model::event::Fact;
+use crate::model::origin::{ContentNames, ItemPart, OriginKind};
 use crate::model::overlap::Wording;
 use crate::model::shell::ShellCall;
 use crate::report::stats::SessionInfo;
@@ -40,6 +42,7 @@ impl PrivacyFilter {
                     self.path(path);
                 }
             }
+            Fact::StartupParts(parts) => self.parts(parts),
             Fact::Title(title) => self.label(title),
             Fact::Phase(_)
             | Fact::Program(_)
@@ -64,6 +67,17 @@ impl PrivacyFilter {
 
     pub fn content(&mut self, content: &mut Content) {
         content.key = content.key.map(|key| self.stand_ins.digest(key));
+        if let Some(names) = &mut content.names {
+            let ContentNames { parts, command, agents, call: _, reads_skills: _ } = &mut **names;
+            self.parts(parts);
+            if let Some(command) = command {
+                self.name(command);
+            }
+            // Codex's id for a subagent may be a path, with the name of its task.
+            for (id, _) in agents.iter_mut().filter(|(id, _)| id.starts_with('/')) {
+                self.name(id);
+            }
+        }
         match &mut content.kind {
             ContentKind::Prompt { hash, opening } => {
                 *hash = None;
@@ -118,6 +132,19 @@ impl PrivacyFilter {
             for file in reads.iter_mut().filter_map(|read| read.file.as_mut()) {
                 self.path(file);
             }
+        }
+    }
+
+    /// An MCP server keeps its name, which is a part of its tools' names.
+    fn parts(&mut self, parts: &mut [ItemPart]) {
+        for part in parts.iter_mut().filter(|part| part.kind != OriginKind::Mcp) {
+            self.name(&mut part.name);
+        }
+    }
+
+    fn name(&mut self, name: &mut Name) {
+        if self.omits_text {
+            *name = self.stand_ins.path(name).into();
         }
     }
 

@@ -27,6 +27,7 @@ pub mod log_info;
 pub mod loops;
 pub mod model_calls;
 pub mod noise;
+pub mod origin;
 mod phases;
 pub mod profile;
 pub mod reads;

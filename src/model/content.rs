@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::collections::Name;
 use super::id::{Digest, ToolCallId};
+use super::origin::ContentNames;
 use super::overlap::Wording;
 use super::shell::{CommandEffect, ShellCall};
 use super::units::Tokens;
@@ -14,6 +15,12 @@ pub const COMMAND: &str = "command";
 /// The kind of notice for text in the user's role that no person is known to have typed. If a
 /// prompt of the same size follows, the two are one.
 pub const USER_ROLE_TEXT: &str = "user_role_text";
+
+/// The kind of notice for the host's own text in the user's role, if nothing says what it is.
+pub const HOST_MESSAGE: &str = "host_message";
+
+/// The kind of notice for the text of a skill.
+pub const SKILL: &str = "skill";
 
 /// The words with which a tool's name says that it changes something, as `create_issue` does.
 const CHANGING_VERBS: [&str; 16] = [
@@ -28,6 +35,9 @@ pub struct Content {
     /// Set where a format writes the same content more than once: only the first copy counts.
     #[serde(rename = "copy")]
     pub key: Option<Digest>,
+    /// Kept only for the readers that keep a history.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub names: Option<Box<ContentNames>>,
     /// Kept only for the commands that show text.
     #[serde(skip)]
     pub text: Option<Box<str>>,

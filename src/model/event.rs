@@ -15,6 +15,7 @@ use super::content::{Content, Size};
 use super::dialect::Dialect;
 use super::host::HostRules;
 use super::id::{Digest, RecordId, RequestId, ResponseId};
+use super::origin::ItemPart;
 use super::removal::Removal;
 use super::response::{Charge, Modifiers, Response};
 use super::thread::Thread;
@@ -159,6 +160,8 @@ pub enum Fact {
     ClientVersion(Name),
     /// The system prompt and tool definitions, under a hash that requests refer to.
     RequestShape(Digest, RequestShape),
+    /// The named parts of the system prompt and tool definitions, in a request at about this turn.
+    StartupParts(Vec<ItemPart>),
     Request {
         id: RequestId,
         shape: Digest,

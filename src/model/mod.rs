@@ -11,6 +11,7 @@ pub mod host;
 pub mod id;
 pub mod method;
 pub mod named;
+pub mod origin;
 pub mod overlap;
 pub mod paths;
 pub mod redact;

@@ -83,6 +83,8 @@ impl Pass<'_> {
             Detail::Text
         } else if self.subagent.is_some() {
             self.settings.detail.min(Detail::Billing)
+        } else if H::NEEDS_NAMES && self.settings.detail == Detail::Sizes {
+            Detail::Names
         } else {
             self.settings.detail
         }

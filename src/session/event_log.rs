@@ -36,7 +36,8 @@ impl EventLog {
             _ if subagent.is_some() => return,
             Event::Content(content) => {
                 let kind = content.kind.clone();
-                Event::Content(Box::new(Content { kind, text: None, ..**content }))
+                let names = content.names.clone();
+                Event::Content(Box::new(Content { kind, names, text: None, ..**content }))
             }
             _ => event.clone(),
         };

@@ -128,6 +128,7 @@ impl Facts {
             Fact::Origin(_)
             | Fact::TaskGiven(_)
             | Fact::Spawned(_)
+            | Fact::StartupParts(_)
             | Fact::Totals(_)
             | Fact::NextResultFails => {}
         }

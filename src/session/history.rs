@@ -3,13 +3,15 @@
 use super::change::Change;
 use super::context::Context;
 use super::item::{Departure, Item, OpenCall};
+use super::item_names::ItemNames;
 use super::state::Session;
 use super::turn::Turn;
 use crate::model::collections::{Map, Name};
-use crate::model::content::{ContentKind, ToolCall};
+use crate::model::content::{Content, ContentKind, ToolCall};
 use crate::model::event::Event;
 use crate::model::id::{Digest, Serial};
 use crate::model::paths;
+use crate::model::source::ItemSource;
 use crate::model::time::Time;
 
 #[derive(Debug, Default)]
@@ -17,6 +19,7 @@ pub struct History {
     /// Turn `n` is at index `n - 1`.
     pub turns: Vec<PastTurn>,
     pub phases: Vec<Phase>,
+    pub names: ItemNames,
     departed: Vec<Departure>,
     labels: Map<Serial, Label>,
     /// The tools that the next turn has already called.
@@ -132,7 +135,7 @@ impl History {
             }
             Change::Added { turn, answered } => {
                 if let Event::Content(content) = event {
-                    self.add_item(&content.kind, *turn, answered.as_ref(), session);
+                    self.add_item(content, *turn, answered.as_ref(), session);
                 }
             }
             Change::Left(departure) => self.departed.push(departure.clone()),
@@ -153,14 +156,15 @@ impl History {
 
     fn add_item(
         &mut self,
-        kind: &ContentKind,
+        content: &Content,
         turn: u64,
         answered: Option<&OpenCall>,
         session: &Session,
     ) {
         let Some(item) = session.context.all().next_back() else { return };
+        self.names.add(item, content, session);
         let mut prompt = None;
-        match kind {
+        match &content.kind {
             ContentKind::Prompt { opening, hash } => {
                 prompt = Some(&**opening);
                 let label = Label { text: opening.clone(), prompt_hash: *hash, ..Label::default() };
@@ -171,7 +175,12 @@ impl History {
                 self.labels.insert(item.serial, label_of_call(call, session));
             }
             _ => {
-                if let Some(label) = answered.and_then(|call| self.labels.get(&call.serial)) {
+                let mut about = answered.map(|call| call.serial);
+                // An image that belongs to a result comes straight after it.
+                if item.source == ItemSource::Image && item.tool.is_some() {
+                    about = item.serial.0.checked_sub(1).map(Serial);
+                }
+                if let Some(label) = about.and_then(|serial| self.labels.get(&serial)) {
                     self.labels.insert(item.serial, label.clone());
                 }
             }

@@ -9,12 +9,15 @@ use super::event_log::EventLog;
 use super::history::History;
 use super::state::Session;
 use crate::model::collections::Name;
-use crate::model::event::Event;
+use crate::model::event::{Event, Fact};
 
 /// Implemented by [`NoHistory`], [`History`] and [`HistoryWithText`].
 pub trait Keep: Default + Send {
     /// Whether decoders must give the text of all content.
     const NEEDS_TEXT: bool = false;
+
+    /// Whether decoders that give content must give its names too.
+    const NEEDS_NAMES: bool = false;
 
     /// Called after each event is folded, with what the event did to `session`.
     fn observe(&mut self, event: &Event, changes: &[Change], session: &Session);
@@ -35,7 +38,15 @@ impl Keep for NoHistory {
 }
 
 impl Keep for History {
+    const NEEDS_NAMES: bool = true;
+
     fn observe(&mut self, event: &Event, changes: &[Change], session: &Session) {
+        if let Event::Fact(fact) = event
+            && let Fact::StartupParts(parts) = &**fact
+            && session.record().thread.is_main()
+        {
+            self.names.add_startup(parts, session);
+        }
         for change in changes {
             self.add(change, event, session);
         }

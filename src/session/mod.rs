@@ -22,6 +22,7 @@ pub mod history;
 mod identity;
 mod inheritance;
 pub mod item;
+pub mod item_names;
 pub mod keep;
 mod measuring;
 pub mod models;

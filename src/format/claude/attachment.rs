@@ -1,6 +1,6 @@
 //! Attachments: notices that the client adds to the conversation, not all of which are sent.
 
-use super::content;
+use super::{content, names};
 use crate::format::common::builder::EventBuilder;
 use crate::json::{Json, Text};
 use crate::model::event::LogOnly;
@@ -23,7 +23,12 @@ pub fn decode(record: Json<'_>, builder: &mut EventBuilder) {
     };
     if sent_texts.iter().any(|text| text.len() > 0) {
         builder.add_notice(kind, &sent_texts);
+        builder.name_content(|bytes| names::of_attachment(kind, attachment, bytes));
     } else {
+        if kind == "prompt_snapshot" {
+            let [system, tools] = attachment.pick(["systemPrompt", "tools"]);
+            names::add_startup_parts(system, tools, builder);
+        }
         builder.add_log_only(log_only_kind(kind), record);
     }
 }
@@ -67,6 +72,10 @@ fn sent_by_older_clients<'a>(kind: &str, attachment: Json<'a>) -> Vec<Text<'a>> 
         "file" => attachment.get("content").get("file").get("content"),
         "skill_listing" | "hook_additional_context" | "directory" | "selected_lines_in_ide" => {
             attachment.get("content")
+        }
+        "instructions" => {
+            let files = attachment.get("files").elements();
+            return files.filter_map(|file| file.get("content").string()).collect();
         }
         "nested_memory" => attachment.get("content").get("content"),
         "task_reminder" => {

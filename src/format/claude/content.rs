@@ -1,11 +1,13 @@
 //! The content blocks of a message in the shape of Anthropic's API.
 
+use super::names;
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
 use crate::json::{Json, Text};
-use crate::model::content::{COMMAND, ContentKind, Size, ToolResult};
+use crate::model::content::{COMMAND, ContentKind, HOST_MESSAGE, Size, ToolResult};
 use crate::model::event::Fact;
 use crate::model::id::ToolCallId;
+use crate::model::origin::{ContentNames, OriginKind};
 use crate::model::units::Tokens;
 
 /// How text opens that the host injects in the user's role, and what kind of notice it is.
@@ -29,6 +31,8 @@ const BASE64_PER_DOCUMENT_TOKEN: u64 = 50;
 pub enum UserRoleAuthor {
     Person,
     Host,
+    /// The host, with what this call has loaded.
+    HostForCall(ToolCallId),
     /// The message is a compaction's summary.
     Compaction,
 }
@@ -51,6 +55,11 @@ pub fn add_assistant_content(message: Json<'_>, builder: &mut EventBuilder) {
             "tool_use" | "server_tool_use" | "mcp_tool_use" => {
                 let [id, name, input] = block.pick(["id", "name", "input"]);
                 builder.add_tool_call(id, name.text(), input);
+                if builder.wants_names()
+                    && let Some(server) = block.get("server_name").nonempty()
+                {
+                    builder.name_content(|_| ContentNames::whole(OriginKind::Mcp, server));
+                }
             }
             kind if kind.ends_with("_tool_result") => {
                 let call = block.get("tool_use_id").id();
@@ -96,13 +105,19 @@ fn add_user_text(text: &str, author: UserRoleAuthor, builder: &mut EventBuilder)
         builder.add_text(ContentKind::Summary, &[text]);
     } else if let Some(kind) = injected_kind(text) {
         builder.add_notice(kind, &[text]);
+        builder.name_content(|_| names::of_injected_text(text));
         if kind == COMMAND
             && let Some((_, arguments)) = text.split_once("<command-args>")
         {
             builder.add_named_paths(arguments.split("</command-args>").next().unwrap_or_default());
         }
     } else if author == UserRoleAuthor::Host {
-        builder.add_notice("host_message", &[text]);
+        builder.add_notice(HOST_MESSAGE, &[text]);
+        builder.name_content(|_| names::of_injected_text(text));
+    } else if let UserRoleAuthor::HostForCall(call) = author {
+        builder.add_notice(HOST_MESSAGE, &[text]);
+        builder
+            .name_content(|_| ContentNames { call: Some(call), ..names::of_injected_text(text) });
     } else {
         builder.add_prompt(text);
     }
@@ -146,6 +161,7 @@ fn add_tool_result(block: Json<'_>, tool_metadata: Json<'_>, builder: &mut Event
         .filter_map(|part| part.get("text").or(part.get("tool_name")).string())
         .collect();
     builder.add_tool_result(result, &texts);
+    builder.name_content(|bytes| names::of_tool_references(content, bytes));
     for part in content.elements() {
         add_media(part, call, builder);
     }

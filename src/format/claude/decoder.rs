@@ -141,7 +141,7 @@ fn decode_user(envelope: &Envelope<'_>, builder: &mut EventBuilder) {
     let author = if envelope.is_summary {
         UserRoleAuthor::Compaction
     } else if envelope.is_meta {
-        UserRoleAuthor::Host
+        envelope.loading_call.id().map_or(UserRoleAuthor::Host, UserRoleAuthor::HostForCall)
     } else {
         UserRoleAuthor::Person
     };

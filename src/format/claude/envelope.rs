@@ -22,6 +22,8 @@ pub struct Envelope<'a> {
     pub tool_metadata: Json<'a>,
     /// The message is in the user's role, but the client wrote it.
     pub is_meta: bool,
+    /// The call that loaded such a message.
+    pub loading_call: Json<'a>,
     /// The message is a compaction's summary.
     pub is_summary: bool,
     pub logged_cost: Json<'a>,
@@ -48,6 +50,7 @@ impl<'a> Envelope<'a> {
                 b"message" => envelope.message = value,
                 b"toolUseResult" => envelope.tool_metadata = value,
                 b"isMeta" => envelope.is_meta = value.is_true(),
+                b"sourceToolUseID" => envelope.loading_call = value,
                 b"isCompactSummary" => envelope.is_summary = value.is_true(),
                 b"costUSD" => envelope.logged_cost = value,
                 b"requestRef" => envelope.request_ref = value,

@@ -9,6 +9,7 @@ mod decoder;
 mod envelope;
 mod files;
 mod host;
+mod names;
 mod request;
 mod response;
 mod stream;

@@ -1,5 +1,6 @@
 //! The client's copies of its API requests. They alone hold the system prompt and tools.
 
+use super::names;
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
 use crate::json::Json;
@@ -19,6 +20,7 @@ pub fn decode(kind: &str, record: Json<'_>, builder: &mut EventBuilder) {
             }
         }
         "api-request-shape" => {
+            names::add_startup_parts(shape.get("system"), shape.get("tools"), builder);
             let shape = measure_shape(shape, builder);
             builder.add_fact(Fact::RequestShape(shape_id, shape));
         }

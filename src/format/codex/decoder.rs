@@ -1,7 +1,7 @@
 //! Decodes the records of a Codex rollout.
 
 use super::origin::{has_requested_title, ordinal, origin, time_in_id};
-use super::{tool_call, tool_result, usage};
+use super::{names, tool_call, tool_result, usage};
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::chat;
 use crate::format::common::fields::Fields;
@@ -128,7 +128,10 @@ fn decode_response_item(record: Json<'_>, payload: Json<'_>, builder: &mut Event
     let [kind, role, content] = payload.pick(["type", "role", "content"]);
     match kind.text() {
         "message" => decode_message(role.text(), content, builder),
-        "agent_message" => builder.add_notice("agent_message", &chat::texts(content)),
+        "agent_message" => {
+            builder.add_notice("agent_message", &chat::texts(content));
+            builder.name_content(|_| names::of_agent(payload.get("author").nonempty()));
+        }
         "reasoning" => {
             builder.add_text(ContentKind::Thinking, &chat::texts(payload.get("summary")));
         }
@@ -153,10 +156,14 @@ fn decode_message(role: &str, content: Json<'_>, builder: &mut EventBuilder) {
             // Only an `event_msg` tells which of these a person typed.
             for text in texts {
                 builder.add_notice(USER_ROLE_TEXT, &[text]);
+                builder.name_content(|_| names::of_user_text(text));
             }
             chat::add_images(content, None, builder);
         }
-        _ => builder.add_notice("instructions", &texts),
+        _ => {
+            builder.add_notice("instructions", &texts);
+            builder.name_content(|bytes| names::of_developer_texts(&texts, bytes));
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod decoder;
 mod files;
 mod host;
+mod names;
 mod origin;
 mod tool_call;
 mod tool_result;

@@ -1,14 +1,17 @@
 //! Codex's tool calls. Codex reads files through the shell, edits them with patches, and may wrap
 //! either in a script.
 
+use super::names;
 use super::tools::{POLL_IN_SCRIPT, SCRIPT_TOOL};
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::label;
+use crate::format::common::names::mcp_server_of;
 use crate::format::common::shell::effects::{self, Script};
 use crate::format::common::tool_call::script_of;
 use crate::json::Json;
 use crate::model::content::{ToolAction, ToolCall};
 use crate::model::id::Digest;
+use crate::model::origin::{ContentNames, OriginKind};
 use crate::model::redact;
 
 const PATCH_START: &str = "*** Begin Patch";
@@ -33,11 +36,18 @@ pub fn decode(payload: Json<'_>, builder: &mut EventBuilder) {
             redact::mask_pieces(text, &mut call.paths);
         }
         builder.add_described_tool_call(id, call, input);
+        builder.name_content(|_| names::of_text_call(tool, text, &patched_files(text, tool)));
     } else {
         builder.with_embedded_json(arguments.or(action), |arguments, builder| {
             add_function_call(id, tool, arguments, builder);
         });
     }
+    if builder.wants_names()
+        && let Some(server) = mcp_server_of(payload.get("namespace").text())
+    {
+        builder.name_content(|_| ContentNames::whole(OriginKind::Mcp, server));
+    }
+    builder.mark_skill_reads();
 }
 
 /// Adds a call whose arguments are JSON.
@@ -97,20 +107,27 @@ fn describe_commands(text: &str, call: &mut ToolCall) {
 
 /// Makes `call` an edit, if `text` holds a patch that names a file.
 fn describe_if_patch(text: &str, call: &mut ToolCall) {
-    if !text.contains(PATCH_START) {
-        return;
-    }
-    let mut files: Vec<Box<str>> = Vec::new();
-    for (offset, _) in text.match_indices(PATCH_HEADER_START) {
-        if let Some(file) = patched_file(&text[offset..], &call.tool) {
-            files.push(file.into());
-        }
-    }
+    let patched = patched_files(text, &call.tool);
+    let files: Vec<Box<str>> = patched.into_iter().map(|(_, file)| file.into()).collect();
     if let Some(first_file) = files.first() {
         call.action = ToolAction::Edit;
         call.target = label::shorten(first_file);
         call.paths = files;
     }
+}
+
+/// Each file that a patch in `text` changes, with the offset of its header.
+fn patched_files<'a>(text: &'a str, tool: &str) -> Vec<(usize, &'a str)> {
+    let mut files = Vec::new();
+    if !text.contains(PATCH_START) {
+        return files;
+    }
+    for (offset, _) in text.match_indices(PATCH_HEADER_START) {
+        if let Some(file) = patched_file(&text[offset..], tool) {
+            files.push((offset, file));
+        }
+    }
+    files
 }
 
 /// The file that is named by the patch header at the start of `text`.

@@ -1,6 +1,7 @@
 //! Codex's tool results. Only their text says whether they failed, and a command's output follows a
 //! header of timings and ids.
 
+use super::names;
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::chat;
 use crate::format::common::fields::Fields;
@@ -38,6 +39,12 @@ pub fn decode(payload: Json<'_>, builder: &mut EventBuilder) {
     let result =
         ToolResult { call, failed, lines: wrapped_lines(&own_output), ..ToolResult::default() };
     builder.add_wrapped_tool_result(result, &texts, &own_output);
+    if found_tools.is_array() {
+        builder.name_content(|bytes| names::of_found_tools(found_tools, bytes));
+    } else if builder.wants_names() && names::may_be_of_agents(first_text) {
+        let names = builder.with_embedded_json(output, |result, _| names::of_agent_result(result));
+        builder.name_content(|_| names);
+    }
     chat::add_images(output, call, builder);
 }
 

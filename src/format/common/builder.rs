@@ -1,4 +1,5 @@
-//! Collects a decoder's events. `content.rs` and `results.rs` add the methods for content.
+//! Collects a decoder's events. `content.rs`, `results.rs` and `names.rs` add the methods for
+//! content.
 
 use std::borrow::Cow;
 
@@ -75,6 +76,11 @@ impl EventBuilder {
     /// Whether content and log-only bytes are kept.
     pub fn wants_content(&self) -> bool {
         self.detail > Detail::Billing
+    }
+
+    /// Whether content is kept with its names.
+    pub fn wants_names(&self) -> bool {
+        self.detail >= Detail::Names
     }
 
     /// Whether content is kept with its text.

@@ -3,6 +3,7 @@
 use super::builder::EventBuilder;
 use super::fields::Fields;
 use super::named_paths::named_paths;
+use super::names::names_of_call;
 use super::redaction::redact_call;
 use super::tool_call::describe;
 use super::{image_dimensions, label};
@@ -10,6 +11,7 @@ use crate::json::{Json, Text};
 use crate::model::content::{Content, ContentKind, Size, ToolCall};
 use crate::model::event::{Event, Fact};
 use crate::model::id::{Digest, ToolCallId};
+use crate::model::origin::ContentNames;
 use crate::model::overlap::{self, Wording};
 
 /// A prompt shorter than this is too common to count as typed again.
@@ -57,7 +59,8 @@ impl EventBuilder {
             return;
         }
         let text = if self.wants_text() { Some(text().into()) } else { None };
-        self.events.push(Event::Content(Box::new(Content { kind, size, key: None, text })));
+        let content = Content { kind, size, key: None, names: None, text };
+        self.events.push(Event::Content(Box::new(content)));
     }
 
     /// Adds content of which only the size was logged.
@@ -66,7 +69,8 @@ impl EventBuilder {
             return;
         }
         let size = Size { bytes, tokens: None };
-        self.events.push(Event::Content(Box::new(Content { kind, size, key: None, text: None })));
+        let content = Content { kind, size, key: None, names: None, text: None };
+        self.events.push(Event::Content(Box::new(content)));
     }
 
     /// Adds all of `texts` as one item of content.
@@ -143,6 +147,10 @@ impl EventBuilder {
         if self.wants_text() {
             call.logged_id = id.nonempty().map(Into::into);
         }
+        let mut names = ContentNames::default();
+        if self.wants_names() {
+            names = names_of_call(&call.tool, call.action, input);
+        }
         if input.is_some() {
             let size = self.size_of_json(input);
             self.add_content(ContentKind::ToolCall(call), size, || input.to_text().into_owned());
@@ -150,6 +158,7 @@ impl EventBuilder {
             call.is_opaque = true;
             self.add_uncaptured(ContentKind::ToolCall(call), 0);
         }
+        self.name_content(|_| names);
     }
 
     /// Calls `add`, and gives each item of content that it adds a key made from `key`. The fold

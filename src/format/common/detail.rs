@@ -11,6 +11,8 @@ pub enum Detail {
     /// Content too, as sizes and hashes.
     #[default]
     Sizes,
+    /// Content with its names too, such as the skills in a listing.
+    Names,
     /// Content with its text.
     Text,
 }

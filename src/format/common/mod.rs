@@ -10,6 +10,7 @@ pub mod fields;
 mod image_dimensions;
 pub mod label;
 mod named_paths;
+pub mod names;
 mod redaction;
 mod replay;
 mod results;

@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 
+use super::names;
 use super::tools::SHELL_TOOL;
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::chat;
@@ -79,6 +80,7 @@ fn add_user_content(content: Json<'_>, builder: &mut EventBuilder) {
     if let Some(first_text) = texts.first() {
         if first_text.starts_with("<session_context>") {
             builder.add_notice("session_context", &texts);
+            builder.name_content(|bytes| names::of_session_context(&texts, bytes));
         } else if is_summary(content) {
             builder.add_text(ContentKind::Summary, &texts);
         } else {
@@ -150,6 +152,7 @@ fn add_tool_call(call: Json<'_>, message_key: Digest, builder: &mut EventBuilder
     let key = message_key.and(id.text());
     builder.with_content_key(key.and("call"), |builder| {
         builder.add_tool_call(id, name.text(), input);
+        builder.name_content(|_| names::of_mcp_call(name.text(), call.get("displayName").text()));
     });
     let failed = matches!(status.text(), "error" | "cancelled");
     add_tool_results(results, EnclosingCall { id: id.id(), failed }, builder);

@@ -4,6 +4,7 @@ mod decoder;
 mod files;
 mod host;
 mod message;
+mod names;
 mod tools;
 
 use super::definition::Format;

@@ -1,6 +1,6 @@
 //! Decodes the records of a pi session.
 
-use super::usage;
+use super::{names, usage};
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::chat;
 use crate::format::common::fields::Fields;
@@ -92,7 +92,7 @@ fn decode_message(record: Json<'_>, builder: &mut EventBuilder) {
     let message = record.get("message");
     let [role, content] = message.pick(["role", "content"]);
     match role.text() {
-        "user" => chat::add_message(message, builder),
+        "user" => add_user_message(content, builder),
         "assistant" => {
             usage::add_reply(record, message, builder);
             add_assistant_content(message.get("content"), builder);
@@ -114,6 +114,16 @@ fn decode_message(record: Json<'_>, builder: &mut EventBuilder) {
     }
 }
 
+fn add_user_message(content: Json<'_>, builder: &mut EventBuilder) {
+    let texts = chat::texts(content);
+    if !texts.is_empty() {
+        let text = texts.join("\n");
+        builder.add_prompt(&text);
+        builder.name_content(|_| names::of_prompt(&text));
+    }
+    chat::add_images(content, None, builder);
+}
+
 /// The first of these holds the system prompt and the tools, and later ones what has changed.
 fn add_system_message(message: Json<'_>, builder: &mut EventBuilder) {
     if !builder.wants_content() {
@@ -125,6 +135,9 @@ fn add_system_message(message: Json<'_>, builder: &mut EventBuilder) {
     let mut tools = Vec::new();
     for tool in added_tools.elements() {
         tools.push((tool.get("name").text().into(), builder.size_of_json(tool)));
+    }
+    if builder.wants_names() && !texts.is_empty() && !tools.is_empty() {
+        builder.set_startup_parts(names::of_startup(&texts, added_tools));
     }
     let shape =
         RequestShape { system: builder.size_of_texts(&texts), tools, ..RequestShape::default() };
@@ -139,6 +152,7 @@ fn add_assistant_content(content: Json<'_>, builder: &mut EventBuilder) {
             "toolCall" => {
                 let tool = block.get("name").text();
                 builder.add_tool_call(block.get("id"), tool, block.get("arguments"));
+                builder.mark_skill_reads();
             }
             _ => {}
         }

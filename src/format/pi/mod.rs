@@ -3,6 +3,7 @@
 mod decoder;
 mod files;
 mod host;
+mod names;
 mod tools;
 mod usage;
 

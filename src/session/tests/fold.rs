@@ -59,7 +59,13 @@ impl TestFold {
 
     fn content(&mut self, kind: ContentKind) -> &mut Self {
         let size = Size { bytes: 400, tokens: None };
-        self.add(Event::Content(Box::new(Content { kind, size, key: None, text: None })))
+        self.add(Event::Content(Box::new(Content {
+            kind,
+            size,
+            key: None,
+            names: None,
+            text: None,
+        })))
     }
 
     fn prompt(&mut self) -> &mut Self {
