@@ -8,6 +8,7 @@ pub mod continuity;
 pub mod dedup;
 pub mod filter;
 pub mod gap;
+pub mod recordings;
 mod remainders;
 pub mod scan;
 pub mod session_list;

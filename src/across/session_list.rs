@@ -18,6 +18,8 @@ pub enum SessionOrder {
     #[value(alias = "last", alias = "last-activity", alias = "date")]
     Activity,
     Cost,
+    #[value(alias = "avoidable-usd", alias = "avoidable_usd")]
+    Avoidable,
     Context,
     Grade,
     Advice,
@@ -48,6 +50,7 @@ pub fn session_row<H>(read: &ReadSession<'_, H>, settings: &ReportSettings) -> S
         grade: stats.signal.grade,
         advice: stats.advice.action,
         cost_usd: stats.cost.total_usd,
+        avoidable_usd: stats.cost.avoidable_usd,
         lower_bound: stats.cost.lower_bound,
     };
     row.active = is_active(&row, settings.now);
@@ -71,6 +74,7 @@ impl SessionOrder {
         let ordering = match self {
             Self::Activity => Ordering::Equal,
             Self::Cost => b.cost_usd.cmp(&a.cost_usd),
+            Self::Avoidable => b.avoidable_usd.cmp(&a.avoidable_usd),
             Self::Context => b.context_tokens.cmp(&a.context_tokens),
             Self::Grade => b.grade.cmp(&a.grade),
             Self::Advice => b.advice.cmp(&a.advice),

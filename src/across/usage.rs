@@ -168,7 +168,7 @@ fn rows(groups: Map<GroupKey<'_>, SpentSum>, by: Breakdown) -> Vec<UsageRow> {
     rows
 }
 
-fn usage_sum(sum: &SpentSum) -> UsageSum {
+pub(super) fn usage_sum(sum: &SpentSum) -> UsageSum {
     UsageSum {
         usage: (&sum.tally).into(),
         cost_usd: sum.tally.dollars(),

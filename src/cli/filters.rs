@@ -22,6 +22,10 @@ pub struct FilterArgs {
 }
 
 impl FilterArgs {
+    pub fn is_given(&self) -> bool {
+        self.project.is_some() || self.agent.is_some() || self.period.is_given()
+    }
+
     pub fn session_filter(&self, app: &App) -> SessionFilter {
         let project = self.project.as_ref().map(|text| ProjectFilter::parse(text, &app.env.cwd));
         SessionFilter { agent: self.agent.clone(), project }

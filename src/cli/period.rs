@@ -19,6 +19,10 @@ pub struct PeriodArgs {
 }
 
 impl PeriodArgs {
+    pub fn is_given(&self) -> bool {
+        self.since.is_some() || self.until.is_some()
+    }
+
     pub fn resolve(&self, app: &App) -> anyhow::Result<Period> {
         const OUT_OF_RANGE: &str = "that date is out of range";
         let mut period = Period::default();

@@ -1,4 +1,4 @@
-//! Reads what many sessions cost, for `usage` and for the weekly budget.
+//! Reads what many sessions cost, for `usage`, for replays and for the weekly budget.
 
 use std::path::Path;
 
@@ -6,8 +6,13 @@ use super::app::App;
 use super::output;
 use super::progress::with_progress;
 use crate::across::budget::{Allowance, Week};
+use crate::across::filter::SessionFilter;
+use crate::across::recordings::Recordings;
 use crate::across::spending::{Spending, SpendingQuery};
+use crate::model::time::Period;
 use crate::read::catalog::Catalog;
+use crate::read::session::ReadSession;
+use crate::session::history::History;
 
 impl App {
     /// Reads many sessions' spending, with a progress bar, and prints the warnings.
@@ -21,6 +26,22 @@ impl App {
         });
         output::warn_of_each(&spending.warnings);
         Ok(spending)
+    }
+
+    /// Reads many sessions for replays, with a progress bar, and prints the warnings.
+    pub fn read_recordings<T: Send>(
+        &self,
+        catalog: &Catalog,
+        period: Period,
+        filter: &SessionFilter,
+        summarise: impl Fn(&ReadSession<'_, History>) -> T + Sync,
+    ) -> anyhow::Result<Recordings<T>> {
+        let mut recordings = with_progress(self.read_settings()?, |settings| {
+            Recordings::read(catalog, settings, period, filter, summarise)
+        });
+        output::warn_of_each(&recordings.warnings);
+        recordings.warnings.splice(..0, catalog.problems.iter().cloned());
+        Ok(recordings)
     }
 
     /// `None` without a weekly budget.

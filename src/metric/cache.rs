@@ -154,6 +154,15 @@ impl Cache {
         self.has_reads || self.has_writes
     }
 
+    pub fn latest_miss(&self) -> Option<&Miss> {
+        self.misses.last()
+    }
+
+    /// 1 if the latest write lives for an hour, and 0 if not. `None` without any write.
+    pub fn latest_hour_share(&self) -> Option<f64> {
+        self.has_writes.then_some(if self.is_long_lived { 1.0 } else { 0.0 })
+    }
+
     /// A session that never used a cache has missed none, unless it changed its model each time
     /// that it could have.
     pub fn misses(&self) -> &[Miss] {

@@ -26,7 +26,8 @@ pub fn whole_bill(session: &Session, subagent_turns: &[&Turn]) -> Bill {
     bill
 }
 
-/// `bill` is the whole bill. `unreadable` counts the lines and files that could not be used.
+/// `bill` is the whole bill. `unreadable` counts the lines and files that could not be used. Leaves
+/// the avoidable cost out.
 pub fn cost_report(
     session: &Session,
     subagent_turns: &[&Turn],
@@ -50,6 +51,7 @@ pub fn cost_report(
         total_usd,
         per_turn_usd: per(total.turns as f64),
         per_hour_usd: per(hours),
+        avoidable_usd: None,
         by_bucket: total_usd.is_some().then_some(total.cost),
         by_model: by_model(session, bill),
         by_agent: by_agent(session, subagent_turns),

@@ -4,6 +4,7 @@
 
 pub mod advice;
 pub mod analysis;
+pub mod avoidable;
 pub mod cache;
 mod cadence;
 pub mod call_rows;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::avoidable::Avoidable;
 use super::cache::Cache;
 use super::context_curve::ContextCurve;
 use super::drift::Drift;
@@ -21,6 +22,7 @@ use crate::session::state::Session;
 pub struct Profile {
     pub session: Session,
     pub cache: Cache,
+    pub avoidable: Avoidable,
     pub loops: Loops,
     pub drift: Drift,
     pub context_curve: ContextCurve,
@@ -36,6 +38,7 @@ impl Profile {
         Self {
             session: Session::new(dialect),
             cache: Cache::default(),
+            avoidable: Avoidable::default(),
             loops: Loops::default(),
             drift: Drift::default(),
             context_curve: ContextCurve::default(),
@@ -96,6 +99,7 @@ impl Profile {
         for change in &self.changes {
             let step = FoldStep { change, content, session: &self.session, settings };
             self.cache.observe(&step);
+            self.avoidable.observe(&step, &self.cache);
             self.loops.observe(&step);
             self.drift.observe(&step);
             self.context_curve.observe(&step);

@@ -29,9 +29,10 @@ pub fn stats(profile: &Profile, log: &LogInfo<'_>, settings: &ReportSettings) ->
     let method = log.fold.method.rules();
     let subagent_turns = session.subagent_turns();
     let bill = cost::whole_bill(session, &subagent_turns);
-    let cost =
+    let mut cost =
         cost::cost_report(session, &subagent_turns, &bill, log.unreadable, settings.cost_alert);
     let is_priced = cost.total_usd.is_some();
+    cost.avoidable_usd = cost.total_usd.map(|total| profile.avoidable.dollars().min(total));
 
     let context_now = session.context_now(log.fold);
     let mut limits = limits(session, log, settings);

@@ -92,6 +92,16 @@ pub fn usd(amount: Usd) -> String {
     }
 }
 
+/// An estimate, in whole dollars from $10 on, such as `$290` and `$4.20`.
+pub fn rough_usd(amount: Usd) -> String {
+    let dollars = amount.dollars().abs();
+    if dollars < 9.995 {
+        return usd(amount);
+    }
+    let sign = if amount < Usd::ZERO { "-" } else { "" };
+    format!("{sign}${}", grouped(dollars.round() as u64))
+}
+
 /// An amount that may be unknown.
 pub fn cost(amount: Option<Usd>) -> String {
     match amount {

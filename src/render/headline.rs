@@ -4,6 +4,7 @@ use super::settings::RenderSettings;
 use super::{text, words};
 use crate::model::{figures, paths};
 use crate::pricing::model_id;
+use crate::report::period::PeriodTotals;
 use crate::report::stats::SessionInfo;
 
 /// The length of a UUID's first group of digits.
@@ -44,5 +45,16 @@ pub fn headline(session: &SessionInfo, turns: u64, settings: &RenderSettings) ->
     if let Some(state) = session.terminal_state {
         parts.push(words::name_of(state));
     }
+    parts.join("  ")
+}
+
+/// The sessions, days, turns and cost of a period.
+pub fn period_headline(period: &PeriodTotals, settings: &RenderSettings) -> String {
+    let mut parts = vec![figures::counted(period.sessions as u64, "session")];
+    if let (Some(first), Some(last)) = (period.first_call_at, period.last_call_at) {
+        parts.push(figures::span(first, last, &settings.zone));
+    }
+    parts.push(figures::counted(period.totals.usage.turns, "turn"));
+    parts.push(figures::total(period.totals.cost_usd, period.totals.lower_bound));
     parts.join("  ")
 }

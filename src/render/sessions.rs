@@ -4,10 +4,11 @@ use super::column::TableColumn;
 use super::headline::{SHORT_ID_LENGTH, short_id};
 use super::page::TextPage;
 use super::tone::Tone;
-use super::{text, words};
+use super::{summaries, text, words};
 use crate::across::session_list;
 use crate::model::figures::{self, tokens};
 use crate::model::time::Time;
+use crate::model::units::Usd;
 use crate::report::sessions::{SessionList, SessionRow};
 
 /// A project's name takes at most the terminal's width divided by this.
@@ -24,6 +25,7 @@ pub struct SessionCells {
     pub grade: String,
     pub advice: String,
     pub cost: String,
+    pub avoidable: String,
 }
 
 impl SessionCells {
@@ -39,14 +41,23 @@ impl SessionCells {
             grade: or_unknown(row.grade.map(|grade| format!("{grade:?}"))),
             advice: words::name_of(row.advice),
             cost: or_unknown(row.cost_usd.map(|cost| figures::total(Some(cost), row.lower_bound))),
+            avoidable: or_unknown(row.avoidable_usd.map(avoidable_cell)),
         }
     }
 
     /// The cells in the order of the fields.
-    pub fn into_array(self) -> [String; 9] {
-        let Self { agent, project, title, age, turns, context, grade, advice, cost } = self;
-        [agent, project, title, age, turns, context, grade, advice, cost]
+    pub fn into_array(self) -> [String; 10] {
+        let Self { agent, project, title, age, turns, context, grade, advice, cost, avoidable } =
+            self;
+        [agent, project, title, age, turns, context, grade, advice, cost, avoidable]
     }
+}
+
+fn avoidable_cell(amount: Usd) -> String {
+    if amount.dollars() < summaries::LEAST_AVOIDABLE_DOLLARS {
+        return "-".to_owned();
+    }
+    figures::rough_usd(amount)
 }
 
 fn or_unknown(cell: Option<String>) -> String {
@@ -81,6 +92,7 @@ pub fn list(
         TableColumn::left("gr"),
         TableColumn::left("advice"),
         TableColumn::right("cost"),
+        TableColumn::right("avoid"),
     ];
     let mut page = TextPage::wide(width);
     page.table(&columns, list.sessions.iter().map(|row| row_cells(row, sorted_ids, now, width)));

@@ -1,13 +1,15 @@
 //! The `simulate` screen.
 
 use super::column::TableColumn;
-use super::headline::headline;
+use super::headline::{headline, period_headline};
 use super::page::TextPage;
 use super::settings::RenderSettings;
 use super::tone::Tone;
 use crate::model::figures::{self, estimated_cost, tokens, usd};
 use crate::model::units::Usd;
-use crate::report::simulation::{Availability, PolicyRow, Simulation};
+use crate::report::simulation::{
+    Availability, PeriodSimulation, PolicyRanking, PolicyRow, Simulation,
+};
 
 /// The name of the row that applies all the chosen policies at once.
 const COMBINED: &str = "combined";
@@ -18,13 +20,22 @@ const LEAST_LOSS_DOLLARS: f64 = 0.005;
 
 const CACHE_NOTE: &str = "The net saving prices in the cache: a change makes everything after it \
     be written again. The naive one counts tokens only.";
-const NO_CACHE_NOTE: &str = "This session used no cache, so there is none to disturb.";
+const NO_CACHE_NOTE: &str = "No cache was used, so there is none to disturb.";
 const BEHAVIOUR_NOTE: &str = "The agent fetches some things again after a compaction or a clearing. Apart \
     from that, its behaviour is held fixed.";
 
 pub fn screen(report: &Simulation, turns: u64, settings: &RenderSettings) -> String {
+    ranking_screen(&headline(&report.session, turns, settings), &report.ranking, turns)
+}
+
+pub fn period_screen(report: &PeriodSimulation, settings: &RenderSettings) -> String {
+    let turns = report.period.totals.usage.turns;
+    ranking_screen(&period_headline(&report.period, settings), &report.ranking, turns)
+}
+
+fn ranking_screen(headline: &str, report: &PolicyRanking, turns: u64) -> String {
     let mut page = TextPage::default();
-    page.paragraph(Tone::Strong, &headline(&report.session, turns, settings));
+    page.paragraph(Tone::Strong, headline);
     if turns == 0 {
         page.paragraph(Tone::Plain, "No turns yet, so there is nothing to replay.");
         return page.finish();
@@ -51,14 +62,14 @@ pub fn screen(report: &Simulation, turns: u64, settings: &RenderSettings) -> Str
 }
 
 /// The policies that the user can apply, and then the others, each group best first.
-pub fn in_groups(report: &Simulation) -> Vec<&PolicyRow> {
+pub fn in_groups(report: &PolicyRanking) -> Vec<&PolicyRow> {
     let mut policies: Vec<&PolicyRow> = report.policies.iter().collect();
     policies.sort_by_key(|policy| policy.availability);
     policies
 }
 
 /// What the marks after the policies mean, if there are any.
-pub fn key_to_marks(report: &Simulation) -> Option<String> {
+pub fn key_to_marks(report: &PolicyRanking) -> Option<String> {
     let mut key = Vec::new();
     let has = |wanted| report.policies.iter().any(|policy| policy.availability == wanted);
     if has(Availability::NeedsOwnAgent) {
@@ -70,7 +81,7 @@ pub fn key_to_marks(report: &Simulation) -> Option<String> {
     (!key.is_empty()).then(|| key.join(" "))
 }
 
-fn combined_effect(report: &Simulation) -> Option<String> {
+fn combined_effect(report: &PolicyRanking) -> Option<String> {
     let combined = report.policies.iter().find(|policy| policy.name == COMBINED)?;
     let saving = combined.net_saving_usd?;
     if saving < Usd::ZERO {
@@ -89,7 +100,7 @@ fn loss_warning(policy: &PolicyRow) -> Option<String> {
 }
 
 /// One sentence on the best policy that the user can apply.
-pub fn verdict(report: &Simulation) -> String {
+pub fn verdict(report: &PolicyRanking) -> String {
     let Some(best) = report.policies.iter().find(|policy| Some(policy.name) == report.best) else {
         return "No policy that you can set would have saved anything.".to_owned();
     };
@@ -110,7 +121,7 @@ pub fn policy_columns() -> Vec<TableColumn> {
     ]
 }
 
-pub fn policy_cells(policy: &PolicyRow, report: &Simulation) -> Vec<String> {
+pub fn policy_cells(policy: &PolicyRow, report: &PolicyRanking) -> Vec<String> {
     let mark = if policy.chosen { "> " } else { "" };
     let description =
         if policy.name == COMBINED { "all that you chose, combined" } else { &policy.description };

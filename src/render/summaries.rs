@@ -6,6 +6,9 @@ use crate::report::context::LimitSource;
 use crate::report::health::CadenceStatus;
 use crate::report::stats::Stats;
 
+/// A smaller avoidable cost is shown as none.
+pub const LEAST_AVOIDABLE_DOLLARS: f64 = 0.01;
+
 /// Such as `518k of 1M (window inferred)`, or `112k of 150k usable (1M window)`.
 pub fn context(stats: &Stats) -> String {
     let context = &stats.context;
@@ -76,4 +79,14 @@ pub fn health(stats: &Stats) -> String {
         None => {}
     }
     summary
+}
+
+/// Such as `~$31 (46%) was avoidable`. `None` if next to nothing was.
+pub fn avoidable(stats: &Stats) -> Option<String> {
+    let avoidable = stats.cost.avoidable_usd?;
+    if avoidable.dollars() < LEAST_AVOIDABLE_DOLLARS {
+        return None;
+    }
+    let share = percent(avoidable.share_of(stats.cost.total_usd?));
+    Some(format!("~{} ({share}) was avoidable", figures::rough_usd(avoidable)))
 }

@@ -26,6 +26,9 @@ pub struct CostReport {
     pub total_usd: Option<Usd>,
     pub per_turn_usd: Option<Usd>,
     pub per_hour_usd: Option<Usd>,
+    /// An estimate of what the main thread would have saved by compacting at 140,000 tokens, by
+    /// starting afresh after long breaks, by the cheaper cache lifetime and on the standard tier.
+    pub avoidable_usd: Option<Usd>,
     pub by_bucket: Option<Cost>,
     /// Costliest first.
     pub by_model: Vec<ModelCost>,

@@ -22,6 +22,7 @@ pub mod health;
 pub mod input;
 pub mod live;
 pub mod loops;
+pub mod period;
 pub mod savings;
 pub mod schema_version;
 pub mod sessions;

@@ -43,5 +43,7 @@ pub struct SessionRow {
     pub grade: Option<Grade>,
     pub advice: Action,
     pub cost_usd: Option<Usd>,
+    /// The part of the cost that other settings would have saved, as in `stats`.
+    pub avoidable_usd: Option<Usd>,
     pub lower_bound: bool,
 }

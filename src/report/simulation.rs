@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::period::PeriodTotals;
 use super::schema_version::SchemaVersion;
 use super::stats::SessionInfo;
 use crate::model::units::{Tokens, Usd};
@@ -13,13 +14,29 @@ use crate::model::units::{Tokens, Usd};
 pub struct Simulation {
     pub schema_version: SchemaVersion,
     pub session: SessionInfo,
+    #[serde(flatten)]
+    pub ranking: PolicyRanking,
+    pub warnings: Vec<String>,
+}
+
+/// The output of `ctxrot simulate --json` with a filter, which replays many sessions.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct PeriodSimulation {
+    pub schema_version: SchemaVersion,
+    pub period: PeriodTotals,
+    #[serde(flatten)]
+    pub ranking: PolicyRanking,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct PolicyRanking {
     pub cache_in_use: bool,
     pub lower_bound: bool,
     /// The name of the policy that saves most, among those that the user can apply.
     pub best: Option<&'static str>,
     /// Best net saving first.
     pub policies: Vec<PolicyRow>,
-    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

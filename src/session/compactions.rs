@@ -2,7 +2,7 @@
 
 use super::change::Change;
 use super::epoch::{Compaction, Epoch, Fall};
-use super::item::LeaveReason;
+use super::item::{Item, LeaveReason};
 use super::settings::FoldSettings;
 use super::state::Session;
 use super::turn::Turn;
@@ -10,11 +10,13 @@ use crate::model::collections::Set;
 use crate::model::id::{RecordId, Serial};
 use crate::model::removal::{CompactionMarker, CompactionRequest, CompactionTrigger};
 use crate::model::source::ItemSource;
-use crate::model::time::seconds_between;
+use crate::model::time::{SECONDS_PER_HOUR, seconds_between};
 use crate::model::units::Tokens;
 
 /// A fall of more than this between two turns is a compaction, or is reported as a large fall.
 const LARGE_FALL: Tokens = Tokens(50_000);
+/// A compaction of unknown cause is the host's own if the context is this share of the window.
+const NEARLY_FULL: f64 = 0.85;
 
 impl Session {
     /// Acts on a marker, and returns whether it was news.
@@ -96,17 +98,43 @@ impl Session {
         let record = &self.current.record;
         let last = self.recent.back();
         let idle = seconds_between(last.and_then(|turn| turn.time), record.time);
+        let idle_seconds = idle.unwrap_or(0.0);
+        let is_request_a_turn =
+            matches!(marker.request, CompactionRequest::Named(id) if self.last_request == Some(id));
+        let is_automatic = match marker.trigger {
+            Some(CompactionTrigger::Auto) => true,
+            None => self.is_in_mid_task(is_request_a_turn) || self.is_nearly_full(),
+            Some(_) => false,
+        };
         self.compactions.push(Compaction {
             line: record.line,
             trigger: marker.trigger.clone(),
             before: marker.before.or(last.map(|turn| turn.context)),
             after: None,
             logged_after: marker.after,
-            idle_seconds: idle.unwrap_or(0.0),
+            idle_seconds,
+            // Hosts also compact a session that is resumed after an hour, whatever its size.
+            is_for_size: is_automatic && idle_seconds < SECONDS_PER_HOUR,
+            is_request_a_turn,
         });
         let epoch = Epoch { started: record.time, turns_before: self.turns(), ..Epoch::default() };
         self.epochs.push(epoch);
         changes.push(Change::Epoch);
+    }
+
+    /// Whether the agent was waiting to go on from a tool's result, when no user can compact.
+    fn is_in_mid_task(&self, is_request_a_turn: bool) -> bool {
+        let is_result = |item: &Item| item.source == ItemSource::ToolResult;
+        if !is_request_a_turn {
+            return self.context.pending.iter().any(|pending| is_result(&pending.item));
+        }
+        let is_new_in_request = |item: &&Item| item.turn + 1 == self.turns();
+        self.context.items.iter().rev().take_while(is_new_in_request).any(is_result)
+    }
+
+    fn is_nearly_full(&self) -> bool {
+        let Some((turn, window)) = self.last_turn().zip(self.facts.window) else { return false };
+        turn.context.share_of(window) >= NEARLY_FULL
     }
 
     /// Acts on what only the arrival of `turn` shows of a compaction.

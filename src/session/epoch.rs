@@ -40,6 +40,10 @@ pub struct Compaction {
     pub logged_after: Option<Tokens>,
     /// The time since the turn before.
     pub idle_seconds: f64,
+    /// The host compacted because the context had reached its point of compaction.
+    pub is_for_size: bool,
+    /// The turn before is the request that wrote the summary.
+    pub is_request_a_turn: bool,
 }
 
 /// A large fall in context that a log with compaction markers does not mark.

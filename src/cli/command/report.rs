@@ -78,7 +78,8 @@ impl ReportArgs {
             mask_what_is_cut(&mut detail);
         }
         let history = &read.history.history;
-        let policies = simulation(read.profile, history, &detail.stats, ContextPolicy::default());
+        let policies =
+            simulation(read.profile, history, &detail.stats, ContextPolicy::default()).ranking;
         let settings = HtmlSettings { with_content: self.content };
         let data = HtmlData::of(&detail, &policies, &settings, &app.render_settings());
         let mut data = serde_json::to_value(data)?;

@@ -15,7 +15,7 @@ use crate::report::explain::Explanation;
 use crate::report::export::{FlatTurn, NativeExport};
 use crate::report::savings::SavingsReport;
 use crate::report::sessions::SessionList;
-use crate::report::simulation::Simulation;
+use crate::report::simulation::{PeriodSimulation, Simulation};
 use crate::report::stats::Stats;
 use crate::report::status::Status;
 use crate::report::turns::TurnRow;
@@ -35,6 +35,8 @@ enum SchemaSubject {
     Stats,
     Explain,
     Simulate,
+    /// `simulate` with a filter, on many sessions
+    SimulatePeriod,
     Analyze,
     #[cfg(feature = "deep-analyze")]
     DeepAnalyze,
@@ -60,6 +62,7 @@ impl SchemaArgs {
             SchemaSubject::Stats => schema_of::<Stats>(),
             SchemaSubject::Explain => schema_of::<Explanation>(),
             SchemaSubject::Simulate => schema_of::<Simulation>(),
+            SchemaSubject::SimulatePeriod => schema_of::<PeriodSimulation>(),
             SchemaSubject::Analyze => schema_of::<Analysis>(),
             #[cfg(feature = "deep-analyze")]
             SchemaSubject::DeepAnalyze => schema_of::<crate::report::deep_analysis::DeepAnalysis>(),

@@ -16,12 +16,13 @@ use crate::report::sessions::SessionList;
 
 #[derive(Args)]
 #[command(
-    after_help = "Dates filter on a session's last activity. In the table, ctx is the context and gr the grade.
+    after_help = "Dates filter on a session's last activity. In the table, ctx is the context, gr the grade,
+and avoid an estimate of the cost that other settings would have avoided.
 
 Examples:
   ctxrot sessions --active
   ctxrot sessions --since 7d --sort cost --top 5
-  ctxrot sessions --project . --sort grade"
+  ctxrot sessions --project . --sort avoidable"
 )]
 pub struct SessionsArgs {
     #[command(flatten)]

@@ -1,31 +1,43 @@
 //! `ctxrot simulate`
 
+use anyhow::ensure;
 use clap::{Args, ValueEnum};
 
 use crate::cli::app::App;
 use crate::cli::exit::Exit;
+use crate::cli::filters::FilterArgs;
 use crate::cli::session_args::SessionArgs;
 use crate::cli::{output, values};
 use crate::metric::simulation::policy::{
-    ContextPolicy, DEFAULT_MASK_TURNS, MaskTiming, Masking, PhaseStart,
+    ContextPolicy, DEFAULT_MASK_TURNS, MaskTiming, Masking, PhaseStart, cap_on_all_results,
 };
-use crate::metric::simulation::report::simulation;
+use crate::metric::simulation::recorded_turn::Terms;
+use crate::metric::simulation::report::{RealTotals, ranking, simulation};
+use crate::model::controls::CacheLifetime;
 use crate::model::units::Tokens;
 use crate::read::reader::Reader;
 use crate::render;
+use crate::report::schema_version::SchemaVersion;
+use crate::report::simulation::PeriodSimulation;
+use crate::report::usage::UsageSum;
 use crate::session::history::History;
 
 #[derive(Args)]
 #[command(
     after_help = "Every policy is replayed alone. Those that you name are also replayed together.
 --compact-at sets the size for the compaction policy [default: 120k].
+With --since, --until, --project or --agent, all such sessions are replayed.
 
-Example:
+Examples:
+  ctxrot simulate --since 30d --compact-at 150k --cache-lifetime 1h
   ctxrot simulate --keep-turns 10 --keep-images 3 --max-result 10000"
 )]
 pub struct SimulateArgs {
     #[command(flatten)]
     session: SessionArgs,
+
+    #[command(flatten)]
+    filters: FilterArgs,
 
     /// Keep only the last N turns [default: 20]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
@@ -63,6 +75,10 @@ pub struct SimulateArgs {
     #[arg(long, value_name = "TOKENS", value_parser = values::positive_tokens)]
     token_budget: Option<Tokens>,
 
+    /// How long Claude's cache keeps a prompt [default: the one that was used less]
+    #[arg(long, alias = "cache-ttl", value_name = "TIME")]
+    cache_lifetime: Option<CacheLifetimeFlag>,
+
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -74,8 +90,19 @@ enum PhaseStartFlag {
     LastOutput,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum CacheLifetimeFlag {
+    #[value(name = "5m")]
+    FiveMinutes,
+    #[value(name = "1h", alias = "60m")]
+    Hour,
+}
+
 impl SimulateArgs {
     pub fn run(self, app: &App) -> anyhow::Result<Exit> {
+        if self.filters.is_given() {
+            return self.run_on_many(app);
+        }
         let reader: Reader<History> = app.read_named(&self.session)?;
         let read = reader.session()?;
         let stats = read.stats(&app.report_settings());
@@ -87,15 +114,46 @@ impl SimulateArgs {
         Ok(Exit::Success)
     }
 
+    fn run_on_many(&self, app: &App) -> anyhow::Result<Exit> {
+        ensure!(
+            !self.session.is_given(),
+            "--since, --until, --project and --agent choose among all sessions, so name no session with them"
+        );
+        let catalog = app.catalog()?;
+        let period = self.filters.period.resolve(app)?;
+        let read =
+            app.read_recordings(&catalog, period, &self.filters.session_filter(app), |_| ())?;
+        if read.sessions.is_empty() {
+            output::note(&format!("no turn in {} matches", catalog.places()));
+        }
+        let recordings: Vec<_> = read.sessions.iter().map(|session| &session.recording).collect();
+        let UsageSum { usage, cost_usd, lower_bound } = read.totals.totals;
+        let real = RealTotals { usage, cost: cost_usd, is_lower_bound: lower_bound };
+        let report = PeriodSimulation {
+            schema_version: SchemaVersion::default(),
+            ranking: ranking(&recordings, &real, self.policy(app)),
+            period: read.totals,
+            warnings: read.warnings,
+        };
+        output::show(self.json, &report, || {
+            render::simulation::period_screen(&report, &app.render_settings())
+        })?;
+        Ok(Exit::Success)
+    }
+
     fn policy(&self, app: &App) -> ContextPolicy {
         let phases = self.phases.map(|start| match start {
             PhaseStartFlag::Fresh => PhaseStart::Fresh,
             PhaseStartFlag::LastOutput => PhaseStart::WithLastReply,
         });
+        let lifetime = self.cache_lifetime.map(|lifetime| match lifetime {
+            CacheLifetimeFlag::FiveMinutes => CacheLifetime::FiveMinutes,
+            CacheLifetimeFlag::Hour => CacheLifetime::Hour,
+        });
         ContextPolicy {
             keep_turns: self.keep_turns,
             keep_images: self.keep_images,
-            max_result_bytes: self.max_result,
+            output_cap: self.max_result.map(cap_on_all_results),
             reference_from_bytes: self.reference_over,
             mask: self.masking(),
             phases,
@@ -105,6 +163,8 @@ impl SimulateArgs {
             } else {
                 None
             },
+            terms: Terms { lifetime, tier: None },
+            ..ContextPolicy::default()
         }
     }
 

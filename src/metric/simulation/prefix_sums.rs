@@ -6,6 +6,7 @@ pub struct PrefixSums {
     sizes: Vec<Tokens>,
     /// Node `n`, from 1, holds the sum of the `lowest_bit(n)` sizes that end with the `n`th.
     nodes: Vec<u64>,
+    total: u64,
 }
 
 fn lowest_bit(node: usize) -> usize {
@@ -15,7 +16,7 @@ fn lowest_bit(node: usize) -> usize {
 impl PrefixSums {
     /// `length` sizes, all zero.
     pub fn new(length: usize) -> Self {
-        Self { sizes: vec![Tokens::ZERO; length], nodes: vec![0; length + 1] }
+        Self { sizes: vec![Tokens::ZERO; length], nodes: vec![0; length + 1], total: 0 }
     }
 
     /// Zero past the end.
@@ -26,7 +27,11 @@ impl PrefixSums {
     pub fn set(&mut self, index: usize, size: Tokens) {
         // A fall wraps around here, and back again when it is added.
         let change = size.0.wrapping_sub(self.sizes[index].0);
+        if change == 0 {
+            return;
+        }
         self.sizes[index] = size;
+        self.total = self.total.wrapping_add(change);
         let mut node = index + 1;
         while node < self.nodes.len() {
             self.nodes[node] = self.nodes[node].wrapping_add(change);
@@ -46,7 +51,7 @@ impl PrefixSums {
     }
 
     pub fn total(&self) -> Tokens {
-        self.before(self.sizes.len())
+        Tokens(self.total)
     }
 
     /// How many sizes fit whole in `tokens`, and the tokens that are left.

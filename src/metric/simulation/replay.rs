@@ -1,257 +1,364 @@
-//! One pass over the turns under one policy.
+//! One pass over a recording under one policy.
 //!
-//! The replay keeps two contexts side by side, the real one and the policy's. Each item is known by
-//! its index in the recording's spans. A turn can read from the cache what the real turn read, less
-//! what the policy has removed, and only up to the first item that the policy changed for this
-//! turn.
+//! A policy with its own point of compaction *undoes* the compactions that the host made at another:
+//! their requests are not paid for, what they removed stays, and what the agent then fetched again
+//! is taken off the growth that followed.
 
 use std::collections::VecDeque;
+use std::ops::{AddAssign, Sub};
 
 use super::policy::{ContextPolicy, MaskTiming, Masking, PhaseStart};
-use super::prefix_sums::PrefixSums;
-use super::recording::Recording;
-use crate::metric::cache::Cache;
-use crate::metric::profile::Profile;
-use crate::metric::regrowth::{self, AFTER_COMPACTION, REGROWTH, SUMMARY};
+use super::recorded_turn::{CacheChange, RecordedTurn, SentPrompt, Terms, Tier};
+use super::recording::{RecordedCompaction, RecordedItem, Recording, TurnPlace};
+use super::simulated_context::SimulatedContext;
+use crate::metric::regrowth::{self, AFTER_COMPACTION, Regrowth};
 use crate::model::collections::Map;
 use crate::model::id::Serial;
 use crate::model::source::ItemSource;
 use crate::model::units::{Tokens, Usd};
 use crate::pricing::rates::ModelPrice;
-use crate::session::history::PastTurn;
-use crate::session::item::Item;
-use crate::session::turn::Turn;
 
 /// What is left in place of a masked result, or of one that is given by reference.
 const PLACEHOLDER: Tokens = Tokens(20);
 
-/// What a policy saves. Both are negative if it makes things worse.
+/// The share of each of some items that is never sent.
+pub type Trims = Map<Serial, f64>;
+
+/// What a policy saves in the counted turns. A saving is negative if it makes things worse.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PolicySaving {
     pub tokens: i64,
     /// With the cache priced in.
     pub net: Usd,
+    /// How many more compactions there are than there really were.
+    pub compactions: i64,
+    pub restarts: i64,
+    pub cut_results: i64,
 }
 
-pub fn replay(recording: &Recording<'_>, policy: ContextPolicy) -> PolicySaving {
-    let mut replay = Replay::new(recording, policy);
-    let spans = &recording.spans;
-    let mut entering = recording.by_entry.iter().copied().peekable();
-    let mut leaving = recording.by_exit.iter().copied().peekable();
-    let mut last_phase = None;
-    for PastTurn { turn, phase, .. } in &recording.history.turns {
-        while let Some(index) = leaving.next_if(|&index| spans[index].last_turn < turn.number) {
-            replay.leave(index);
-        }
-        // The real turn found the cache cold if it read under half of what it carried over.
-        let is_cold = recording.profile.cache.in_use()
-            && turn.own.usage.cache_read.times(2.0) < replay.real.total();
-        while let Some(index) =
-            entering.next_if(|&index| spans[index].item.entered_after() < turn.number)
-        {
-            replay.enter(index);
-        }
-        if last_phase.is_some_and(|last| last != *phase) {
-            replay.start_phase(*phase);
-        }
-        last_phase = Some(*phase);
-        replay.trim(turn, is_cold);
-        replay.price(turn);
+impl AddAssign for PolicySaving {
+    fn add_assign(&mut self, other: Self) {
+        self.tokens = self.tokens.saturating_add(other.tokens);
+        self.net += other.net;
+        self.compactions += other.compactions;
+        self.restarts += other.restarts;
+        self.cut_results += other.cut_results;
     }
-    replay.saving
+}
+
+impl Sub for PolicySaving {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self {
+            tokens: self.tokens.saturating_sub(other.tokens),
+            net: self.net - other.net,
+            compactions: self.compactions - other.compactions,
+            restarts: self.restarts - other.restarts,
+            cut_results: self.cut_results - other.cut_results,
+        }
+    }
+}
+
+pub fn replay(recording: &Recording, policy: &ContextPolicy) -> PolicySaving {
+    replay_trimmed(recording, policy, &Trims::default())
+}
+
+pub fn replay_trimmed(
+    recording: &Recording,
+    policy: &ContextPolicy,
+    trims: &Trims,
+) -> PolicySaving {
+    let mut replay = Replay::new(recording, policy, trims);
+    let mut undone = recording.compactions.iter().filter(|real| policy.undoes(real)).peekable();
+    let mut total = PolicySaving::default();
+    for (number, (turn, place)) in (1..).zip(recording.turns.iter().zip(&recording.places)) {
+        let step = Step { number, turn, place, price: recording.price_at(place) };
+        let just_undone = undone.next_if(|real| real.turn == number);
+        let is_undone_request =
+            undone.peek().is_some_and(|real| real.is_request_a_turn && real.turn == number + 1);
+        replay.saving = PolicySaving::default();
+        replay.follow_items(&step, just_undone);
+        if is_undone_request {
+            replay.saving.tokens += turn.usage.prompt().since(Tokens::ZERO);
+            replay.saving.net += turn.cost;
+        } else {
+            replay.send(&step, just_undone);
+        }
+        if turn.is_counted {
+            total += replay.saving;
+        }
+    }
+    if policy.terms.tier == Some(Tier::Standard) {
+        let counted = recording.premium_subagent_turns.iter().filter(|turn| turn.is_counted);
+        total.net += counted.map(|turn| turn.premium).sum();
+    }
+    total
+}
+
+/// The turn that is being replayed.
+struct Step<'a> {
+    number: u32,
+    turn: &'a RecordedTurn,
+    place: &'a TurnPlace,
+    price: Option<&'a ModelPrice>,
+}
+
+impl Step<'_> {
+    /// An item that this turn is the first to carry has the age 1.
+    fn age_of(&self, item: &RecordedItem) -> u64 {
+        u64::from(self.number - item.turn)
+    }
 }
 
 struct Replay<'a> {
-    recording: &'a Recording<'a>,
-    policy: ContextPolicy,
-    /// The size of each item in the real context, and in the policy's. Zero if it is not there.
-    real: PrefixSums,
-    simulated: PrefixSums,
+    recording: &'a Recording,
+    policy: &'a ContextPolicy,
+    trims: &'a Trims,
+    context: SimulatedContext<'a>,
+    /// How many of the recording's items have entered, and how many have left.
+    entered: usize,
+    left: usize,
     /// What the policy may still drop or mask, oldest first.
-    droppable: VecDeque<usize>,
     images: VecDeque<usize>,
     unmasked: VecDeque<usize>,
     /// Results that are old enough to mask, and what masking them would remove.
     maskable: Vec<usize>,
     maskable_tokens: Tokens,
-    /// The summary of a simulated compaction.
-    summary: Tokens,
-    /// What the agent fetches again after the policy has made it start afresh.
-    refetch: Refetch,
-    /// `startup` and the opening notices, which no policy drops.
-    opening: Tokens,
-    /// The first item that the policy has changed for the current turn.
-    first_changed: Option<usize>,
-    /// The size to which the policy has cut each item, which holds if it comes back after a dip.
-    cut_to: Map<Serial, Tokens>,
+    /// What the real agent fetched again after an undone compaction, and how much of that is due to
+    /// be taken off the next items.
+    undone_regrowth: Regrowth,
+    undone_regrowth_due: Tokens,
+    last_phase: Option<u32>,
+    last_sent: Tokens,
+    /// A prompt has entered since the last turn.
+    has_new_prompt: bool,
+    /// The current turn's saving.
     saving: PolicySaving,
 }
 
-#[derive(Default)]
-struct Refetch {
-    /// All that will be fetched, and for how many turns that has gone on.
-    total: Tokens,
-    turns: u64,
-}
-
-impl Refetch {
-    /// What is in context now.
-    fn so_far(&self) -> Tokens {
-        regrowth::after(self.total, self.turns)
-    }
-
-    /// What the turn before was sent.
-    fn cached(&self) -> Tokens {
-        regrowth::after(self.total, self.turns.saturating_sub(1))
-    }
-}
-
 impl<'a> Replay<'a> {
-    fn new(recording: &'a Recording<'a>, policy: ContextPolicy) -> Self {
+    fn new(recording: &'a Recording, policy: &'a ContextPolicy, trims: &'a Trims) -> Self {
         Self {
             recording,
             policy,
-            real: PrefixSums::new(recording.spans.len()),
-            simulated: PrefixSums::new(recording.spans.len()),
-            droppable: VecDeque::new(),
+            trims,
+            context: SimulatedContext::new(&recording.items),
+            entered: 0,
+            left: 0,
             images: VecDeque::new(),
             unmasked: VecDeque::new(),
             maskable: Vec::new(),
             maskable_tokens: Tokens::ZERO,
-            summary: Tokens::ZERO,
-            refetch: Refetch::default(),
-            opening: Tokens::ZERO,
-            first_changed: None,
-            cut_to: Map::default(),
+            undone_regrowth: Regrowth::default(),
+            undone_regrowth_due: Tokens::ZERO,
+            last_phase: None,
+            last_sent: Tokens::ZERO,
+            has_new_prompt: false,
             saving: PolicySaving::default(),
         }
     }
 
-    fn item(&self, index: usize) -> &'a Item {
-        self.recording.spans[index].item
+    /// Lets the items leave and enter that really did before this turn.
+    fn follow_items(&mut self, step: &Step<'_>, undone: Option<&RecordedCompaction>) {
+        let Recording { items, by_entry, by_exit, .. } = self.recording;
+        let size_before = self.context.size();
+        let opening_before = self.context.opening();
+        while let Some(index) = by_exit.get(self.left).map(|&index| index as usize)
+            && items[index].last_turn < step.number
+        {
+            self.left += 1;
+            self.context.leave(index);
+            if items[index].source == ItemSource::Startup && undone.is_none() {
+                self.context.forget_unlisted();
+                self.undone_regrowth = Regrowth::default();
+            }
+        }
+        let lost = size_before - self.context.size();
+        let opening_kept = self.context.opening();
+
+        self.undone_regrowth_due += self.undone_regrowth.next_turn();
+        while let Some(index) = by_entry.get(self.entered).map(|&index| index as usize)
+            && items[index].entered_after < step.number
+        {
+            self.entered += 1;
+            let item = &items[index];
+            let mut size = self.size_on_entry(item);
+            if undone.is_some() && item.is_opening {
+                size = size.min(opening_before - self.context.opening());
+            } else if undone.is_some() && is_left_by_compaction(item) {
+                size = Tokens::ZERO;
+            } else if !item.is_opening {
+                let not_fetched = size.min(self.undone_regrowth_due);
+                self.undone_regrowth_due -= not_fetched;
+                size -= not_fetched;
+            }
+            self.enter(index, size);
+        }
+        if self.undone_regrowth.is_over() {
+            self.undone_regrowth_due = Tokens::ZERO;
+        }
+        if let Some(real) = undone {
+            let opened_again = self.context.opening() - opening_kept;
+            self.context.keep_unlisted(lost + real.unsent - opened_again);
+            self.take_back(real, step);
+        }
     }
 
-    /// The size of the policy's context.
-    fn size(&self) -> Tokens {
-        self.simulated.total() + self.summary + self.refetch.so_far()
-    }
-
-    fn leave(&mut self, index: usize) {
-        if self.recording.is_opening[index] {
-            self.opening -= self.simulated.get(index);
-        }
-        self.real.set(index, Tokens::ZERO);
-        self.simulated.set(index, Tokens::ZERO);
-        if self.item(index).source == ItemSource::Startup {
-            // The real session has compacted or started again, which replaces any summary.
-            self.summary = Tokens::ZERO;
-            self.refetch = Refetch::default();
-        }
-    }
-
-    fn enter(&mut self, index: usize) {
-        let item = self.item(index);
-        let mut size = size_on_entry(item, &self.policy);
-        if let Some(&cut) = self.cut_to.get(&item.serial) {
-            size = size.min(cut);
-        }
-        self.real.set(index, item.tokens);
-        self.simulated.set(index, size);
-        if self.recording.is_opening[index] {
-            self.opening += size;
+    /// Takes back the price of a real compaction, and the regrowth that followed it.
+    fn take_back(&mut self, real: &RecordedCompaction, step: &Step<'_>) {
+        self.saving.compactions -= 1;
+        self.undone_regrowth = Regrowth::of(self.policy.outlook.regrowth());
+        if real.is_request_a_turn {
             return;
         }
-        // An item that comes back after a dip is among the oldest.
-        let push = if item.returned_after > 0 { VecDeque::push_front } else { VecDeque::push_back };
-        push(&mut self.droppable, index);
+        let summarised = self.recording.turns[step.number as usize - 2].prompt.size;
+        self.saving.tokens += summarised.since(Tokens::ZERO);
+        if let Some(price) = step.price {
+            let as_ran = Terms::default();
+            let was_cold = real.idle_seconds > step.turn.lifetime_seconds(as_ran);
+            self.saving.net += step.turn.summary_cost(summarised, was_cold, as_ran, price);
+        }
+    }
+
+    fn enter(&mut self, index: usize, size: Tokens) {
+        let item = &self.recording.items[index];
+        self.context.enter(index, size);
+        let is_returning = item.entered_after > item.turn;
+        let push = if is_returning { VecDeque::push_front } else { VecDeque::push_back };
         match item.source {
             ItemSource::Image => push(&mut self.images, index),
-            ItemSource::ToolResult => push(&mut self.unmasked, index),
+            ItemSource::ToolResult if self.policy.mask.is_some() => push(&mut self.unmasked, index),
+            ItemSource::Prompt => self.has_new_prompt = true,
             _ => {}
         }
     }
 
-    fn shrink(&mut self, index: usize, to: Tokens) {
-        if self.simulated.get(index) > to {
-            self.simulated.set(index, to);
-            self.cut_to.insert(self.item(index).serial, to);
-            self.first_changed = Some(self.first_changed.map_or(index, |first| first.min(index)));
+    /// An item's size once the policy has trimmed it, replaced it by a reference or cut it short.
+    fn size_on_entry(&mut self, item: &RecordedItem) -> Tokens {
+        let policy = self.policy;
+        let is_result = item.source == ItemSource::ToolResult;
+        let mut bytes = u64::from(item.bytes);
+        let mut size = item.tokens;
+        if policy.undoes_output_cap && item.uncut_bytes > item.bytes {
+            bytes = u64::from(item.uncut_bytes);
+            size = size.times(bytes as f64 / f64::from(item.bytes.max(1)));
         }
-    }
-
-    fn drop_oldest_while(&mut self, goes: impl Fn(&Self, &Item) -> bool) {
-        while let Some(&index) = self.droppable.front() {
-            if !goes(self, self.item(index)) {
-                break;
-            }
-            self.droppable.pop_front();
-            self.shrink(index, Tokens::ZERO);
-        }
-    }
-
-    /// Drops what earlier phases added, if the policy says so.
-    fn start_phase(&mut self, phase: usize) {
-        let Some(start) = self.policy.phases else { return };
-        let first_own = self.recording.history.phases[phase].first_item;
-        let is_earlier = |index: &&usize| self.item(**index).serial < first_own;
-        let count = self.droppable.iter().take_while(is_earlier).count();
-        let mut earlier: Vec<usize> = self.droppable.drain(..count).collect();
-        let last_reply =
-            earlier.iter().rposition(|&index| self.item(index).source == ItemSource::Reply);
-        if start == PhaseStart::WithLastReply
-            && let Some(position) = last_reply
+        if let Some(least) = policy.reference_from_bytes
+            && (item.source == ItemSource::Image || is_result && bytes >= least)
         {
-            let reply = earlier.remove(position);
-            self.droppable.push_front(reply);
+            return size.min(PLACEHOLDER);
         }
-        let before = self.size();
-        for index in earlier {
-            self.shrink(index, Tokens::ZERO);
-        }
-        self.summary = Tokens::ZERO;
-        self.refetch = Refetch::default();
-        // A framework hands each named phase what it needs. A coding agent has to look again.
-        if !self.recording.has_named_phases() {
-            self.refetch.total = REGROWTH.min(before - self.size());
-        }
-    }
-
-    /// Applies the rules that act before each turn.
-    fn trim(&mut self, turn: &Turn, is_cold: bool) {
-        if let Some(turns) = self.policy.keep_turns {
-            self.drop_oldest_while(|_, item| age(item, turn) > turns);
-        }
-        if let Some(kept) = self.policy.keep_images {
-            self.drop_images_beyond(kept);
-        }
-        if let Some(masking) = self.policy.mask {
-            self.mask(masking, turn, is_cold);
-        }
-        if let Some(budget) = self.policy.token_budget {
-            // What has just been added is needed for this turn, whatever its size.
-            self.drop_oldest_while(|replay, item| age(item, turn) > 1 && replay.size() > budget);
-        }
-        if self.policy.compact_at.is_some_and(|limit| self.size() > limit) {
-            self.compact(turn, is_cold);
-        }
-    }
-
-    fn drop_images_beyond(&mut self, kept: u64) {
-        while self.images.len() as u64 > kept {
-            if let Some(oldest) = self.images.pop_front() {
-                self.shrink(oldest, Tokens::ZERO);
+        let mut share_removed = self.trims.get(&item.serial).copied().unwrap_or(0.0);
+        if let Some(cap) = policy.output_cap
+            && is_result
+            && (item.is_shell || !cap.shell_only)
+            && bytes > cap.bytes.max(cap.kept_bytes)
+        {
+            share_removed = share_removed.max(1.0 - cap.kept_bytes as f64 / bytes as f64);
+            if item.entered_after == item.turn {
+                self.saving.cut_results += 1;
             }
         }
+        if share_removed <= 0.0 {
+            return size;
+        }
+        size.times(1.0 - share_removed * (1.0 - policy.outlook.share_fetched_anyway()))
     }
 
-    fn mask(&mut self, masking: Masking, turn: &Turn, is_cold: bool) {
+    /// Applies the rules that act before a turn, and prices the turn.
+    fn send(&mut self, step: &Step<'_>, undone: Option<&RecordedCompaction>) {
+        let ContextPolicy { terms, outlook, .. } = *self.policy;
+        let change = step.turn.cache_change(terms, outlook);
+        let is_cold = match (undone, change) {
+            (Some(real), _) => real.idle_seconds > step.turn.lifetime_seconds(terms),
+            (None, CacheChange::None) => step.place.is_cold,
+            (None, CacheChange::Kept) => false,
+            (None, CacheChange::Lost) => true,
+        };
+        self.apply_rules(step, is_cold);
+
+        let mut read = self.context.cached_up_to(step.place.read);
+        if undone.is_some() && !is_cold && !step.turn.prompt.read.is_zero() {
+            read = self.context.unchanged_part(self.last_sent);
+        } else if undone.is_none() && change == CacheChange::Lost {
+            read = Tokens::ZERO;
+        } else if change == CacheChange::Kept {
+            let unexpired = self.context.cached_up_to(step.place.unexpired_read);
+            read += (unexpired - read).times(outlook.share_kept());
+        }
+        let sent = SentPrompt { size: self.context.size(), read };
+        let saved_each = step.turn.prompt.size.since(sent.size);
+        self.saving.tokens += (saved_each as f64 * step.turn.requests()).round() as i64;
+        if let Some(price) = step.price {
+            self.saving.net += step.turn.saving(sent, terms, price);
+            if self.saving.cut_results > 0 {
+                let extra_turn = step.turn.extra_turn_cost(sent.size, terms, price);
+                self.saving.net -= extra_turn.times(outlook.share_fetched_anyway());
+            }
+        }
+        self.context.end_turn();
+        self.last_sent = sent.size;
+        self.has_new_prompt = false;
+    }
+
+    fn apply_rules(&mut self, step: &Step<'_>, is_cold: bool) {
+        let policy = self.policy;
+        if let Some(start) = policy.phases
+            && self.last_phase.is_some_and(|last| last != step.place.phase)
+        {
+            self.start_phase(step.place.phase, start);
+        }
+        self.last_phase = Some(step.place.phase);
+        if let Some(turns) = policy.keep_turns {
+            self.context.drop_oldest_while(|item, _| step.age_of(item) > turns);
+        }
+        if let Some(kept) = policy.keep_images {
+            let dropped = self.images.len().saturating_sub(kept as usize);
+            for oldest in self.images.drain(..dropped) {
+                self.context.shrink(oldest, Tokens::ZERO);
+            }
+        }
+        if let Some(masking) = policy.mask {
+            self.mask(masking, step, is_cold);
+        }
+        if let Some(budget) = policy.token_budget {
+            // What has just been added is needed for this turn, whatever its size.
+            self.context.drop_oldest_while(|item, size| step.age_of(item) > 1 && size > budget);
+        }
+        let size = self.context.size();
+        if policy.restarts_when_cold
+            && self.has_new_prompt
+            && regrowth::is_cold_return(size, step.turn.gap_seconds, is_cold)
+            && self.summarise(step).is_some()
+        {
+            self.saving.restarts += 1;
+        } else if policy.compact_at.is_some_and(|limit| size > limit) {
+            self.compact(step, is_cold);
+        }
+    }
+
+    /// Drops what earlier phases added.
+    fn start_phase(&mut self, phase: u32, start: PhaseStart) {
+        let before = self.context.size();
+        let first_own = self.recording.phase_starts[phase as usize];
+        self.context.drop_before(first_own, start == PhaseStart::WithLastReply);
+        self.context.replace_unlisted(Tokens::ZERO, Tokens::ZERO);
+        // A framework hands each named phase what it needs. A coding agent has to look again.
+        if !self.recording.has_named_phases {
+            let regrowth = self.policy.outlook.regrowth().min(before - self.context.size());
+            self.context.replace_unlisted(Tokens::ZERO, regrowth);
+        }
+    }
+
+    fn mask(&mut self, masking: Masking, step: &Step<'_>, is_cold: bool) {
         while let Some(&index) = self.unmasked.front() {
-            if age(self.item(index), turn) <= masking.after_turns {
+            if step.age_of(&self.recording.items[index]) <= masking.after_turns {
                 break;
             }
             self.unmasked.pop_front();
             self.maskable.push(index);
-            self.maskable_tokens += self.simulated.get(index) - PLACEHOLDER;
+            self.maskable_tokens += self.context.size_of(index) - PLACEHOLDER;
         }
         let is_due = match masking.timing {
             MaskTiming::EveryTurn => true,
@@ -259,117 +366,38 @@ impl<'a> Replay<'a> {
             MaskTiming::WhenCold => is_cold,
         };
         if is_due {
-            while let Some(index) = self.maskable.pop() {
-                self.shrink(index, PLACEHOLDER);
+            for index in self.maskable.drain(..) {
+                self.context.shrink(index, PLACEHOLDER);
             }
             self.maskable_tokens = Tokens::ZERO;
         }
     }
 
-    /// Replaces all but the newest items by a summary, and pays for the request that writes it. A
-    /// history of under twice the summary's size is not worth compacting.
-    fn compact(&mut self, turn: &Turn, is_cold: bool) {
-        let newest =
-            self.droppable.iter().rev().take_while(|&&index| age(self.item(index), turn) == 1);
-        let kept: Tokens = newest.map(|&index| self.simulated.get(index)).sum();
-        let summarised = self.size() - kept;
-        if summarised - self.opening < AFTER_COMPACTION.times(2.0) {
-            return;
-        }
-        self.drop_oldest_while(|_, item| age(item, turn) > 1);
-        self.summary = AFTER_COMPACTION;
-        self.refetch = Refetch { total: REGROWTH, turns: 0 };
-        self.saving.tokens -= summarised.0 as i64;
-        let Profile { session, cache, .. } = self.recording.profile;
-        if let Some(rates) = turn.rates_at(summarised, &session.models) {
-            let read_rate = if is_cold { rates.input } else { cache.carry_rate(&rates) };
-            self.saving.net -= Usd::of(summarised, read_rate) + Usd::of(SUMMARY, rates.output);
+    /// Summarises, and pays for the request that writes the summary.
+    fn compact(&mut self, step: &Step<'_>, is_cold: bool) {
+        let Some(summarised) = self.summarise(step) else { return };
+        self.saving.compactions += 1;
+        self.saving.tokens -= summarised.since(Tokens::ZERO);
+        if let Some(price) = step.price {
+            self.saving.net -=
+                step.turn.summary_cost(summarised, is_cold, self.policy.terms, price);
         }
     }
 
-    /// The rule at the top of this file. `real_read` is what the real turn read from the cache.
-    fn cache_read(&self, real_read: Tokens) -> Tokens {
-        let (whole_items, part_of_next) = self.real.locate(real_read);
-        let mut read = self.simulated.before(whole_items);
-        read += part_of_next.min(self.simulated.get(whole_items));
-        if let Some(changed) = self.first_changed {
-            return read.min(self.simulated.before(changed));
+    /// Replaces all but the newest items by a summary, and returns the size of the context without
+    /// those. Does nothing if too little would go.
+    fn summarise(&mut self, step: &Step<'_>) -> Option<Tokens> {
+        let summarised = self.context.size() - self.context.newest(step.number);
+        if !regrowth::is_worth_summarising(summarised - self.context.opening()) {
+            return None;
         }
-        let is_past_opening = real_read > self.opening;
-        if is_past_opening {
-            read += self.summary + self.refetch.cached();
-        }
-        read
-    }
-
-    /// Adds the turn's saving: `its real input-side cost × (1 − simulated / real)`, with both of
-    /// those at list prices. So a turn whose cost the log gives is scaled, not repriced.
-    fn price(&mut self, turn: &Turn) {
-        let usage = turn.own.usage;
-        // A turn of several requests is replayed as one, and scaled back up.
-        let requests = usage.prompt().share_of(turn.context).max(1.0);
-        let real = SentPrompt {
-            size: turn.context,
-            read: usage.cache_read.times(1.0 / requests),
-            plain: usage.input.times(1.0 / requests),
-        };
-        let simulated = SentPrompt { size: self.size(), read: self.cache_read(real.read), ..real };
-        self.first_changed = None;
-        self.refetch.turns += 1;
-        self.saving.tokens += (real.size.since(simulated.size) as f64 * requests).round() as i64;
-
-        let Profile { session, cache, .. } = self.recording.profile;
-        let Some(history) = &session.model_of(turn).history else { return };
-        let price = history.at(turn.time);
-        let real_cost = real.list_cost(turn, price, cache);
-        let saved = real_cost - simulated.list_cost(turn, price, cache);
-        self.saving.net += turn.input_side().times(saved.share_of(real_cost));
+        self.context.drop_oldest_while(|item, _| step.age_of(item) > 1);
+        self.context.replace_unlisted(AFTER_COMPACTION, self.policy.outlook.regrowth());
+        Some(summarised)
     }
 }
 
-/// One request's prompt. What is neither read from the cache nor plain input is written to it.
-#[derive(Clone, Copy)]
-struct SentPrompt {
-    size: Tokens,
-    read: Tokens,
-    /// The most that is sent as plain input.
-    plain: Tokens,
-}
-
-impl SentPrompt {
-    /// At the tier of the prompt's own size, with writes of the lifetimes that `turn` wrote.
-    fn list_cost(self, turn: &Turn, price: &ModelPrice, cache: &Cache) -> Usd {
-        let rates = price.rates(self.size, turn.modifiers);
-        let usage = &turn.own.usage;
-        let write_rate = if usage.cache_write.is_zero() {
-            cache.write_rate(&rates)
-        } else {
-            rates.cost(usage, 0).cache_write_usd.dollars() * 1e6 / usage.cache_write.0 as f64
-        };
-        let plain = self.plain.min(self.size - self.read);
-        let written = self.size - self.read - plain;
-        Usd::of(self.read, rates.cache_read)
-            + Usd::of(plain, rates.input)
-            + Usd::of(written, write_rate)
-    }
-}
-
-/// An item that `turn` is the first to carry has the age 1.
-fn age(item: &Item, turn: &Turn) -> u64 {
-    turn.number - item.turn
-}
-
-/// An item's size once the policy has replaced it by a reference, or cut it short.
-fn size_on_entry(item: &Item, policy: &ContextPolicy) -> Tokens {
-    let is_result = item.source == ItemSource::ToolResult;
-    let bytes = u64::from(item.bytes);
-    if let Some(least) = policy.reference_from_bytes
-        && (item.source == ItemSource::Image || is_result && bytes >= least)
-    {
-        return item.tokens.min(PLACEHOLDER);
-    }
-    match policy.max_result_bytes {
-        Some(most) if is_result && bytes > most => item.tokens.times(most as f64 / bytes as f64),
-        _ => item.tokens,
-    }
+/// Whether an item that enters with the first turn after a compaction is there because of it.
+fn is_left_by_compaction(item: &RecordedItem) -> bool {
+    matches!(item.source, ItemSource::Summary | ItemSource::Unattributed)
 }

@@ -15,7 +15,7 @@ use crate::render::settings::RenderSettings;
 use crate::render::{findings, simulation, summaries, words};
 use crate::report::advice::Action;
 use crate::report::detail::{CallRow, ContextAtTurn, Flame, LAYERS, SessionDetail};
-use crate::report::simulation::Simulation;
+use crate::report::simulation::PolicyRanking;
 use crate::report::stats::Stats;
 
 /// The most points on one chart, which bounds the page's size however long the session.
@@ -76,7 +76,7 @@ impl Serialize for CurvePoint {
 impl<'a> HtmlData<'a> {
     pub fn of(
         detail: &'a SessionDetail,
-        policies: &Simulation,
+        policies: &PolicyRanking,
         html_settings: &HtmlSettings,
         render_settings: &RenderSettings,
     ) -> Self {

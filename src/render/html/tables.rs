@@ -13,7 +13,7 @@ use crate::report::cache::Miss;
 use crate::report::detail::SessionDetail;
 use crate::report::explain::{ItemRow, PhaseRow};
 use crate::report::loops::Loop;
-use crate::report::simulation::Simulation;
+use crate::report::simulation::PolicyRanking;
 use crate::report::stats::Stats;
 
 /// The most rows of one table, which bounds the page's size however long the session.
@@ -34,7 +34,7 @@ pub struct HtmlTables {
 }
 
 impl HtmlTables {
-    pub fn of(detail: &SessionDetail, policies: &Simulation, settings: &HtmlSettings) -> Self {
+    pub fn of(detail: &SessionDetail, policies: &PolicyRanking, settings: &HtmlSettings) -> Self {
         let stats = &detail.stats;
         Self {
             options: options_table(&stats.advice),
@@ -199,7 +199,7 @@ fn description_without_content(item: &ItemRow) -> String {
     format!("{} {}", words::name_of(item.source), names.join(" "))
 }
 
-fn policies_table(report: &Simulation, total_cost: Usd) -> HtmlTable {
+fn policies_table(report: &PolicyRanking, total_cost: Usd) -> HtmlTable {
     let mut table = HtmlTable::new(&simulation::policy_columns());
     for policy in simulation::in_groups(report) {
         let share_saved = policy.net_saving_usd.map(|saving| saving.share_of(total_cost));

@@ -45,6 +45,9 @@ pub fn add_fields(page: &mut TextPage, stats: &Stats) {
     add_split(page, "", by_model(cost));
     add_split(page, "", by_thread(cost));
     add_split(page, "by epoch: ", by_epoch(&stats.epochs));
+    if let Some(avoidable) = summaries::avoidable(stats) {
+        page.continue_field(Tone::Plain, &format!("{avoidable}; `ctxrot audit` says how"));
+    }
     if let Some(total) = cost.host_reported_usd {
         let caveat = if cost.host_reported_stale { ", before the latest turns" } else { "" };
         let line = format!("the host's own total is {}{caveat}", usd(total));

@@ -6,7 +6,7 @@ use ratatui::text::Line;
 use ratatui::widgets::{Paragraph, Wrap};
 
 use super::state::SessionListState;
-use crate::across::session_list;
+use crate::across::session_list::{self, SessionOrder};
 use crate::model::event::TerminalState;
 use crate::model::figures::counted;
 use crate::model::time::Time;
@@ -58,14 +58,11 @@ pub fn draw(
     }
     let ids = (area.width >= LEAST_WIDTH_FOR_ID).then(|| list.sorted_ids());
     let row_of = |row: &&SessionRow| session_row(row, ids.as_deref(), now, palette);
-    table::draw(
-        frame,
-        table_area,
-        &columns(area.width, ids.as_deref()),
-        &rows,
-        Some(&mut cursor),
-        row_of,
-    );
+    let mut columns = columns(area.width, ids.as_deref());
+    if ids.is_some() || list.sort == SessionOrder::Avoidable {
+        columns.push(DashboardColumn::right("avoid", 6));
+    }
+    table::draw(frame, table_area, &columns, &rows, Some(&mut cursor), row_of);
     list.cursor = cursor;
 }
 
