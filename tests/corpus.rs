@@ -1,12 +1,16 @@
 //! Checks against real transcripts, which are not part of the repository.
 //!
 //! `REFERENCE_DATA=DIR cargo test --test corpus -- --ignored`, where `DIR` has `corpus/` and
-//! `cases/`, each with an `expected.json`.
+//! `cases/`, each with an `expected.json`, and a `history/` of some hundred sessions.
 
+#[allow(dead_code, reason = "only the test of a difference is used")]
+#[path = "../src/across/compare/resampling.rs"]
+mod resampling;
 mod support;
 
 use std::path::PathBuf;
 
+use resampling::{Sample, difference, random_below};
 use serde_json::{Map, Value};
 use support::{Home, assert_has, sum};
 
@@ -196,5 +200,47 @@ fn usage_loses_nothing_by_the_lines_that_it_passes_over() {
                 });
             assert_eq!(quick, full, "{folder}");
         }
+    }
+}
+
+/// In how many of `trials` random pairs of groups the rates clearly differ, when the second
+/// group's amounts are multiplied by `factor`.
+fn changes_claimed(sessions: &[Sample], group: usize, factor: f64, trials: usize) -> usize {
+    let mut pool = sessions.to_vec();
+    let mut claimed = 0;
+    for trial in 0..trials {
+        for place in 0..2 * group {
+            // The draws are far from those of the deals that are tested.
+            let draw = (1 << 30) + 2 * group * trial + place;
+            pool.swap(place, place + random_below(sessions.len() - place, draw));
+        }
+        let mut later = pool[group..2 * group].to_vec();
+        for sample in &mut later {
+            sample.amount *= factor;
+        }
+        if difference(&pool[..group], &later).unwrap().is_clear {
+            claimed += 1;
+        }
+    }
+    claimed
+}
+
+#[test]
+#[ignore = "needs REFERENCE_DATA"]
+fn compare_seldom_claims_a_change_between_random_groups_and_finds_a_halved_cost() {
+    let listed = Home::new().json(&["sessions", "-d", &reference("history")]);
+    let mut sessions = Vec::new();
+    for row in listed["sessions"].as_array().unwrap() {
+        let count = row["turns"].as_f64().unwrap();
+        if let Some(amount) = row["cost_usd"].as_f64().filter(|_| count > 0.0) {
+            sessions.push(Sample { amount, count });
+        }
+    }
+    sessions.sort_by(|a, b| a.amount.total_cmp(&b.amount));
+    for (group, least_found) in [(5, 10), (10, 20), (20, 28), (sessions.len() / 2, 39)] {
+        let false_claims = changes_claimed(&sessions, group, 1.0, 200);
+        assert!(false_claims <= 20, "{false_claims} of 200 in groups of {group}");
+        let found = changes_claimed(&sessions, group, 0.5, 40);
+        assert!(found >= least_found, "{found} of 40 in groups of {group}");
     }
 }

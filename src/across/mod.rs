@@ -4,6 +4,7 @@
 
 pub mod budget;
 pub mod calendar;
+pub mod compare;
 pub mod continuity;
 pub mod dedup;
 pub mod filter;

@@ -103,9 +103,23 @@ impl Spending {
         strays.retain(|log| !subagents_read.contains(log.path()));
         spending.add_logs(&strays, settings, &summarise, &mut summaries);
 
-        let session_ids: Vec<Digest> = spending.sessions.iter().map(|session| session.id).collect();
-        add_remainders(std::mem::take(&mut spending.runs), &session_ids, &mut spending.calls);
+        spending.settle_runs();
         (spending, summaries)
+    }
+
+    /// The spending of sessions that have been read already, without waste.
+    pub fn of_sessions(sessions: &[ReadSession<'_, History>]) -> Self {
+        let mut spending = Self::default();
+        for session in sessions {
+            spending.add_session(SessionSpending::of(session, false));
+        }
+        spending.settle_runs();
+        spending
+    }
+
+    fn settle_runs(&mut self) {
+        let session_ids: Vec<Digest> = self.sessions.iter().map(|session| session.id).collect();
+        add_remainders(std::mem::take(&mut self.runs), &session_ids, &mut self.calls);
     }
 
     /// Whether the turn with this id among all sessions is counted for the session at `index`.
@@ -229,6 +243,7 @@ fn spent_calls(
     let session = &read.profile.session;
     let mut calls = Vec::with_capacity(read.history.turns.len() + subagent_turns.len());
     let mut add = |turn: &Turn, is_turn: bool| {
+        let has_unfinished_output = lacks.output && turn.placeholder_output;
         for (number, call) in turn.calls().enumerate() {
             let spent = SpentCall {
                 time: turn.time.or(session.facts.started),
@@ -236,9 +251,9 @@ fn spent_calls(
                 usage: call.usage,
                 cost: call.cost,
                 is_turn: is_turn && number == 0,
-                is_lower_bound: lacks.calls
-                    || call.lacks_fast_price
-                    || (lacks.output && turn.placeholder_output),
+                context: turn.context,
+                has_unfinished_output,
+                is_lower_bound: lacks.calls || call.lacks_fast_price || has_unfinished_output,
                 subagent_turns: subagent_turns.len() as u32,
             };
             calls.push((call_id(session, turn, number), spent));

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::dedup::Copied;
 use crate::model::collections::Name;
 use crate::model::time::Time;
+use crate::model::units::Tokens;
 use crate::model::usage::{Cost, Usage};
 
 /// A billed call that no longer depends on its session.
@@ -15,6 +16,9 @@ pub struct SpentCall {
     pub usage: Usage,
     pub cost: Option<Cost>,
     pub is_turn: bool,
+    /// All that the call's turn was sent.
+    pub context: Tokens,
+    pub has_unfinished_output: bool,
     /// The call's own count is unfinished, or its session made calls that are in no log.
     pub is_lower_bound: bool,
     /// How many subagent turns the call's session has. A copy of a session lacks its subagents'

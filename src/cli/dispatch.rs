@@ -10,6 +10,7 @@ use super::settings::UserSettings;
 use crate::cli::command::analyze::AnalyzeArgs;
 use crate::cli::command::check::CheckArgs;
 use crate::cli::command::clean::CleanArgs;
+use crate::cli::command::compare::CompareArgs;
 use crate::cli::command::continuity::ContinuityArgs;
 use crate::cli::command::dashboard::DashboardArgs;
 use crate::cli::command::explain::ExplainArgs;
@@ -71,6 +72,8 @@ pub enum Command {
     Sessions(SessionsArgs),
     /// What did all sessions cost, by day, project or model?
     Usage(UsageArgs),
+    /// What changed between two sessions, folders or periods?
+    Compare(CompareArgs),
     /// What does this project have to be told again in every session?
     Continuity(ContinuityArgs),
     /// Browse all sessions in the terminal (also plain `ctxrot`)
@@ -108,6 +111,7 @@ impl Command {
             Self::Tail(args) => args.run(&app?),
             Self::Sessions(args) => args.run(&app?),
             Self::Usage(args) => args.run(&app?),
+            Self::Compare(args) => args.run(&app?),
             Self::Continuity(args) => args.run(&app?),
             Self::Dashboard(args) => args.run(&app?),
             Self::Report(args) => args.run(&app?),

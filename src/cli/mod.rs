@@ -3,6 +3,7 @@
 
 mod app;
 mod command;
+mod compared;
 mod config;
 mod destination;
 mod dispatch;

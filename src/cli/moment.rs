@@ -4,7 +4,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 
-use crate::model::time::{SECONDS_PER_DAY, SECONDS_PER_HOUR, Time};
+use crate::model::time::{Period, SECONDS_PER_DAY, SECONDS_PER_HOUR, Time};
 
 /// The units of a span such as `7d`, in seconds.
 const UNITS: [(char, f64); 5] = [
@@ -93,6 +93,23 @@ impl Moment {
             Self::DaysBack(days) => Self::Day(day_before_today(days, zone, now)?).end(zone, now),
             _ => Some(self.start(zone, now)?.plus_seconds(MICROSECOND)),
         }
+    }
+
+    /// From the start of `from` to the end of `to`. `None` if either is out of range.
+    pub fn period(
+        from: Option<Self>,
+        to: Option<Self>,
+        zone: &TimeZone,
+        now: Option<Time>,
+    ) -> Option<Period> {
+        let mut period = Period::default();
+        if let Some(from) = from {
+            period.start = Some(from.start(zone, now)?);
+        }
+        if let Some(to) = to {
+            period.end = Some(to.end(zone, now)?);
+        }
+        Some(period)
     }
 }
 

@@ -24,14 +24,8 @@ impl PeriodArgs {
     }
 
     pub fn resolve(&self, app: &App) -> anyhow::Result<Period> {
-        const OUT_OF_RANGE: &str = "that date is out of range";
-        let mut period = Period::default();
-        if let Some(since) = self.since {
-            period.start = Some(since.start(&app.zone(), app.now()).context(OUT_OF_RANGE)?);
-        }
-        if let Some(until) = self.until {
-            period.end = Some(until.end(&app.zone(), app.now()).context(OUT_OF_RANGE)?);
-        }
+        let period = Moment::period(self.since, self.until, &app.zone(), app.now())
+            .context("that date is out of range")?;
         ensure!(period.end.is_none() || period.start < period.end, "--since is after --until");
         Ok(period)
     }

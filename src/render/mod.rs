@@ -5,6 +5,7 @@ mod budget;
 pub mod check;
 pub mod clean;
 mod column;
+pub mod compare;
 pub mod continuity;
 mod costliest;
 pub mod csv;

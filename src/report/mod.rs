@@ -9,6 +9,7 @@ pub mod budget;
 pub mod cache;
 pub mod check;
 pub mod clean;
+pub mod compare;
 pub mod context;
 pub mod continuity;
 pub mod cost;

@@ -208,6 +208,11 @@ impl Session {
         paths::resolve(&self.facts.cwd, call.workdir.as_deref().unwrap_or("."))
     }
 
+    /// Whether this is a subagent's file, read without its session.
+    pub fn is_subagents_own(&self) -> bool {
+        self.own_thread.as_ref().is_some_and(|thread| *thread != Thread::Main)
+    }
+
     /// How many turns the main thread has had.
     pub fn turns(&self) -> u64 {
         self.last_turn().map_or(0, |turn| turn.number)

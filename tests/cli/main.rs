@@ -9,6 +9,7 @@ mod choosing;
 mod clean;
 mod codex;
 mod codex_threads;
+mod compare;
 mod composition;
 mod cost;
 #[cfg(feature = "deep-analyze")]

@@ -3,6 +3,7 @@
 pub mod analyze;
 pub mod check;
 pub mod clean;
+pub mod compare;
 pub mod continuity;
 pub mod dashboard;
 #[cfg(feature = "deep-analyze")]

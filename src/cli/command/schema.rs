@@ -10,6 +10,7 @@ use crate::format::log;
 use crate::report::analysis::Analysis;
 use crate::report::check::Check;
 use crate::report::clean::CleanPlan;
+use crate::report::compare::Comparison;
 use crate::report::continuity::Continuity;
 use crate::report::explain::Explanation;
 use crate::report::export::{FlatTurn, NativeExport};
@@ -43,6 +44,7 @@ enum SchemaSubject {
     Check,
     Sessions,
     Usage,
+    Compare,
     Continuity,
     Clean,
     Savings,
@@ -69,6 +71,7 @@ impl SchemaArgs {
             SchemaSubject::Check => schema_of::<Check>(),
             SchemaSubject::Sessions => schema_of::<SessionList>(),
             SchemaSubject::Usage => schema_of::<UsageReport>(),
+            SchemaSubject::Compare => schema_of::<Comparison>(),
             SchemaSubject::Continuity => schema_of::<Continuity>(),
             SchemaSubject::Clean => schema_of::<CleanPlan>(),
             SchemaSubject::Savings => schema_of::<SavingsReport>(),

@@ -1,0 +1,4 @@
+//! The screen of `compare`.
+
+mod measures;
+pub mod screen;

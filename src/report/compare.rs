@@ -1,0 +1,101 @@
+//! Two sets of sessions, side by side.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::schema_version::SchemaVersion;
+use crate::model::collections::Name;
+use crate::model::time::Time;
+use crate::model::units::Usd;
+
+/// The output of `ctxrot compare --json`.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Comparison {
+    pub schema_version: SchemaVersion,
+    /// The side that is taken as the earlier.
+    pub a: ComparedSide,
+    /// The side that is taken as the later.
+    pub b: ComparedSide,
+    pub measures: Vec<Measure>,
+    /// A side with fewer sessions than this gives no interval.
+    pub least_sessions: usize,
+    /// How many turns are in both sides.
+    pub shared_turns: u64,
+    /// At least a fifth of the turns would have to change agent for the sides to match.
+    pub agents_differ: bool,
+    /// At least a fifth of the turns would have to change model for the sides to match.
+    pub models_differ: bool,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ComparedSide {
+    /// The session, folder or period, in words.
+    pub label: String,
+    /// The sessions that have a turn in this side.
+    pub sessions: usize,
+    /// Subagents' turns included.
+    pub turns: u64,
+    pub first_turn_at: Option<Time>,
+    pub last_turn_at: Option<Time>,
+    pub compactions: u64,
+    pub cost_usd: Option<Usd>,
+    /// Something is left out of the cost, for one of the reasons that `stats` gives.
+    pub lower_bound: bool,
+    pub unpriced_models: Vec<Name>,
+    /// The programs that wrote the logs, the most used first.
+    pub agents: Vec<TurnShare>,
+    /// The most used first.
+    pub models: Vec<TurnShare>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct TurnShare {
+    pub name: String,
+    /// A fraction of the side's turns.
+    pub share: f64,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Measure {
+    pub name: MeasureName,
+    pub a: Option<f64>,
+    pub b: Option<f64>,
+    pub a_lower_bound: bool,
+    pub b_lower_bound: bool,
+    /// `b / a`. Unknown if either is, or if `a` is zero.
+    pub ratio: Option<f64>,
+    /// The low end of the ratio's 95% interval. With too few sessions there is none.
+    pub low: Option<f64>,
+    /// The high end of that interval.
+    pub high: Option<f64>,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum MeasureName {
+    /// Over the turns that have a price.
+    CostPerTurnUsd,
+    /// The mean number of tokens that a turn was sent.
+    ContextPerTurn,
+    /// Unknown if over a tenth of the turns have unfinished output counts.
+    OutputPerTurn,
+    /// The estimated mean of what the host put in a session's first turn.
+    StartupTokens,
+    /// Cache reads as a fraction of all input.
+    CacheHitRate,
+    TurnsPerSession,
+    /// Over the sessions that have a price.
+    CostPerSessionUsd,
+}
+
+/// How `b` stands to `a`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Lower,
+    Higher,
+    /// Chance could explain the difference, or there are too few sessions to tell.
+    NoClearChange,
+}
