@@ -143,11 +143,20 @@ impl HostSettings {
         self.files.iter().rev().map(|file| &file.content)
     }
 
+    /// As [`Self::find`], for a value whose date does not matter.
+    pub fn get<'a, T>(&'a self, read: impl Fn(&'a Value) -> Option<T>) -> Option<T> {
+        self.contents().find_map(read)
+    }
+
+    pub fn user_file(&self) -> Option<&Path> {
+        self.user_file.as_deref()
+    }
+
     /// The file in which a new value takes effect: the strongest that `has_setting`, or else the
     /// user's own.
     pub fn file_for(&self, has_setting: impl Fn(&Value) -> bool) -> Option<&Path> {
         let strongest = self.files.iter().rev().find(|file| has_setting(&file.content));
-        strongest.map(|file| file.path.as_path()).or(self.user_file.as_deref())
+        strongest.map(|file| file.path.as_path()).or(self.user_file())
     }
 
     /// `point` as the user's choice, unless it is the `default` anyway.

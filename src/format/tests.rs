@@ -4,16 +4,17 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRng};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::common::builder::EventBuilder;
 use super::common::detail::Detail;
 use super::common::tool_names::ToolKind;
 use super::common::warning::LineWarning;
 use super::definition::Format;
-use super::registry::{FORMATS, tool_tables};
+use super::registry::{FORMATS, named, tool_tables};
 use crate::claude_log::Log;
 use crate::json::{Json, Parser, reference};
+use crate::model::content::ContentKind;
 use crate::model::event::{Event, Fact};
 use crate::quick_and_seeded;
 
@@ -179,4 +180,50 @@ fn every_format_knows_every_agents_tools() {
         assert_eq!(tables.kind_of("mcp__browser__press_key"), Some(ToolKind::Poll));
         assert_eq!(tables.kind_of("Grep"), None);
     }
+}
+
+/// The size at which the tool result in `record` was sent, and its size before any cut.
+fn result_sizes(format: &str, record: &Value) -> (u64, Option<u64>) {
+    let format = named(format).unwrap();
+    let read = |record: Json<'_>| decode(format, record, Detail::Sizes);
+    let decoded = Parser::default().parse(record.to_string().as_bytes(), read).unwrap();
+    for event in decoded.events {
+        if let Event::Content(content) = event
+            && let ContentKind::ToolResult(result) = content.kind
+        {
+            return (content.size.bytes, result.uncut_bytes);
+        }
+    }
+    panic!("no result in {record}");
+}
+
+#[test]
+fn a_result_that_claude_code_saved_to_a_file_has_its_whole_size() {
+    let uncut = |text: &str, copy: Value| {
+        let content = json!([{"type": "tool_result", "tool_use_id": "a", "content": text}]);
+        let record =
+            json!({"type": "user", "message": {"content": content}, "toolUseResult": copy});
+        result_sizes("claude-code", &record).1
+    };
+    let preview = "<persisted-output>\nOutput too large (34.5KB). Saved to: a.txt\n\nPreview";
+    assert_eq!(uncut(preview, json!({"persistedOutputSize": 35_300})), Some(35_300));
+    assert_eq!(uncut(preview, Value::Null), Some(35_328));
+    assert_eq!(uncut(&format!("1: {preview}"), Value::Null), None);
+}
+
+#[test]
+fn a_result_that_codex_cut_has_its_sent_and_its_whole_size() {
+    let sizes = |output: &str, limit: u64| {
+        let payload = json!({"type": "function_call_output", "call_id": "a", "output": output});
+        let metadata = json!({"fallback_token_limit_override": limit});
+        let record = json!({"type": "response_item", "payload": payload, "metadata": metadata});
+        result_sizes("codex", &record)
+    };
+    assert_eq!(sizes(&"é".repeat(4800), 2400), (9600, None));
+    assert_eq!(sizes(&"é".repeat(10_000), 2400), (9627, Some(20_000)));
+
+    let half = "x".repeat(4000);
+    let cut = format!("Total output lines: 9\n\n{half}…3000 tokens truncated…{half}");
+    assert_eq!(sizes(&format!("Exit code: 0\nOutput:\n{cut}"), 2400), (8071, Some(20_071)));
+    assert_eq!(sizes(&format!("Exit code: 0\nOutput:\n1: {cut}"), 2400), (8074, None));
 }

@@ -53,6 +53,11 @@ impl<'a> Text<'a> {
         xxh3_64_with_seed(compact_spelling, seed)
     }
 
+    /// Whether the text opens with `opening`, which must need no escapes. Nothing is decoded.
+    pub fn opens_with(self, opening: &str) -> bool {
+        self.spelling.starts_with(opening)
+    }
+
     pub fn line_breaks(self) -> usize {
         match self.escaped {
             Some(escaped) => escaped.line_breaks as usize,

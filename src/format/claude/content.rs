@@ -1,6 +1,6 @@
 //! The content blocks of a message in the shape of Anthropic's API.
 
-use super::names;
+use super::{names, saved_output};
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
 use crate::json::{Json, Text};
@@ -145,8 +145,10 @@ fn add_tool_result(block: Json<'_>, tool_metadata: Json<'_>, builder: &mut Event
     if task.get("task_type").text() == "local_agent" {
         agent = task.get("task_id");
     }
+    let first_text = content.string().or_else(|| content.elements().next()?.get("text").string());
     let result = ToolResult {
         call,
+        uncut_bytes: saved_output::whole_bytes(first_text, tool_metadata),
         failed: is_error.is_true(),
         agent: agent.nonempty().map(Into::into),
         agent_runs_on: tool_metadata.get("isAsync").is_true(),

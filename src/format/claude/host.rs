@@ -27,6 +27,11 @@ const FIRST_LIMITING_VERSION: [u32; 3] = [2, 1, 358];
 const LIMITED_MODELS: [(&str, (u32, u32)); 4] =
     [("opus", (4, 7)), ("sonnet", (5, 0)), ("fable", (5, 0)), ("haiku", (5, 5))];
 
+pub const WINDOW: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
+pub const PERCENT: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
+/// Either of these variables turns automatic compaction off.
+pub const DISABLING: [&str; 2] = ["DISABLE_AUTO_COMPACT", "DISABLE_COMPACT"];
+
 pub fn settings(query: &HostQuery<'_>) -> HostSettings {
     let places = SettingsPlaces {
         own_logs: ClaudeLayout.folders(query.env),
@@ -84,7 +89,7 @@ fn default_used_window(model: &str, query: &HostQuery<'_>) -> Option<Tokens> {
 }
 
 /// Claude Code sets the variables in its settings over those that it was started with.
-fn variable(name: &str, settings: &mut HostSettings, query: &HostQuery<'_>) -> Option<String> {
+pub fn variable(name: &str, settings: &mut HostSettings, query: &HostQuery<'_>) -> Option<String> {
     let in_settings = settings.find(|file| match &file["env"][name] {
         Value::String(text) => Some(text.clone()),
         Value::Number(number) => Some(number.to_string()),
@@ -94,12 +99,15 @@ fn variable(name: &str, settings: &mut HostSettings, query: &HostQuery<'_>) -> O
 }
 
 fn is_set(name: &str, settings: &mut HostSettings, query: &HostQuery<'_>) -> bool {
-    let value = variable(name, settings, query).unwrap_or_default().to_lowercase();
-    matches!(value.as_str(), "1" | "true" | "yes" | "on")
+    variable(name, settings, query).is_some_and(|value| means_yes(&value))
+}
+
+pub fn means_yes(value: &str) -> bool {
+    matches!(value.to_lowercase().as_str(), "1" | "true" | "yes" | "on")
 }
 
 fn is_turned_off(settings: &mut HostSettings, query: &HostQuery<'_>) -> bool {
-    for name in ["DISABLE_AUTO_COMPACT", "DISABLE_COMPACT"] {
+    for name in DISABLING {
         if is_set(name, settings, query) {
             return true;
         }
@@ -113,32 +121,41 @@ fn chosen_window(
     settings: &mut HostSettings,
     query: &HostQuery<'_>,
 ) -> Option<Tokens> {
-    let from_variable = variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW", settings, query);
+    let from_variable = variable(WINDOW, settings, query);
     match from_variable.and_then(|text| Tokens::parse(&text)) {
         Some(window) if !window.is_zero() => Some(window.max(LEAST_USED_WINDOW)),
         _ => settings.find(|file| window_setting(file, model))?.as_u64().map(Tokens),
     }
 }
 
-/// One file's setting for `model`, for its line (such as `opus`), or else for all models. Only the
-/// first two can be `"auto"`.
-fn window_setting(file: &Value, model: &str) -> Option<Value> {
-    let is_size =
-        |setting: &Value| setting.as_u64().is_some_and(|size| size >= LEAST_USED_WINDOW.0);
-    let line = model_id::claude(model).map_or(model, |(line, _)| line);
-    for wanted in [model, line] {
-        for (id, of_model) in file["modelSettings"].as_object().into_iter().flatten() {
-            let setting = &of_model["autoCompactWindow"];
-            if model_id::canonical(id) == wanted && (is_size(setting) || setting == "auto") {
-                return Some(setting.clone());
-            }
-        }
+/// One file's setting for `model`, or else for all models. Only the first can be `"auto"`.
+pub fn window_setting(file: &Value, model: &str) -> Option<Value> {
+    if let Some(key) = model_key(file, model) {
+        return Some(file["modelSettings"][key]["autoCompactWindow"].clone());
     }
     let setting = &file["autoCompactWindow"];
     is_size(setting).then(|| setting.clone())
 }
 
+/// The key in `modelSettings` that gives a window to `model`, or else to its line, such as `opus`.
+pub fn model_key<'a>(file: &'a Value, model: &str) -> Option<&'a str> {
+    let line = model_id::claude(model).map_or(model, |(line, _)| line);
+    for wanted in [model, line] {
+        for (id, of_model) in file["modelSettings"].as_object().into_iter().flatten() {
+            let setting = &of_model["autoCompactWindow"];
+            if model_id::canonical(id) == wanted && (is_size(setting) || setting == "auto") {
+                return Some(id);
+            }
+        }
+    }
+    None
+}
+
+fn is_size(setting: &Value) -> bool {
+    setting.as_u64().is_some_and(|size| size >= LEAST_USED_WINDOW.0)
+}
+
 fn chosen_percent(settings: &mut HostSettings, query: &HostQuery<'_>) -> Option<f64> {
-    let setting = variable("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", settings, query)?;
+    let setting = variable(PERCENT, settings, query)?;
     setting.parse().ok().filter(|percent| (1.0..=100.0).contains(percent))
 }

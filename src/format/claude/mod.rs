@@ -12,6 +12,7 @@ mod host;
 mod names;
 mod request;
 mod response;
+mod saved_output;
 mod stream;
 mod tools;
 

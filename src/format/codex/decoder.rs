@@ -138,7 +138,7 @@ fn decode_response_item(record: Json<'_>, payload: Json<'_>, builder: &mut Event
         "function_call" | "custom_tool_call" | "local_shell_call" | "web_search_call"
         | "tool_search_call" => tool_call::decode(payload, builder),
         "function_call_output" | "custom_tool_call_output" | "tool_search_output" => {
-            tool_result::decode(payload, builder);
+            tool_result::decode(payload, record.get("metadata"), builder);
         }
         "ghost_snapshot" => builder.add_log_only(LogOnly::Snapshots, record),
         "configuration_update" => builder.add_log_only(LogOnly::Other, record),

@@ -1,5 +1,6 @@
 //! Codex CLI's rollouts.
 
+mod controls;
 mod decoder;
 mod files;
 mod host;
@@ -8,6 +9,7 @@ mod origin;
 mod tool_call;
 mod tool_result;
 mod tools;
+mod truncation;
 mod usage;
 
 use super::definition::Format;
@@ -16,5 +18,6 @@ pub const FORMAT: Format = Format {
     layout: &files::CodexLayout,
     tools: tools::NAMES,
     host_rules: host::rules,
+    controls: Some(controls::read),
     ..Format::new("codex", &decoder::CodexDecoder)
 };

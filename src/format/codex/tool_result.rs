@@ -1,7 +1,7 @@
 //! Codex's tool results. Only their text says whether they failed, and a command's output follows a
 //! header of timings and ids.
 
-use super::names;
+use super::{names, truncation};
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::chat;
 use crate::format::common::fields::Fields;
@@ -12,7 +12,8 @@ const HEADER_END: &str = "Output:\n";
 /// How far into a result the end of a header is looked for.
 const MAX_HEADER_BYTES: usize = 8192;
 
-pub fn decode(payload: Json<'_>, builder: &mut EventBuilder) {
+/// `metadata` is the record's, and has the limit at which the history cuts the result.
+pub fn decode(payload: Json<'_>, metadata: Json<'_>, builder: &mut EventBuilder) {
     if !builder.wants_content() {
         return;
     }
@@ -36,9 +37,22 @@ pub fn decode(payload: Json<'_>, builder: &mut EventBuilder) {
         || texts.iter().any(|text| json_shows_failure(text))
         || first_text.starts_with("apply_patch verification failed");
     let call = id.id();
-    let result =
+    let mut result =
         ToolResult { call, failed, lines: wrapped_lines(&own_output), ..ToolResult::default() };
-    builder.add_wrapped_tool_result(result, &texts, &own_output);
+    let limit = metadata.get("fallback_token_limit_override").count();
+    let sent = match limit {
+        Some(limit) if !found_tools.is_some() => truncation::cut_by_history(&texts, limit),
+        _ => None,
+    };
+    let cut_by_tool = truncation::bytes_cut_by_tools(&own_output);
+    if sent.is_some() || cut_by_tool > 0 {
+        let logged: usize = texts.iter().map(|text| text.len()).sum();
+        result.uncut_bytes = Some(cut_by_tool.saturating_add(logged as u64));
+    }
+    match &sent {
+        Some(sent) => builder.add_wrapped_tool_result(result, &[sent], &own_output),
+        None => builder.add_wrapped_tool_result(result, &texts, &own_output),
+    }
     if found_tools.is_array() {
         builder.name_content(|bytes| names::of_found_tools(found_tools, bytes));
     } else if builder.wants_names() && names::may_be_of_agents(first_text) {

@@ -1,5 +1,6 @@
 //! Gemini CLI's chats: one JSON document, or lines that write and rewrite its parts.
 
+mod controls;
 mod decoder;
 mod files;
 mod host;
@@ -13,5 +14,6 @@ pub const FORMAT: Format = Format {
     layout: &files::GeminiLayout,
     tools: tools::NAMES,
     host_rules: host::rules,
+    controls: Some(controls::read),
     ..Format::new("gemini", &decoder::GeminiDecoder)
 };

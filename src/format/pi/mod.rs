@@ -1,5 +1,6 @@
 //! The sessions of the pi coding agent.
 
+mod controls;
 mod decoder;
 mod files;
 mod host;
@@ -13,5 +14,6 @@ pub const FORMAT: Format = Format {
     layout: &files::PiLayout,
     tools: tools::NAMES,
     host_rules: host::rules,
+    controls: Some(controls::read),
     ..Format::new("pi", &decoder::PiDecoder)
 };

@@ -1,5 +1,8 @@
 //! What a user can set in a host to make its sessions cheaper, and what they have set.
 
+#[cfg(test)]
+mod tests;
+
 use std::path::Path;
 
 use serde_json::Value;
