@@ -21,6 +21,7 @@ use crate::cli::command::reset::ResetArgs;
 use crate::cli::command::savings::SavingsArgs;
 use crate::cli::command::schema::SchemaArgs;
 use crate::cli::command::sessions::SessionsArgs;
+use crate::cli::command::show::ShowArgs;
 use crate::cli::command::simulate::SimulateArgs;
 use crate::cli::command::stats::StatsArgs;
 use crate::cli::command::statusline::StatuslineArgs;
@@ -53,6 +54,8 @@ pub enum Command {
     Stats(StatsArgs),
     /// What fills the context, and what has each piece cost?
     Explain(ExplainArgs),
+    /// What is on this line of a transcript, and why was it flagged?
+    Show(ShowArgs),
     /// What would another context policy have cost?
     Simulate(SimulateArgs),
     /// Is the agent repeating itself?
@@ -102,6 +105,7 @@ impl Command {
         match self {
             Self::Stats(args) => args.run(&app?),
             Self::Explain(args) => args.run(&app?),
+            Self::Show(args) => args.run(&app?),
             Self::Simulate(args) => args.run(&app?),
             Self::Analyze(args) => args.run(&app?),
             #[cfg(feature = "deep-analyze")]

@@ -25,6 +25,13 @@ pub fn read_session<H: Keep>(
     settings: ReadSettings,
 ) -> anyhow::Result<Reader<H>> {
     let reader = read_log(location, settings)?;
+    note_choice_of_session(&reader)?;
+    Ok(reader)
+}
+
+/// Says which session is taken, if the log has several and none was named.
+pub fn note_choice_of_session<H: Keep>(reader: &Reader<H>) -> anyhow::Result<()> {
+    let location = &reader.location;
     let count = reader.sessions().len();
     if count > 1 && location.session.is_none() {
         let id = reader.session()?.profile.session.facts.id_or_empty();
@@ -33,5 +40,5 @@ pub fn read_session<H: Keep>(
             "{path} holds {count} sessions; using the latest, {id}. Pick another with -s"
         ));
     }
-    Ok(reader)
+    Ok(())
 }

@@ -38,6 +38,7 @@ pub mod running_subagents;
 pub mod scope;
 pub mod settings;
 pub mod shortfalls;
+pub mod show;
 mod signal;
 pub mod simulation;
 pub mod stats;

@@ -16,7 +16,7 @@ use crate::model::source::ItemSource;
 use crate::report::health::NoiseKind;
 use crate::session::item::{FileLines, Item, LineRange};
 
-const LARGE_BYTES: u32 = 4096;
+pub const LARGE_BYTES: u32 = 4096;
 /// An output is old after this many turns, and a retry comes within as many.
 const RECENT_TURNS: u64 = 5;
 /// A read is compared with this many later reads of its file, which keeps the work linear.
@@ -142,7 +142,7 @@ fn all_outdated_since(reads: &[FileLines], by_file: &Map<Digest, LaterUses>) -> 
 }
 
 /// A read of the whole file repeats an earlier one whose place or length is not known.
-fn repeats(later: FileLines, earlier: FileLines) -> bool {
+pub fn repeats(later: FileLines, earlier: FileLines) -> bool {
     let is_placed = earlier.lines.is_some_and(|lines| lines.last != LineRange::END);
     if later.is_whole && (earlier.is_whole || !is_placed) {
         return true;

@@ -19,7 +19,7 @@ const UNKNOWN_KINDS_KEPT: usize = 20;
 pub struct Cursor {
     /// In the bytes that the store gives, so after decompression.
     pub offset: u64,
-    line_breaks: u64,
+    pub line_breaks: u64,
     pub records: u64,
     /// The records from which nothing was read, since their type is unknown.
     pub unread_records: u64,

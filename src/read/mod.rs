@@ -15,6 +15,7 @@ pub mod lookup;
 mod parts;
 mod pass;
 pub mod reader;
+pub mod record_type;
 pub mod session;
 pub mod settings;
 pub mod state;

@@ -18,6 +18,7 @@ use crate::input::store::document::records_of_stream;
 use crate::input::store::location::{Location, STDIN};
 use crate::input::store::stamp::Stamp;
 use crate::metric::log_info::LogInfo;
+use crate::metric::show::question::LogLines;
 use crate::report::input::InputReport;
 use crate::session::keep::{Keep, NoHistory};
 
@@ -161,6 +162,21 @@ impl<H: Keep> Reader<H> {
         let earlier = self.state.earlier_files.iter().map(|(path, _)| path.as_path());
         let paths = earlier.chain([self.path()]).chain(self.subagent_paths());
         input_report(paths.zip(self.state.cursors()))
+    }
+
+    /// The lines of the session's own files, oldest first.
+    pub fn own_files(&self) -> Vec<LogLines> {
+        let earlier = self.state.earlier_files.iter().map(|(path, _)| path.as_path());
+        let mut files = Vec::new();
+        for (path, cursor) in earlier.chain([self.path()]).zip(self.state.cursors()) {
+            let damaged = cursor.damaged.first.iter();
+            files.push(LogLines {
+                path: path.to_owned(),
+                count: cursor.line_breaks,
+                damaged: damaged.map(|(line, damage)| (*line, damage.to_string())).collect(),
+            });
+        }
+        files
     }
 
     pub fn subagent_paths(&self) -> impl Iterator<Item = &Path> {

@@ -27,6 +27,7 @@ pub mod period;
 pub mod savings;
 pub mod schema_version;
 pub mod sessions;
+pub mod show;
 pub mod simulation;
 pub mod stats;
 pub mod status;

@@ -7,11 +7,12 @@ use super::call_texts::CallTexts;
 use super::change::Change;
 use super::event_log::EventLog;
 use super::history::History;
+use super::line_log::LineLog;
 use super::state::Session;
 use crate::model::collections::Name;
 use crate::model::event::{Event, Fact};
 
-/// Implemented by [`NoHistory`], [`History`] and [`HistoryWithText`].
+/// Implemented by [`NoHistory`], [`History`], [`HistoryWithText`] and [`HistoryWithLines`].
 pub trait Keep: Default + Send {
     /// Whether decoders must give the text of all content.
     const NEEDS_TEXT: bool = false;
@@ -75,6 +76,32 @@ impl Keep for HistoryWithText {
 
     fn replace_text(&mut self, transcript: &[Event]) {
         self.texts = CallTexts::of_transcript(transcript);
+    }
+}
+
+/// All of [`HistoryWithText`], and what each line holds.
+#[derive(Debug, Default)]
+pub struct HistoryWithLines {
+    pub with_text: HistoryWithText,
+    pub lines: LineLog,
+}
+
+impl Keep for HistoryWithLines {
+    const NEEDS_TEXT: bool = true;
+
+    fn observe(&mut self, event: &Event, changes: &[Change], session: &Session) {
+        self.with_text.observe(event, changes, session);
+        self.lines.add_folded(event, changes, session);
+    }
+
+    fn record(&mut self, event: &Event, subagent: Option<&Name>, changes: &[Change]) {
+        self.with_text.record(event, subagent, changes);
+        self.lines.add_logged(event, subagent);
+    }
+
+    fn replace_text(&mut self, transcript: &[Event]) {
+        self.with_text.replace_text(transcript);
+        self.lines.take_text_from(transcript);
     }
 }
 

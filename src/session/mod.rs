@@ -24,6 +24,7 @@ mod inheritance;
 pub mod item;
 pub mod item_names;
 pub mod keep;
+pub mod line_log;
 mod measuring;
 pub mod models;
 mod order;

@@ -35,6 +35,7 @@ mod report;
 mod same_work;
 mod screens;
 mod settings;
+mod show;
 mod simulate;
 mod statusline;
 #[path = "../support/mod.rs"]

@@ -16,6 +16,7 @@ pub mod reset;
 pub mod savings;
 pub mod schema;
 pub mod sessions;
+pub mod show;
 pub mod simulate;
 pub mod stats;
 pub mod statusline;

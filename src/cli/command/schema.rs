@@ -16,6 +16,7 @@ use crate::report::explain::Explanation;
 use crate::report::export::{FlatTurn, NativeExport};
 use crate::report::savings::SavingsReport;
 use crate::report::sessions::SessionList;
+use crate::report::show::Shown;
 use crate::report::simulation::{PeriodSimulation, Simulation};
 use crate::report::stats::Stats;
 use crate::report::status::Status;
@@ -35,6 +36,7 @@ enum SchemaSubject {
     #[value(alias = "watch")]
     Stats,
     Explain,
+    Show,
     Simulate,
     /// `simulate` with a filter, on many sessions
     SimulatePeriod,
@@ -63,6 +65,7 @@ impl SchemaArgs {
         let schema = match self.subject {
             SchemaSubject::Stats => schema_of::<Stats>(),
             SchemaSubject::Explain => schema_of::<Explanation>(),
+            SchemaSubject::Show => schema_of::<Shown>(),
             SchemaSubject::Simulate => schema_of::<Simulation>(),
             SchemaSubject::SimulatePeriod => schema_of::<PeriodSimulation>(),
             SchemaSubject::Analyze => schema_of::<Analysis>(),

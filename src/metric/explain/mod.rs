@@ -2,7 +2,7 @@
 
 mod compactions;
 mod groups;
-mod items;
+pub mod items;
 pub mod question;
 pub mod report;
 mod turns;
