@@ -9,6 +9,7 @@ pub mod continuity;
 pub mod dedup;
 pub mod filter;
 pub mod gap;
+pub mod named;
 pub mod recordings;
 mod remainders;
 pub mod scan;

@@ -231,7 +231,7 @@ fn take_remainders(
 }
 
 /// The id, among all sessions, of a turn's call with this `number`.
-fn call_id(session: &Session, turn: &Turn, number: usize) -> Digest {
+pub(super) fn call_id(session: &Session, turn: &Turn, number: usize) -> Digest {
     session.global_id(turn).and_number(number as u64)
 }
 

@@ -12,12 +12,14 @@ use super::spending::{Spending, SpendingSession, SpentSum};
 use super::spent_call::SpentCall;
 use crate::metric::waste::Waste;
 use crate::model::collections::Map;
+use crate::model::id::Digest;
 use crate::model::paths;
 use crate::model::time::{Period, Time};
 use crate::model::units::Usd;
 use crate::pricing::model_id;
+use crate::report::cache::LikelyCause;
 use crate::report::schema_version::SchemaVersion;
-use crate::report::usage::{Breakdown, UsageReport, UsageRow, UsageSum, WasteRow};
+use crate::report::usage::{Breakdown, LikelyWaste, UsageReport, UsageRow, UsageSum, WasteRow};
 
 pub struct UsageQuery {
     pub by: Breakdown,
@@ -26,11 +28,37 @@ pub struct UsageQuery {
     pub filter: SessionFilter,
 }
 
+impl UsageQuery {
+    /// Whether the filter admits each session.
+    fn admitted(&self, spending: &Spending) -> Vec<bool> {
+        let admits = |session: &SpendingSession| {
+            self.filter.admits(session.format, session.project.as_deref())
+        };
+        spending.sessions.iter().map(admits).collect()
+    }
+
+    /// The calls of the report's total, in no order, each with its id and its session's index.
+    pub(super) fn wanted_calls<'a>(
+        &self,
+        spending: &'a Spending,
+    ) -> Vec<(Digest, usize, &'a SpentCall)> {
+        let admitted = self.admitted(spending);
+        let mut wanted = Vec::new();
+        for id in spending.calls.ids() {
+            if let Some((owner, call)) = spending.calls.get(id)
+                && admitted[owner]
+                && self.period.contains(call.time)
+            {
+                wanted.push((id, owner, call));
+            }
+        }
+        wanted
+    }
+}
+
 /// Leaves the budget out.
 pub fn usage_report(spending: &Spending, query: &UsageQuery) -> UsageReport {
-    let admits =
-        |session: &SpendingSession| query.filter.admits(session.format, session.project.as_deref());
-    let admitted: Vec<bool> = spending.sessions.iter().map(admits).collect();
+    let admitted = query.admitted(spending);
     let is_wanted = |session: usize, time| admitted[session] && query.period.contains(time);
 
     let projects = project_names(&spending.sessions);
@@ -113,6 +141,8 @@ impl<'a> GroupKey<'a> {
             Breakdown::Project => project.map(Self::Name),
             Breakdown::Model => Some(Self::Model(&call.model)),
             Breakdown::Agent => Some(Self::Name(format)),
+            // The other breakdowns make their own rows.
+            _ => None,
         };
         key.unwrap_or(Self::Unknown)
     }
@@ -161,7 +191,7 @@ fn rows(groups: Map<GroupKey<'_>, SpentSum>, by: Breakdown) -> Vec<UsageRow> {
         by_text.entry(key.text()).or_default().add_sum(sum);
     }
     let mut rows: Vec<UsageRow> =
-        by_text.into_iter().map(|(key, sum)| UsageRow { key, totals: usage_sum(&sum) }).collect();
+        by_text.into_iter().map(|(key, sum)| UsageRow::new(key, usage_sum(&sum))).collect();
     if matches!(by, Breakdown::Project | Breakdown::Model | Breakdown::Agent) {
         rows.sort_by_key(|row| Reverse(row.totals.cost_usd));
     }
@@ -179,17 +209,33 @@ pub(super) fn usage_sum(sum: &SpentSum) -> UsageSum {
 /// A row for each cause, costliest first.
 fn waste_rows<'a>(all: impl Iterator<Item = &'a Waste>) -> Vec<WasteRow> {
     let mut by_cause = BTreeMap::new();
-    for Waste { category, cause, cost, .. } in all {
+    for Waste { category, cause, likely_cause, cost, .. } in all {
         let row = by_cause.entry((*category, cause)).or_insert_with(|| WasteRow {
             category: *category,
             cause: cause.clone(),
             count: 0,
             cost_usd: Usd::ZERO,
+            likely_causes: Vec::new(),
         });
         row.count += 1;
         row.cost_usd += *cost;
+        if let Some(likely_cause) = *likely_cause {
+            add_likely_cause(&mut row.likely_causes, likely_cause, *cost);
+        }
     }
     let mut rows: Vec<WasteRow> = by_cause.into_values().collect();
     rows.sort_by_key(|row| Reverse(row.cost_usd));
     rows
+}
+
+/// Keeps `rows` costliest first.
+fn add_likely_cause(rows: &mut Vec<LikelyWaste>, likely_cause: LikelyCause, cost_usd: Usd) {
+    match rows.iter_mut().find(|row| row.likely_cause == likely_cause) {
+        Some(row) => {
+            row.count += 1;
+            row.cost_usd += cost_usd;
+        }
+        None => rows.push(LikelyWaste { likely_cause, count: 1, cost_usd }),
+    }
+    rows.sort_by_key(|row| Reverse(row.cost_usd));
 }

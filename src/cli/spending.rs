@@ -7,11 +7,13 @@ use super::output;
 use super::progress::with_progress;
 use crate::across::budget::{Allowance, Week};
 use crate::across::filter::SessionFilter;
+use crate::across::named::{self, Ledgers};
 use crate::across::recordings::Recordings;
 use crate::across::spending::{Spending, SpendingQuery};
 use crate::model::time::Period;
 use crate::read::catalog::Catalog;
 use crate::read::session::ReadSession;
+use crate::report::usage::Breakdown;
 use crate::session::history::History;
 
 impl App {
@@ -42,6 +44,20 @@ impl App {
         output::warn_of_each(&recordings.warnings);
         recordings.warnings.splice(..0, catalog.problems.iter().cloned());
         Ok(recordings)
+    }
+
+    /// As [`Self::read_spending`], with the ledgers that a report by `by` needs.
+    pub fn read_spending_by(
+        &self,
+        catalog: &Catalog,
+        query: SpendingQuery,
+        by: Breakdown,
+    ) -> anyhow::Result<(Spending, Ledgers)> {
+        let (spending, ledgers) = with_progress(self.read_settings()?, |settings| {
+            named::read(catalog, settings.clone(), query, by)
+        });
+        output::warn_of_each(&spending.warnings);
+        Ok((spending, ledgers))
     }
 
     /// `None` without a weekly budget.

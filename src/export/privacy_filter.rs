@@ -43,6 +43,8 @@ impl PrivacyFilter {
                 }
             }
             Fact::StartupParts(parts) => self.parts(parts),
+            Fact::Stamp(stamp) => self.name(&mut stamp.branch),
+            Fact::SubagentType(name) => self.name(name),
             Fact::Title(title) => self.label(title),
             Fact::Phase(_)
             | Fact::Program(_)
@@ -50,6 +52,7 @@ impl PrivacyFilter {
             | Fact::Incomplete
             | Fact::UnloggedRequest
             | Fact::Spawned(_)
+            | Fact::SpawnedBy(..)
             | Fact::Model(_)
             | Fact::Window(_)
             | Fact::HostTotal(_)
@@ -60,6 +63,7 @@ impl PrivacyFilter {
             | Fact::ServiceTier(_)
             | Fact::Provider(_)
             | Fact::ClientVersion(_)
+            | Fact::ClientStarted
             | Fact::Totals(_)
             | Fact::NextResultFails => {}
         }

@@ -13,10 +13,12 @@
 //!
 //! A miss costs what was paid for the missed tokens, less what reading them would have cost. Its
 //! cause is the first that holds of: another model, a gap longer than the cache's lifetime, the
-//! reason that the log gives, and a change in the logged system prompt or tools.
+//! reason that the log gives, and a change in the logged system prompt or tools. Failing those,
+//! `miss_signs.rs` may give a likely one.
 
 use serde::{Deserialize, Serialize};
 
+use super::miss_signs::MissSigns;
 use super::step::FoldStep;
 use crate::model::collections::Name;
 use crate::model::source::ItemSource;
@@ -48,6 +50,7 @@ pub struct Cache {
     last_activity: Option<Time>,
     /// The longest pause since the last turn.
     longest_pause: Option<Pause>,
+    signs: MissSigns,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -61,10 +64,11 @@ impl Cache {
     pub(super) fn observe(&mut self, step: &FoldStep<'_>) {
         match (step.change, step.content) {
             (Change::Turn { keeps_prefix }, _) => self.add_turn(*keeps_prefix, step.session),
-            (Change::Added { answered, .. }, Some(kind))
-                if !ItemSource::of(kind).is_model_output() =>
-            {
-                self.note_pause(step.session.record().time, answered.as_ref());
+            (Change::Added { answered, .. }, Some(kind)) => {
+                self.signs.add(kind, answered.as_ref());
+                if !ItemSource::of(kind).is_model_output() {
+                    self.note_pause(step.session.record().time, answered.as_ref());
+                }
             }
             _ => {}
         }
@@ -92,6 +96,7 @@ impl Cache {
         }
         self.last_activity = turn.time;
         self.longest_pause = None;
+        self.signs = MissSigns::after_turn(&session.facts);
     }
 
     /// Notes the wait that ended at `time`, with a prompt, a notice or the result of `call`.
@@ -121,10 +126,15 @@ impl Cache {
             tokens: missed,
             cost_usd: rates.map(|rates| extra_cost(missed, &turn.own.usage, &rates)),
             cause: cause(turn, before, has_expired),
+            likely_cause: None,
             gap_seconds: gap.map(rounded),
             waiting_for: None,
             tool: None,
         };
+        // The signs were measured on Anthropic's cache, and an automatic one works in another way.
+        if miss.cause == MissCause::Unknown && model_before.cache != CacheStyle::Automatic {
+            miss.likely_cause = self.signs.likely_cause(turn, before, &session.facts);
+        }
         // An expiry is put down to one pause if that took over half of the gap.
         if miss.cause == MissCause::Expired
             && let Some(pause) = &self.longest_pause

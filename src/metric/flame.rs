@@ -1,9 +1,10 @@
-//! A session's cost as a tree: by source, then tool, then file.
+//! A session's cost as a tree: by source, then tool, then file. Notices go by their named parts.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::layers::layer_of;
+use crate::model::source::ItemSource;
 use crate::model::units::Usd;
 use crate::report::detail::Flame;
 use crate::report::explain::{Explanation, ItemRow};
@@ -31,6 +32,11 @@ pub fn flame(explanation: &Explanation) -> Vec<Flame> {
 fn branch_name(item: &ItemRow, depth: usize) -> Option<&str> {
     match depth {
         0 => Some(item.source.name()),
+        1 if item.source == ItemSource::Notice => item.parts.first().map(|part| part.kind.name()),
+        2 if item.source == ItemSource::Notice => match item.parts.as_slice() {
+            [only] => Some(&only.name),
+            _ => None,
+        },
         1 => item.tool.as_deref(),
         2 => item.file.as_deref(),
         _ => None,

@@ -26,6 +26,7 @@ pub mod layers;
 pub mod limits;
 pub mod log_info;
 pub mod loops;
+mod miss_signs;
 pub mod model_calls;
 pub mod noise;
 pub mod origin;

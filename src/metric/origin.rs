@@ -21,11 +21,7 @@ pub fn parts(item: &Item, history: &History) -> Vec<ItemPart> {
             part.kind = OriginKind::Skill;
             part.name = folder.rsplit('/').next().unwrap_or(folder).into();
         }
-        if part.kind == OriginKind::Skill
-            && let Some(listed) = history.names.listed_skill(&part.name)
-        {
-            part.name.clone_from(listed);
-        }
+        part.name = history.names.listed_name(part).clone();
     }
     parts
 }

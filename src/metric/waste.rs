@@ -9,6 +9,7 @@ use crate::model::figures;
 use crate::model::id::Digest;
 use crate::model::time::Time;
 use crate::model::units::Usd;
+use crate::report::cache::LikelyCause;
 use crate::report::usage::WasteCategory;
 use crate::session::history::{History, ItemSpan};
 use crate::session::item::{Item, LeaveReason};
@@ -20,6 +21,7 @@ pub struct Waste {
     pub time: Option<Time>,
     pub category: WasteCategory,
     pub cause: String,
+    pub likely_cause: Option<LikelyCause>,
     pub cost: Usd,
 }
 
@@ -30,6 +32,7 @@ struct WasteAtTurn {
     subject: Digest,
     category: WasteCategory,
     cause: String,
+    likely_cause: Option<LikelyCause>,
     cost: Option<Usd>,
 }
 
@@ -42,6 +45,7 @@ pub fn waste(profile: &Profile, history: &History) -> Vec<Waste> {
             subject: Digest::default(),
             category: WasteCategory::CacheMiss,
             cause: miss.cause.to_string(),
+            likely_cause: miss.likely_cause,
             cost: miss.cost_usd,
         });
     }
@@ -51,18 +55,19 @@ pub fn waste(profile: &Profile, history: &History) -> Vec<Waste> {
             subject: Digest::default(),
             category: WasteCategory::Loop,
             cause: figures::json_name(repeated.kind),
+            likely_cause: None,
             cost: repeated.cost_usd,
         });
     }
 
     let mut all = Vec::new();
-    for WasteAtTurn { turn, subject, category, cause, cost } in found {
+    for WasteAtTurn { turn, subject, category, cause, likely_cause, cost } in found {
         if let Some(turn) = history.turn(turn)
             && let Some(cost) = cost
             && cost > Usd::ZERO
         {
             let id = session.global_id(turn).and(&cause).and_digest(subject);
-            all.push(Waste { id, time: turn.time, category, cause, cost });
+            all.push(Waste { id, time: turn.time, category, cause, likely_cause, cost });
         }
     }
     all
@@ -92,6 +97,7 @@ fn noise_waste(profile: &Profile, history: &History) -> Vec<WasteAtTurn> {
                 subject: subject.and(item.source.name()),
                 category: WasteCategory::Noise,
                 cause: figures::json_name(noise.kind),
+                likely_cause: None,
                 cost: Some(costs.cost(span, last_turn) - costs.cost(span, noise.turn)),
             });
         }

@@ -22,6 +22,12 @@ pub const HOST_MESSAGE: &str = "host_message";
 /// The kind of notice for the text of a skill.
 pub const SKILL: &str = "skill";
 
+/// The kind of notice for files such as `CLAUDE.md` and `AGENTS.md`.
+pub const INSTRUCTIONS: &str = "instructions";
+
+/// The kind of notice for the report of a subagent, or of a command that ran in the background.
+pub const TASK_NOTIFICATION: &str = "task_notification";
+
 /// The words with which a tool's name says that it changes something, as `create_issue` does.
 const CHANGING_VERBS: [&str; 16] = [
     "create", "update", "delete", "remove", "add", "set", "send", "post", "push", "merge", "write",

@@ -14,7 +14,7 @@ use super::collections::Name;
 use super::content::{Content, Size};
 use super::dialect::Dialect;
 use super::host::HostRules;
-use super::id::{Digest, RecordId, RequestId, ResponseId};
+use super::id::{Digest, RecordId, RequestId, ResponseId, ToolCallId};
 use super::origin::ItemPart;
 use super::removal::Removal;
 use super::response::{Charge, Modifiers, Response};
@@ -140,6 +140,8 @@ pub enum Fact {
     UnloggedRequest,
     /// This subagent was started. Said only where the result that names it is not decoded.
     Spawned(Name),
+    /// This call started this subagent. Said where the call may never get a result that names it.
+    SpawnedBy(Name, ToolCallId),
     /// The model of later responses that name none.
     Model(Name),
     Window(Tokens),
@@ -158,6 +160,12 @@ pub enum Fact {
     Provider(Name),
     /// The version of the program that is writing the log.
     ClientVersion(Name),
+    /// The branch and version of the responses that follow in this file, on any thread.
+    Stamp(Stamp),
+    /// The client has been started on this session, perhaps not for the first time.
+    ClientStarted,
+    /// The session is itself a subagent of this type.
+    SubagentType(Name),
     /// The system prompt and tool definitions, under a hash that requests refer to.
     RequestShape(Digest, RequestShape),
     /// The named parts of the system prompt and tool definitions, in a request at about this turn.
@@ -170,6 +178,16 @@ pub enum Fact {
     Totals(Vec<ModelTotal>),
     /// The command behind the next result failed, though its text may not say so.
     NextResultFails,
+}
+
+/// What `usage` can group a response by. A name that the log does not give is empty.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Stamp {
+    /// The git branch.
+    pub branch: Name,
+    /// The version of the client.
+    pub version: Name,
 }
 
 /// Where the history that a session starts with came from.

@@ -1,12 +1,15 @@
 //! The names that a user knows content by: an instruction file, a skill, an MCP server, a hook, a
 //! type of subagent, or a file.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::collections::Name;
 use super::id::ToolCallId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum OriginKind {
     Instructions,
@@ -18,6 +21,18 @@ pub enum OriginKind {
 }
 
 impl OriginKind {
+    /// The kind's name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Instructions => "instructions",
+            Self::Skill => "skill",
+            Self::Mcp => "mcp",
+            Self::Hook => "hook",
+            Self::Subagent => "subagent",
+            Self::File => "file",
+        }
+    }
+
     /// Whether the names of this kind are paths.
     pub fn is_path(self) -> bool {
         matches!(self, Self::Instructions | Self::File)

@@ -120,6 +120,15 @@ impl Usd {
         self.0 as f64 / 1e9
     }
 
+    pub fn from_nanodollars(nanodollars: u64) -> Self {
+        Self(nanodollars.try_into().unwrap_or(i64::MAX))
+    }
+
+    /// Zero for a negative amount.
+    pub fn nanodollars(self) -> u64 {
+        self.0.try_into().unwrap_or(0)
+    }
+
     /// The price of `tokens` at `rate` dollars per million.
     pub fn of(tokens: Tokens, rate: f64) -> Self {
         Self((tokens.0 as f64 * rate * 1e3).round() as i64)

@@ -5,9 +5,9 @@ use super::costliest::costliest;
 use super::headline::headline;
 use super::page::TextPage;
 use super::settings::RenderSettings;
-use super::text;
 use super::tone::Tone;
 use super::words::{self, estimated_tokens};
+use super::{findings, text};
 use crate::metric::explain::question::Order;
 use crate::model::figures::{self, counted, estimated_cost, grouped, percent, tokens, usd};
 use crate::model::units::Tokens;
@@ -22,6 +22,7 @@ const STARTUP_PARTS_SHOWN: usize = 6;
 const DROPPED_SOURCES_SHOWN: usize = 4;
 const GROUP_PATH_WIDTH: usize = 50;
 const ITEM_PATH_WIDTH: usize = 24;
+const NOTICE_PATH_WIDTH: usize = 20;
 const REREAD_PATH_WIDTH: usize = 40;
 
 /// Long lists are cut to their costliest or latest rows, unless `show_all`.
@@ -141,6 +142,12 @@ fn item_cells(item: &ItemRow) -> Vec<String> {
             let label = format!("{tool} {}", text::clip_start(file, ITEM_PATH_WIDTH));
             words::item_description_with_label(item, &label)
         }
+        (None, Some(file)) => match item.label.split_once(": ") {
+            Some((what, name)) if name == file => {
+                format!("{what}: {}", text::clip_start(file, NOTICE_PATH_WIDTH))
+            }
+            _ => words::item_description(item),
+        },
         _ => words::item_description(item),
     };
     let size = if item.bytes == 0 { String::new() } else { figures::bytes(item.bytes.into()) };
@@ -235,9 +242,10 @@ fn add_costliest_turns(page: &mut TextPage, turns: &[CostlyTurn]) {
 }
 
 fn costly_turn_cells(turn: &CostlyTurn) -> Vec<String> {
-    let remark = match &turn.cache_miss {
-        Some(cause) => format!("cache miss: {}", cause.as_str().replace('_', " ")),
-        None => String::new(),
+    let remark = match (&turn.cache_miss, turn.likely_cause) {
+        (_, Some(likely)) => format!("miss: {}", findings::likely_cause(likely)),
+        (Some(cause), None) => format!("cache miss: {}", cause.as_str().replace('_', " ")),
+        (None, None) => String::new(),
     };
     vec![
         format!("turn {}", turn.turn),

@@ -9,7 +9,7 @@ use crate::model::figures::{self, counted, duration, estimated_cost, tokens, usd
 use crate::model::time::Time;
 use crate::model::units::Usd;
 use crate::report::advice::{Action, Advice, Basis, Choice};
-use crate::report::cache::{CacheReport, Miss, Wait};
+use crate::report::cache::{CacheReport, LikelyCause, Miss, Wait};
 use crate::report::loops::Loop;
 use crate::report::stats::Stats;
 
@@ -90,10 +90,24 @@ pub fn miss_cause(miss: &Miss) -> String {
     if miss.waiting_for.is_some() {
         return format!("expired: you were away for {gap}");
     }
+    if let Some(likely) = miss.likely_cause {
+        return likely_cause(likely).to_owned();
+    }
     match miss.cause.as_str() {
         "expired" => format!("expired: {gap} between turns"),
         "unknown" => "cause unknown".to_owned(),
         cause => cause.replace('_', " "),
+    }
+}
+
+pub fn likely_cause(cause: LikelyCause) -> &'static str {
+    match cause {
+        LikelyCause::ClientUpdated => "likely the client's update",
+        LikelyCause::SessionResumed => "likely the session's restart",
+        LikelyCause::ManyBlocks => "likely over 20 blocks in a turn",
+        LikelyCause::ContextShrank => "likely a change to earlier context",
+        LikelyCause::ToolSearch => "likely a tool search",
+        LikelyCause::SkillLoaded => "likely a skill's loading",
     }
 }
 

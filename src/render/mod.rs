@@ -15,6 +15,7 @@ pub mod findings;
 mod flags;
 pub mod headline;
 pub mod html;
+mod named_usage;
 pub mod page;
 pub mod segment;
 pub mod sessions;

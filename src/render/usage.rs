@@ -6,10 +6,10 @@ use super::column::TableColumn;
 use super::headline::short_id;
 use super::page::TextPage;
 use super::tone::Tone;
-use super::{budget, csv, text, words};
+use super::{budget, csv, findings, named_usage, text, words};
 use crate::model::figures::{self, estimated_cost, grouped, tokens};
 use crate::model::units::Usd;
-use crate::report::usage::{UsageReport, UsageSum, WasteRow};
+use crate::report::usage::{Breakdown, UsageReport, UsageSum, WasteRow};
 
 /// The JSON fields of a row that the CSV has.
 const CSV_COLUMNS: [&str; 8] = [
@@ -26,17 +26,31 @@ const KEY_WIDTH: usize = 20;
 const BAR_WIDTH: usize = 10;
 
 pub fn as_csv(report: &UsageReport) -> String {
-    let mut lines = csv::header(CSV_COLUMNS);
+    let columns = [&CSV_COLUMNS, further_csv_columns(report.by)].concat();
+    let mut lines = csv::header(columns.iter().copied());
     for row in &report.rows {
         let fields = serde_json::to_value(row).unwrap_or_default();
-        lines += &csv::line(CSV_COLUMNS.map(|column| &fields[column]));
+        lines += &csv::line(columns.iter().map(|column| &fields[column]));
     }
     lines
 }
 
+fn further_csv_columns(by: Breakdown) -> &'static [&'static str] {
+    match by {
+        Breakdown::Session => &["title", "project"],
+        _ if by.has_listings() => &["is_remainder", "sessions", "listing_usd"],
+        _ if by.is_named() => &["is_remainder", "sessions"],
+        _ => &[],
+    }
+}
+
 pub fn screen(report: &UsageReport, zone: &TimeZone) -> String {
     let mut page = TextPage::default();
-    add_usage_table(&mut page, report);
+    if report.by.is_named() {
+        named_usage::add_table(&mut page, report);
+    } else {
+        add_usage_table(&mut page, report);
+    }
     page.paragraph(Tone::Faint, &price_note(report));
     if let Some(waste) = &report.waste {
         page.blank();
@@ -91,7 +105,11 @@ fn usage_cells(key: &str, totals: &UsageSum, bar: String) -> Vec<String> {
 }
 
 fn price_note(report: &UsageReport) -> String {
-    let mut note = "List prices; reads and writes are the cache's.".to_owned();
+    let mut note = if report.by.is_named() {
+        "List prices.".to_owned()
+    } else {
+        "List prices; reads and writes are the cache's.".to_owned()
+    };
     if !report.unpriced_models.is_empty() {
         note += &format!(" No price for {} (see --prices).", report.unpriced_models.join(", "));
     } else if report.totals.lower_bound {
@@ -107,14 +125,23 @@ fn add_waste_table(page: &mut TextPage, waste: &[WasteRow], total_cost: Usd) {
         TableColumn::right("cost"),
         TableColumn::right("of total"),
     ];
-    page.table(&columns, waste.iter().map(|row| waste_cells(row, total_cost)));
+    let mut rows = Vec::new();
+    for row in waste {
+        let name = format!("{}: {}", words::name_of(row.category), row.cause.replace('_', " "));
+        rows.push(waste_cells(name, row.count, row.cost_usd, total_cost));
+        for part in &row.likely_causes {
+            let name = format!("  of those, {}", findings::likely_cause(part.likely_cause));
+            rows.push(waste_cells(name, part.count, part.cost_usd, total_cost));
+        }
+    }
+    page.table(&columns, rows);
 }
 
-fn waste_cells(row: &WasteRow, total_cost: Usd) -> Vec<String> {
+fn waste_cells(name: String, count: u64, cost: Usd, total_cost: Usd) -> Vec<String> {
     vec![
-        format!("{}: {}", words::name_of(row.category), row.cause.replace('_', " ")),
-        grouped(row.count),
-        estimated_cost(Some(row.cost_usd)),
-        figures::percent(row.cost_usd.share_of(total_cost)),
+        name,
+        grouped(count),
+        estimated_cost(Some(cost)),
+        figures::percent(cost.share_of(total_cost)),
     ]
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::tone::Tone;
 use crate::model::collections::Name;
+use crate::model::content::{INSTRUCTIONS, SKILL, TASK_NOTIFICATION};
 use crate::model::figures::{self, UNKNOWN, counted};
 use crate::model::source::ItemSource;
 use crate::model::units::Tokens;
@@ -56,12 +57,23 @@ pub fn source(source: ItemSource) -> &'static str {
 /// Names one tool's results, or one kind of notice.
 pub fn source_part(source: ItemSource, name: &str) -> String {
     if source == ItemSource::ToolResult {
-        format!("{name} results")
-    } else if name == "edited_text_file" {
-        "Changed files, sent again".to_owned()
-    } else {
-        format!("Notice: {}", name.replace('_', " "))
+        return format!("{name} results");
     }
+    let known = match name {
+        "edited_text_file" => "Changed files, sent again",
+        "file" => "Attached files",
+        INSTRUCTIONS => "Instructions: CLAUDE.md, AGENTS.md",
+        "nested_memory" => "Instructions of subfolders",
+        SKILL | "invoked_skills" => "Skills that were loaded",
+        "skill_listing" => "Skill listing",
+        "agent_listing_delta" => "Subagent listing",
+        "deferred_tools_delta" => "Names of deferred tools",
+        "mcp_instructions_delta" => "MCP servers' instructions",
+        "hook_additional_context" => "Context from hooks",
+        TASK_NOTIFICATION => "Reports of subagents and tasks",
+        _ => return format!("Notice: {}", name.replace('_', " ")),
+    };
+    known.to_owned()
 }
 
 pub fn window_source(source: LimitSource) -> &'static str {
@@ -124,7 +136,9 @@ pub fn item_description_with_label(item: &ItemRow, label: &str) -> String {
     match item.source {
         ItemSource::Prompt => format!("you: {label}"),
         ItemSource::ToolCall => format!("call: {label}"),
-        ItemSource::Notice => format!("notice: {}", label.replace('_', " ")),
+        ItemSource::Notice if item.parts.is_empty() => {
+            format!("notice: {}", label.replace('_', " "))
+        }
         ItemSource::Image if item.tool.is_some() => format!("image: {label}"),
         _ => label.to_owned(),
     }

@@ -33,6 +33,8 @@ pub struct Miss {
     pub cost_usd: Option<Usd>,
     /// `model_changed`, `expired`, the reason that the log gives, or `unknown`.
     pub cause: MissCause,
+    /// For `unknown`: a sign that often goes with a miss. It is a correlation, and no proof.
+    pub likely_cause: Option<LikelyCause>,
     /// The time since the turn before.
     pub gap_seconds: Option<f64>,
     /// For `expired`: what took most of the gap.
@@ -46,6 +48,23 @@ pub struct Miss {
 pub enum Wait {
     Tool,
     User,
+}
+
+/// What came between a turn that missed the cache and the turn before.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum LikelyCause {
+    /// The client's version changed.
+    ClientUpdated,
+    /// The client was started again on the session.
+    SessionResumed,
+    /// More than 20 blocks of content were added, as by many parallel tool calls.
+    ManyBlocks,
+    /// The context became smaller, so something earlier in it was changed.
+    ContextShrank,
+    /// A search loaded the definitions of tools.
+    ToolSearch,
+    SkillLoaded,
 }
 
 open_enum! {

@@ -3,12 +3,13 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::cache::MissCause;
+use super::cache::{LikelyCause, MissCause};
 use super::context::{Amount, CompactionReport, Part};
 use super::health::NoiseKind;
 use super::schema_version::SchemaVersion;
 use super::stats::SessionInfo;
 use crate::model::collections::Name;
+use crate::model::origin::OriginKind;
 use crate::model::source::ItemSource;
 use crate::model::units::{Tokens, Usd};
 
@@ -76,6 +77,8 @@ pub struct CostlyTurn {
     pub cost_usd: Usd,
     /// The cause, if it missed the cache.
     pub cache_miss: Option<MissCause>,
+    /// For a miss of `unknown` cause: a sign that often goes with one.
+    pub likely_cause: Option<LikelyCause>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -85,7 +88,7 @@ pub struct ItemRow {
     /// The tool and its target, or what else the item is.
     pub label: String,
     pub tool: Option<Name>,
-    /// The file that was read or changed, from the session's folder if it is in it.
+    /// The file that was read, changed or attached, from the session's folder if it is in it.
     pub file: Option<String>,
     /// Its place in `phases`, from 0.
     pub phase: usize,
@@ -96,6 +99,19 @@ pub struct ItemRow {
     pub cost_usd: Option<Usd>,
     pub in_context: bool,
     pub noise: Option<NoiseKind>,
+    /// The parts of the item that have a name. What they leave of its tokens has none.
+    pub parts: Vec<NamedPart>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct NamedPart {
+    pub kind: OriginKind,
+    /// A path is from the session's folder if it is in it.
+    pub name: Name,
+    /// The part offers a skill, a server or a subagent to the model, and is no use of it.
+    pub is_listing: bool,
+    pub tokens: Tokens,
+    pub cost_usd: Option<Usd>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::budget::Budget;
+use super::cache::LikelyCause;
 use super::cost::UsageTotals;
 use super::schema_version::SchemaVersion;
 use crate::model::collections::Name;
@@ -15,7 +16,7 @@ use crate::model::units::Usd;
 pub struct UsageReport {
     pub schema_version: SchemaVersion,
     pub by: Breakdown,
-    /// Dates in order, and other groups costliest first.
+    /// Dates in order, and other groups costliest first, with remainders last.
     pub rows: Vec<UsageRow>,
     pub totals: UsageSum,
     pub unpriced_models: Vec<Name>,
@@ -36,6 +37,55 @@ pub enum Breakdown {
     Model,
     /// The program that wrote the log
     Agent,
+    Session,
+    /// The git branch at each turn
+    Branch,
+    /// The client's version at each turn
+    Version,
+    /// What carrying each tool's calls and results cost
+    Tool,
+    /// The same for each shell command
+    Command,
+    /// The same for each file that was read, changed or attached
+    File,
+    /// The same for each MCP server, with its listing
+    Mcp,
+    /// The same for each skill, with its listing
+    Skill,
+    /// The same for what each hook added
+    Hook,
+    /// The same for each file such as CLAUDE.md or AGENTS.md
+    Instructions,
+    /// The same for each type of subagent, with its own turns
+    Subagent,
+    /// The same for each kind of item, such as tool results
+    Source,
+}
+
+impl Breakdown {
+    /// Whether the rows share out each turn's input among what it was sent.
+    pub fn is_carried(self) -> bool {
+        let is_of_items = matches!(
+            self,
+            Self::Tool
+                | Self::Command
+                | Self::File
+                | Self::Hook
+                | Self::Instructions
+                | Self::Source
+        );
+        is_of_items || self.has_listings()
+    }
+
+    /// Whether the rows are named by what is in the logs, and can be very many.
+    pub fn is_named(self) -> bool {
+        self.is_carried() || matches!(self, Self::Session | Self::Branch | Self::Version)
+    }
+
+    /// Whether the rows are things that are offered to the model, and cost even if never used.
+    pub fn has_listings(self) -> bool {
+        matches!(self, Self::Mcp | Self::Skill | Self::Subagent)
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -45,6 +95,34 @@ pub struct UsageRow {
     pub key: String,
     #[serde(flatten)]
     pub totals: UsageSum,
+    /// The row holds what has no name of the kind asked for. Its key is in brackets.
+    pub is_remainder: bool,
+    /// By session: its title, or else its first prompt or slash command.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// By session: its project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
+    /// By branch, version or carried cost: how many sessions have a part in the row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sessions: Option<u64>,
+    /// By MCP server, skill or subagent: the part of the cost that its listing makes up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listing_usd: Option<Usd>,
+}
+
+impl UsageRow {
+    pub fn new(key: String, totals: UsageSum) -> Self {
+        Self {
+            key,
+            totals,
+            is_remainder: false,
+            title: None,
+            project: None,
+            sessions: None,
+            listing_usd: None,
+        }
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -61,6 +139,15 @@ pub struct UsageSum {
 pub struct WasteRow {
     pub category: WasteCategory,
     pub cause: String,
+    pub count: u64,
+    pub cost_usd: Usd,
+    /// For cache misses of `unknown` cause: those that have a likely one, costliest first.
+    pub likely_causes: Vec<LikelyWaste>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct LikelyWaste {
+    pub likely_cause: LikelyCause,
     pub count: u64,
     pub cost_usd: Usd,
 }

@@ -45,6 +45,8 @@ pub struct Facts {
     pub service_tier: Modifiers,
     pub provider: Name,
     pub client_version: Name,
+    /// Changes whenever the log shows that the client was started.
+    pub client_starts: u32,
     /// The current phase, where the log names them.
     pub phase: Option<Name>,
     pub window: Option<Tokens>,
@@ -108,6 +110,7 @@ impl Facts {
             Fact::ServiceTier(modifiers) => self.service_tier = *modifiers,
             Fact::Provider(provider) => self.provider.clone_from(provider),
             Fact::ClientVersion(version) => self.client_version.clone_from(version),
+            Fact::ClientStarted => self.client_starts = self.client_starts.wrapping_add(1),
             Fact::HostPrompts(tokens) => self.host_prompts = *tokens,
             Fact::Window(window) => self.set_window(Some(*window)),
             Fact::HostTotal(total) => {
@@ -128,7 +131,10 @@ impl Facts {
             Fact::Origin(_)
             | Fact::TaskGiven(_)
             | Fact::Spawned(_)
+            | Fact::SpawnedBy(..)
             | Fact::StartupParts(_)
+            | Fact::Stamp(_)
+            | Fact::SubagentType(_)
             | Fact::Totals(_)
             | Fact::NextResultFails => {}
         }

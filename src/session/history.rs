@@ -4,11 +4,12 @@ use super::change::Change;
 use super::context::Context;
 use super::item::{Departure, Item, OpenCall};
 use super::item_names::ItemNames;
+use super::stamps::Stamps;
 use super::state::Session;
 use super::turn::Turn;
 use crate::model::collections::{Map, Name};
 use crate::model::content::{Content, ContentKind, ToolCall};
-use crate::model::event::Event;
+use crate::model::event::{Event, Fact};
 use crate::model::id::{Digest, Serial};
 use crate::model::paths;
 use crate::model::source::ItemSource;
@@ -20,6 +21,7 @@ pub struct History {
     pub turns: Vec<PastTurn>,
     pub phases: Vec<Phase>,
     pub names: ItemNames,
+    pub stamps: Stamps,
     departed: Vec<Departure>,
     labels: Map<Serial, Label>,
     /// The tools that the next turn has already called.
@@ -139,10 +141,19 @@ impl History {
                 }
             }
             Change::Left(departure) => self.departed.push(departure.clone()),
-            Change::Returned(_)
-            | Change::Epoch
-            | Change::ResponseOpened
-            | Change::ResponseLine(_) => {}
+            Change::ResponseLine(response) => self.stamps.add_response(*response, session),
+            Change::Returned(_) | Change::Epoch | Change::ResponseOpened => {}
+        }
+    }
+
+    pub(super) fn add_fact(&mut self, fact: &Fact, session: &Session) {
+        let is_own = session.record().thread.is_main() && !session.headers.is_parents;
+        match fact {
+            Fact::Stamp(stamp) => self.stamps.add(stamp, session),
+            Fact::StartupParts(parts) if is_own => self.names.add_startup(parts, session),
+            Fact::SubagentType(name) if is_own => self.names.own_type = Some(name.clone()),
+            Fact::SpawnedBy(agent, call) => self.names.add_agent(agent, *call),
+            _ => {}
         }
     }
 

@@ -5,13 +5,17 @@ use super::item::Item;
 use super::state::Session;
 use crate::model::collections::{Map, Name, Set};
 use crate::model::content::{COMMAND, Content, ContentKind, HOST_MESSAGE, SKILL};
-use crate::model::id::{Serial, ToolCallId};
+use crate::model::id::{Digest, Serial, ToolCallId};
 use crate::model::origin::{ContentNames, ItemPart, OriginKind};
 use crate::model::paths;
 use crate::model::source::ItemSource;
 
 #[derive(Debug, Default)]
 pub struct ItemNames {
+    /// The type of a session that is itself a subagent.
+    pub own_type: Option<Name>,
+    /// The first skill that was loaded. A session may have no prompt but that command.
+    pub first_command: Option<Name>,
     parts: Map<Serial, Vec<ItemPart>>,
     /// The parts of each call that has any.
     calls: Map<ToolCallId, Vec<ItemPart>>,
@@ -44,18 +48,27 @@ impl ItemNames {
         own.or(self.startups[..earlier].last()).map_or(&[], |(_, parts)| parts)
     }
 
-    /// What started the subagent with this id.
+    /// What started the subagent with this id. In a stream, the id is that of the call.
     pub fn of_agent(&self, id: &str) -> Option<&ItemPart> {
-        self.agents.get(id)
+        self.agents.get(id).or_else(|| self.calls.get(&Digest::of(id).into())?.first())
     }
 
     pub fn reads_skills(&self, item: &Item) -> bool {
         item.tool_call().is_some_and(|call| self.skill_reads.contains(&call))
     }
 
-    /// The name under which a skill was listed. It may have been invoked without its plugin's.
-    pub fn listed_skill(&self, invoked: &str) -> Option<&Name> {
-        self.listed_skills.get(invoked)?.as_ref()
+    /// The name under which `part` was listed. A skill may be invoked without its plugin's name.
+    pub fn listed_name<'a>(&'a self, part: &'a ItemPart) -> &'a Name {
+        match self.listed_skills.get(&part.name) {
+            Some(Some(listed)) if part.kind == OriginKind::Skill => listed,
+            _ => &part.name,
+        }
+    }
+
+    pub(super) fn add_agent(&mut self, id: &Name, call: ToolCallId) {
+        if let Some([starter]) = self.calls.get(&call).map(Vec::as_slice) {
+            self.agents.entry(id.clone()).or_insert_with(|| starter.clone());
+        }
     }
 
     pub(super) fn add_startup(&mut self, parts: &[ItemPart], session: &Session) {
@@ -125,6 +138,7 @@ impl ItemNames {
             return None;
         }
         let (loader, skill) = self.loading.take()?;
+        self.first_command.get_or_insert_with(|| skill.name.clone());
         self.parts.insert(loader, vec![skill.clone()]);
         Some(vec![skill])
     }

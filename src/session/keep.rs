@@ -10,7 +10,7 @@ use super::history::History;
 use super::line_log::LineLog;
 use super::state::Session;
 use crate::model::collections::Name;
-use crate::model::event::{Event, Fact};
+use crate::model::event::Event;
 
 /// Implemented by [`NoHistory`], [`History`], [`HistoryWithText`] and [`HistoryWithLines`].
 pub trait Keep: Default + Send {
@@ -42,11 +42,8 @@ impl Keep for History {
     const NEEDS_NAMES: bool = true;
 
     fn observe(&mut self, event: &Event, changes: &[Change], session: &Session) {
-        if let Event::Fact(fact) = event
-            && let Fact::StartupParts(parts) = &**fact
-            && session.record().thread.is_main()
-        {
-            self.names.add_startup(parts, session);
+        if let Event::Fact(fact) = event {
+            self.add_fact(fact, session);
         }
         for change in changes {
             self.add(change, event, session);

@@ -36,6 +36,7 @@ mod responses;
 mod reused_ids;
 mod running_totals;
 pub mod settings;
+pub mod stamps;
 pub mod state;
 pub mod subagents;
 #[cfg(test)]

@@ -104,5 +104,8 @@ fn mask_what_is_cut(detail: &mut SessionDetail) {
     for item in &mut detail.by_cost.items {
         item.label = masked(&item.label);
         item.file = item.file.as_deref().map(masked);
+        for part in &mut item.parts {
+            part.name = masked(&part.name).into();
+        }
     }
 }

@@ -21,6 +21,7 @@ use crate::report::usage::Breakdown;
 #[command(after_help = "Examples:
   ctxrot usage --since 30d
   ctxrot usage --by project --waste
+  ctxrot usage --by skill --since 30d
   ctxrot usage --by week --weekly-budget 200 --week-start sunday")]
 pub struct UsageArgs {
     /// What each row is
@@ -71,12 +72,15 @@ impl UsageArgs {
         if let Some(allowance) = allowance {
             since = since.map(|since| since.min(allowance.started));
         }
-        let spending =
-            app.read_spending(&catalog, SpendingQuery { since, with_waste: self.waste })?;
+        let wanted = SpendingQuery { since, with_waste: self.waste };
+        let (spending, ledgers) = app.read_spending_by(&catalog, wanted, self.by)?;
 
         let filter = self.filters.session_filter(app);
         let query = UsageQuery { by: self.by, calendar: app.calendar(), period, filter };
         let mut report = usage_report(&spending, &query);
+        if let Some(rows) = ledgers.rows(&spending, &query) {
+            report.rows = rows;
+        }
         report.warnings = [catalog.problems.clone(), report.warnings].concat();
         if report.rows.is_empty() && !spending.sessions.is_empty() {
             output::note(&format!("no turn in {} matches", catalog.places()));

@@ -3,7 +3,8 @@
 use super::{content, names};
 use crate::format::common::builder::EventBuilder;
 use crate::json::{Json, Text};
-use crate::model::event::LogOnly;
+use crate::model::content::TASK_NOTIFICATION;
+use crate::model::event::{Fact, LogOnly};
 
 /// The first version known to log what it sent as `rendered`.
 const FIRST_RENDERING_VERSION: [u32; 3] = [2, 1, 358];
@@ -13,7 +14,9 @@ pub fn decode(record: Json<'_>, builder: &mut EventBuilder) {
         return;
     }
     let [attachment, rendered, version] = record.pick(["attachment", "rendered", "version"]);
-    let kind = attachment.get("type").text();
+    let [kind, mode, hook] = attachment.pick(["type", "commandMode", "hookEvent"]);
+    let kind = kind.text();
+    note_hook_event(hook, builder);
     let sent_texts = if rendered.is_some() {
         read_rendered(rendered, builder)
     } else if logs_rendered(version.text()) {
@@ -22,7 +25,8 @@ pub fn decode(record: Json<'_>, builder: &mut EventBuilder) {
         sent_by_older_clients(kind, attachment)
     };
     if sent_texts.iter().any(|text| text.len() > 0) {
-        builder.add_notice(kind, &sent_texts);
+        let is_report = mode.text() == "task-notification";
+        builder.add_notice(if is_report { TASK_NOTIFICATION } else { kind }, &sent_texts);
         builder.name_content(|bytes| names::of_attachment(kind, attachment, bytes));
     } else {
         if kind == "prompt_snapshot" {
@@ -30,6 +34,13 @@ pub fn decode(record: Json<'_>, builder: &mut EventBuilder) {
             names::add_startup_parts(system, tools, builder);
         }
         builder.add_log_only(log_only_kind(kind), record);
+    }
+}
+
+/// Only a hook that runs then shows that the client was started.
+pub fn note_hook_event(event: Json<'_>, builder: &mut EventBuilder) {
+    if builder.wants_content() && event.text() == "SessionStart" {
+        builder.add_fact(Fact::ClientStarted);
     }
 }
 

@@ -4,7 +4,9 @@ use super::{names, saved_output};
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
 use crate::json::{Json, Text};
-use crate::model::content::{COMMAND, ContentKind, HOST_MESSAGE, Size, ToolResult};
+use crate::model::content::{
+    COMMAND, ContentKind, HOST_MESSAGE, SKILL, Size, TASK_NOTIFICATION, ToolResult,
+};
 use crate::model::event::Fact;
 use crate::model::id::ToolCallId;
 use crate::model::origin::{ContentNames, OriginKind};
@@ -12,8 +14,8 @@ use crate::model::units::Tokens;
 
 /// How text opens that the host injects in the user's role, and what kind of notice it is.
 const INJECTED_OPENINGS: [(&str, &str); 9] = [
-    ("<task-notification>", "task_notification"),
-    ("<teammate-message", "task_notification"),
+    ("<task-notification>", TASK_NOTIFICATION),
+    ("<teammate-message", TASK_NOTIFICATION),
     ("<command-", COMMAND),
     ("<local-command-", COMMAND),
     ("<bash-", COMMAND),
@@ -31,7 +33,7 @@ const BASE64_PER_DOCUMENT_TOKEN: u64 = 50;
 pub enum UserRoleAuthor {
     Person,
     Host,
-    /// The host, with what this call has loaded.
+    /// The host, with the skill that this call has loaded.
     HostForCall(ToolCallId),
     /// The message is a compaction's summary.
     Compaction,
@@ -112,10 +114,11 @@ fn add_user_text(text: &str, author: UserRoleAuthor, builder: &mut EventBuilder)
             builder.add_named_paths(arguments.split("</command-args>").next().unwrap_or_default());
         }
     } else if author == UserRoleAuthor::Host {
-        builder.add_notice(HOST_MESSAGE, &[text]);
+        let kind = if text.starts_with(names::SKILL_OPENING) { SKILL } else { HOST_MESSAGE };
+        builder.add_notice(kind, &[text]);
         builder.name_content(|_| names::of_injected_text(text));
     } else if let UserRoleAuthor::HostForCall(call) = author {
-        builder.add_notice(HOST_MESSAGE, &[text]);
+        builder.add_notice(SKILL, &[text]);
         builder
             .name_content(|_| ContentNames { call: Some(call), ..names::of_injected_text(text) });
     } else {

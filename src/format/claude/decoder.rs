@@ -82,7 +82,7 @@ impl Decoder for ClaudeDecoder {
             "user" => decode_user(&envelope, builder),
             "attachment" => attachment::decode(record, builder),
             "system" => decode_system(record, builder),
-            "progress" => decode_progress(record, builder),
+            "progress" => decode_progress(record, &envelope, builder),
             "api-request" | "api-request-shape" | "api-request-blob" | "api-request-route"
             | "call-started" => request::decode(envelope.kind, record, builder),
             "cost-state" | "summary" | "ai-title" | "custom-title" => {
@@ -115,6 +115,7 @@ impl Decoder for ClaudeDecoder {
 fn decode_assistant(envelope: &Envelope<'_>, builder: &mut EventBuilder) {
     let Some(mut response) = read_logged_response(envelope, builder) else { return };
     builder.set_client_version(envelope.version);
+    builder.set_stamp(envelope.branch, envelope.version);
     response.id = response.id.or(envelope.request_id.id());
     response.request = envelope.request_ref.id();
     response.charge.logged_cost = envelope.logged_cost.dollars();
@@ -185,9 +186,10 @@ fn ids_in<T: From<Digest>>(list: Json<'_>) -> Vec<T> {
 }
 
 /// A subagent's replies are repeated in its parent's progress records.
-fn decode_progress(record: Json<'_>, builder: &mut EventBuilder) {
+fn decode_progress(record: Json<'_>, envelope: &Envelope<'_>, builder: &mut EventBuilder) {
     builder.add_log_only(LogOnly::Progress, record);
-    let [message, agent] = record.get("data").pick(["message", "agentId"]);
+    let [message, agent, hook] = record.get("data").pick(["message", "agentId", "hookEvent"]);
+    attachment::note_hook_event(hook, builder);
     let echoed = Envelope::of(message);
     if echoed.kind != "assistant" {
         return;
@@ -196,6 +198,12 @@ fn decode_progress(record: Json<'_>, builder: &mut EventBuilder) {
     let agent = agent.or(record.get("parentToolUseID")).text();
     let time = echoed.timestamp.or(record.get("timestamp")).time();
     let thread = Thread::Subagent(agent.into());
+    builder.set_stamp(envelope.branch, envelope.version);
+    if builder.wants_names()
+        && let Some(call) = record.get("parentToolUseID").id()
+    {
+        builder.add_fact(Fact::SpawnedBy(agent.into(), call));
+    }
     builder.begin_record(Record { time, thread, is_copy: true, ..Record::default() });
     builder.add_response(response);
 }

@@ -32,6 +32,7 @@ pub struct Envelope<'a> {
     /// The API's id for that request.
     pub request_id: Json<'a>,
     pub version: Json<'a>,
+    pub branch: Json<'a>,
 }
 
 impl<'a> Envelope<'a> {
@@ -56,6 +57,7 @@ impl<'a> Envelope<'a> {
                 b"requestRef" => envelope.request_ref = value,
                 b"requestId" => envelope.request_id = value,
                 b"version" => envelope.version = value,
+                b"gitBranch" => envelope.branch = value,
                 _ => {}
             }
         }

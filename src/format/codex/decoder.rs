@@ -7,7 +7,7 @@ use crate::format::common::chat;
 use crate::format::common::fields::Fields;
 use crate::format::decoder::{Decoder, Launch};
 use crate::json::Json;
-use crate::model::content::{ContentKind, USER_ROLE_TEXT};
+use crate::model::content::ContentKind;
 use crate::model::dialect::{Dialect, UsagePosition};
 use crate::model::event::{Fact, LogOnly, Record, RecordRole, RequestShape};
 use crate::model::id::Digest;
@@ -105,6 +105,12 @@ fn role_of(kind: &str, payload: Json<'_>) -> RecordRole {
 fn decode_session_meta(payload: Json<'_>, time: Json<'_>, builder: &mut EventBuilder) {
     builder.set_cwd(payload.get("cwd"));
     builder.add_fact(Fact::Origin(origin(payload, time)));
+    builder.set_stamp(payload.get("git").get("branch"), payload.get("cli_version"));
+    if builder.wants_names()
+        && let Some(kind) = names::subagent_type(payload)
+    {
+        builder.add_fact(Fact::SubagentType(kind.into()));
+    }
     if has_requested_title(payload) {
         builder.add_fact(Fact::UnloggedRequest);
     }
@@ -155,13 +161,13 @@ fn decode_message(role: &str, content: Json<'_>, builder: &mut EventBuilder) {
         "user" => {
             // Only an `event_msg` tells which of these a person typed.
             for text in texts {
-                builder.add_notice(USER_ROLE_TEXT, &[text]);
+                builder.add_notice(names::kind_of_user_text(text), &[text]);
                 builder.name_content(|_| names::of_user_text(text));
             }
             chat::add_images(content, None, builder);
         }
         _ => {
-            builder.add_notice("instructions", &texts);
+            builder.add_notice("developer_message", &texts);
             builder.name_content(|bytes| names::of_developer_texts(&texts, bytes));
         }
     }

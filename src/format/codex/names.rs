@@ -1,8 +1,11 @@
 //! The names in what Codex injects, and in its calls and results.
 
 use super::tools::SCRIPT_TOOL;
-use crate::format::common::names::{NamedBytes, between, listed_entries, mcp_server_of};
+use crate::format::common::names::{
+    DEFAULT_SUBAGENT, NamedBytes, between, listed_entries, mcp_server_of,
+};
 use crate::json::Json;
+use crate::model::content::{INSTRUCTIONS, SKILL, TASK_NOTIFICATION, USER_ROLE_TEXT};
 use crate::model::origin::{ContentNames, OriginKind};
 
 const INSTRUCTIONS_OPENING: &str = "# AGENTS.md instructions";
@@ -14,22 +17,32 @@ const USER_INSTRUCTIONS_FILE: &str = "~/.codex/AGENTS.md";
 const SKILLS_OPENING: &str = "## Skills\nA skill is";
 const SKILL_LIST_HEADING: &str = "### Available skills\n";
 
-/// Names one text of a message in the user's role.
-pub fn of_user_text(text: &str) -> ContentNames {
+/// The kind of notice that one text of a message in the user's role is.
+pub fn kind_of_user_text(text: &str) -> &'static str {
     if text.starts_with(INSTRUCTIONS_OPENING) || text.starts_with("<user_instructions>") {
-        return of_instructions(text);
+        INSTRUCTIONS
+    } else if text.starts_with("<skill>\n<name>") {
+        SKILL
+    } else if text.starts_with("<subagent_notification>") {
+        TASK_NOTIFICATION
+    } else {
+        USER_ROLE_TEXT
     }
-    if text.starts_with("<skill>")
-        && let Some(skill) = between(text, "<name>", "</name>")
-    {
-        return ContentNames::whole(OriginKind::Skill, skill);
+}
+
+pub fn of_user_text(text: &str) -> ContentNames {
+    match kind_of_user_text(text) {
+        INSTRUCTIONS => of_instructions(text),
+        SKILL => match between(text, "<name>", "</name>") {
+            Some(skill) => ContentNames::whole(OriginKind::Skill, skill),
+            None => ContentNames::default(),
+        },
+        TASK_NOTIFICATION => {
+            let keys = ["\"agent_path\":\"", "\"agent_id\":\""];
+            of_agent(keys.into_iter().find_map(|key| between(text, key, "\"")))
+        }
+        _ => ContentNames::default(),
     }
-    if text.starts_with("<subagent_notification>") {
-        let id =
-            between(text, "\"agent_path\":\"", "\"").or(between(text, "\"agent_id\":\"", "\""));
-        return of_agent(id);
-    }
-    ContentNames::default()
 }
 
 /// Codex joins the files from the project's root down to the folder that it names.
@@ -120,4 +133,15 @@ pub fn of_found_tools(tools: Json<'_>, bytes: u64) -> ContentNames {
         }
     }
     ContentNames::of_parts(named.parts_of(bytes))
+}
+
+/// The type of a thread that is a subagent. `meta` is the payload of its `session_meta`.
+pub fn subagent_type(meta: Json<'_>) -> Option<&str> {
+    let subagent = meta.get("source").get("subagent");
+    if !subagent.is_some() {
+        return None;
+    }
+    let [spawn, other] = subagent.pick(["thread_spawn", "other"]);
+    let named = [meta.get("agent_role"), spawn.get("agent_role"), other, subagent];
+    Some(named.into_iter().find_map(Json::nonempty).unwrap_or(DEFAULT_SUBAGENT))
 }

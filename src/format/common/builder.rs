@@ -11,7 +11,7 @@ use super::unknown::{self, UnknownRecord};
 use super::warning::{LineWarning, RecordWarning};
 use crate::json::{Json, Parser};
 use crate::model::collections::Name;
-use crate::model::event::{Event, Fact, LogOnly, Record};
+use crate::model::event::{Event, Fact, LogOnly, Record, Stamp};
 use crate::model::redact;
 use crate::model::removal::Removal;
 use crate::model::response::Response;
@@ -38,6 +38,7 @@ pub struct EventBuilder {
     session: String,
     cwd: String,
     client_version: String,
+    stamp: Option<Stamp>,
     /// Parses JSON inside strings. It is made on first use.
     embedded_parser: Option<Box<Parser>>,
 }
@@ -69,6 +70,7 @@ impl EventBuilder {
             session: String::new(),
             cwd: String::new(),
             client_version: String::new(),
+            stamp: None,
             embedded_parser: None,
         }
     }
@@ -116,6 +118,7 @@ impl EventBuilder {
             id.clone_into(&mut self.session);
             self.cwd.clear();
             self.client_version.clear();
+            self.stamp = None;
             self.events.push(Event::Session(id.into()));
         }
     }
@@ -156,6 +159,22 @@ impl EventBuilder {
             version.clone_into(&mut self.client_version);
             self.add_fact(Fact::ClientVersion(version.into()));
         }
+    }
+
+    /// States the git branch and the client's version, if either is another than the last.
+    pub fn set_stamp(&mut self, branch: Json<'_>, version: Json<'_>) {
+        if self.detail == Detail::Totals {
+            return;
+        }
+        let branch = branch.text();
+        let version = version.text();
+        if self.stamp.as_ref().is_some_and(|last| last.branch == branch && last.version == version)
+        {
+            return;
+        }
+        let stamp = Stamp { branch: branch.into(), version: version.into() };
+        self.stamp = Some(stamp.clone());
+        self.add_fact(Fact::Stamp(stamp));
     }
 
     /// States the session's title, shortened, if there is one.

@@ -10,6 +10,9 @@ use crate::model::content::{Content, ContentKind, ToolAction};
 use crate::model::event::{Event, Fact};
 use crate::model::origin::{ContentNames, ItemPart, OriginKind};
 
+/// The type of a subagent that Codex starts without being given one.
+pub const DEFAULT_SUBAGENT: &str = "default";
+
 /// The tools that load a skill, each with the argument that names it. Older versions of Claude Code
 /// call that `command`.
 const SKILL_ARGUMENTS: [(&str, &str); 4] = [
@@ -170,7 +173,7 @@ fn subagent_type<'a>(tool: &'a str, input: Json<'a>) -> &'a str {
     let named = input.pick(["subagent_type", "agent_type", "agent_name"]);
     named.into_iter().find_map(Json::nonempty).unwrap_or(match tool {
         "Task" | "Agent" => "general-purpose",
-        "spawn_agent" => "default",
+        "spawn_agent" => DEFAULT_SUBAGENT,
         other => other,
     })
 }

@@ -1,4 +1,4 @@
-//! Items summed by tool, file, source, phase or agent.
+//! Items summed by tool, file, source, phase or agent, or by the names of their parts.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +19,16 @@ pub fn groups(
 ) -> Vec<Group> {
     let mut amounts = BTreeMap::<String, Amount>::new();
     for row in rows {
-        amounts.entry(group_name(row, by, phases)).or_default().add(row.tokens, row.cost_usd);
+        let mut tokens = row.tokens;
+        let mut cost = row.cost_usd;
+        for part in row.parts.iter().filter(|part| Some(part.kind) == by.origin_kind()) {
+            amounts.entry(part.name.to_string()).or_default().add(part.tokens, part.cost_usd);
+            tokens -= part.tokens;
+            cost = cost.map(|cost| cost - part.cost_usd.unwrap_or_default());
+        }
+        if !tokens.is_zero() {
+            amounts.entry(group_name(row, by, phases)).or_default().add(tokens, cost);
+        }
     }
     if by == Grouping::Agent {
         for subagent in cost.subagents() {
@@ -37,7 +46,7 @@ pub fn groups(
     groups
 }
 
-/// An item that has no tool or no phase is grouped by its source, in brackets.
+/// An item that has no name of the kind asked for is grouped by its source, in brackets.
 fn group_name(row: &ItemRow, by: Grouping, phases: &[Phase]) -> String {
     let name = match by {
         Grouping::Tool => row.tool.as_deref(),
@@ -45,6 +54,11 @@ fn group_name(row: &ItemRow, by: Grouping, phases: &[Phase]) -> String {
         Grouping::Source => Some(row.source.name()),
         Grouping::Phase => phases.get(row.phase).map(|phase| phase.name.as_str()),
         Grouping::Agent => Some(Agent::Main.as_str()),
+        Grouping::Mcp
+        | Grouping::Skill
+        | Grouping::Hook
+        | Grouping::Instructions
+        | Grouping::Subagent => None,
     };
     name.map_or_else(|| format!("({})", row.source.name()), str::to_owned)
 }

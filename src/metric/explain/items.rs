@@ -1,11 +1,13 @@
 //! The items of a context, labelled and ranked.
 
+use super::names::{label_of_notice, named_parts};
 use super::question::{Order, Question};
 use crate::metric::item_cost::{CarriedItem, ItemCosts};
+use crate::metric::origin::OriginKind;
 use crate::metric::profile::Profile;
 use crate::metric::{composition, noise};
 use crate::model::source::ItemSource;
-use crate::report::explain::ItemRow;
+use crate::report::explain::{ItemRow, NamedPart};
 use crate::session::context::Context;
 use crate::session::history::History;
 use crate::session::item::Item;
@@ -80,27 +82,43 @@ pub fn item_row(
 ) -> ItemRow {
     let item = carried.item;
     let label = history.label(item);
-    let file = label.and_then(|label| label.file.as_deref());
+    let cost_usd = is_priced.then_some(carried.cost);
+    let parts = named_parts(item, carried.tokens, cost_usd, history, &session.facts);
+    let file = match parts.as_slice() {
+        [only] if item.source == ItemSource::Notice && only.kind.is_path() => Some(&*only.name),
+        _ => label.and_then(|label| label.file.as_deref()),
+    };
     let file = file.map(|file| session.facts.relative_path(file));
     let target = file.or(label.map(|label| &*label.text)).unwrap_or_default();
     let is_named_tool = item.tool.is_some() && !item.name.is_empty();
     ItemRow {
         line: item.line,
         source: item.source,
-        label: describe(item, target),
+        label: describe(item, target, &parts),
         tool: is_named_tool.then(|| item.name.clone()),
         file: file.map(str::to_owned),
         phase: history.phase_of(item),
         tokens: carried.tokens,
         bytes: item.bytes,
         turns_carried: carried.turns_carried,
-        cost_usd: is_priced.then_some(carried.cost),
+        cost_usd,
         in_context: carried.in_context,
         noise: None,
+        parts,
     }
 }
 
-fn describe(item: &Item, target: &str) -> String {
+fn describe(item: &Item, target: &str, parts: &[NamedPart]) -> String {
+    if item.source == ItemSource::Notice
+        && let Some(label) = label_of_notice(item, parts)
+    {
+        return label;
+    }
+    if let [subagent @ NamedPart { kind: OriginKind::Subagent, .. }] = parts
+        && subagent.name != item.name
+    {
+        return format!("{} ({}) {target}", item.name, subagent.name).trim().to_owned();
+    }
     match item.source {
         ItemSource::Startup => "system prompt and tools".to_owned(),
         ItemSource::Unattributed => "growth that the log does not explain".to_owned(),

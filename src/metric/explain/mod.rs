@@ -3,6 +3,7 @@
 mod compactions;
 mod groups;
 pub mod items;
+mod names;
 pub mod question;
 pub mod report;
 mod turns;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use clap::ValueEnum;
 
+use crate::model::origin::OriginKind;
 use crate::model::units::{Tokens, Usd};
 
 #[derive(Clone, Copy, Default)]
@@ -42,4 +43,23 @@ pub enum Grouping {
     Source,
     Phase,
     Agent,
+    Mcp,
+    Skill,
+    Hook,
+    Instructions,
+    Subagent,
+}
+
+impl Grouping {
+    /// The kind of part that the groups are named after, if an item can be in several.
+    pub(super) fn origin_kind(self) -> Option<OriginKind> {
+        match self {
+            Self::Mcp => Some(OriginKind::Mcp),
+            Self::Skill => Some(OriginKind::Skill),
+            Self::Hook => Some(OriginKind::Hook),
+            Self::Instructions => Some(OriginKind::Instructions),
+            Self::Subagent => Some(OriginKind::Subagent),
+            Self::Tool | Self::File | Self::Source | Self::Phase | Self::Agent => None,
+        }
+    }
 }

@@ -3,6 +3,7 @@
 use super::compactions::compaction_effects;
 use super::groups::groups;
 use super::items::item_rows;
+use super::names::{named_parts, startup_parts};
 use super::question::Question;
 use super::turns::{costliest_turns, jumps};
 use crate::metric::item_cost::ItemCosts;
@@ -10,12 +11,14 @@ use crate::metric::phases::phases;
 use crate::metric::profile::Profile;
 use crate::model::source::ItemSource;
 use crate::model::units::Usd;
+use crate::report::context::{Amount, Part};
 use crate::report::cost::CostReport;
 use crate::report::explain::{ContextAt, CostSplit, Explanation};
 use crate::report::schema_version::SchemaVersion;
 use crate::report::stats::Stats;
 use crate::session::history::History;
 use crate::session::settings::FoldSettings;
+use crate::session::state::Session;
 use crate::session::turn::Turn;
 
 /// The session must have had the turn that `question` is about.
@@ -43,8 +46,6 @@ pub fn explanation(
         Some(turn) => ContextAt { tokens: Some(turn.context), provisional: false },
         None => ContextAt { tokens: stats.context.tokens, provisional: stats.context.provisional },
     };
-    let startup =
-        stats.context.composition.iter().find(|share| share.source == ItemSource::Startup);
     Explanation {
         schema_version: SchemaVersion::default(),
         session: stats.session.clone(),
@@ -57,9 +58,26 @@ pub fn explanation(
         phases: phases(history, &costs, &subagent_turns, stats.cost.total_usd),
         jumps: jumps(session, history, &costs),
         costliest_turns: costliest_turns(history, profile.cache.misses()),
-        startup: startup.map(|share| share.parts.clone()).unwrap_or_default(),
+        startup: startup(session, history, stats),
         compactions: compaction_effects(session, history, &costs, &stats.compactions),
         warnings: stats.warnings.clone(),
+    }
+}
+
+/// The parts that `stats` has from a copy of a request, or else those that the history names.
+fn startup(session: &Session, history: &History, stats: &Stats) -> Vec<Part> {
+    let mut shares = stats.context.composition.iter();
+    let Some(share) = shares.find(|share| share.source == ItemSource::Startup) else {
+        return Vec::new();
+    };
+    let item = session.context.items.iter().rfind(|item| item.source == ItemSource::Startup);
+    match item {
+        Some(item) if share.parts.is_empty() => {
+            let Amount { tokens, cost_usd, .. } = share.amount;
+            let parts = named_parts(item, tokens, cost_usd, history, &session.facts);
+            startup_parts(&parts, share.amount)
+        }
+        _ => share.parts.clone(),
     }
 }
 

@@ -47,6 +47,7 @@ pub fn costliest_turns(history: &History, misses: &[Miss]) -> Vec<CostlyTurn> {
             output_tokens: turn.own.usage.output,
             cost_usd: turn.dollars(),
             cache_miss: miss.map(|miss| miss.cause.clone()),
+            likely_cause: miss.and_then(|miss| miss.likely_cause),
         });
     }
     rows

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::settings::HtmlSettings;
 use crate::model::figures::{self, estimated_cost, grouped, percent, tokens};
+use crate::model::source::ItemSource;
 use crate::model::units::Usd;
 use crate::render::column::{ColumnAlignment, ColumnShrink, TableColumn};
 use crate::render::costliest::costliest;
@@ -189,6 +190,10 @@ fn items_table(items_by_cost: &[ItemRow], settings: &HtmlSettings) -> HtmlTable 
 
 /// An item's source, tool and file, with nothing that a person or the model wrote.
 fn description_without_content(item: &ItemRow) -> String {
+    // The label of such a notice is made of its parts' names alone.
+    if item.source == ItemSource::Notice && !item.parts.is_empty() {
+        return item.label.clone();
+    }
     let mut names: Vec<&str> = Vec::new();
     if let Some(tool) = &item.tool {
         names.push(tool);
