@@ -28,6 +28,13 @@ pub struct Limits {
     pub warnings: Vec<String>,
 }
 
+/// A session's window, and where its host compacts if the user has set nothing.
+#[derive(Clone, Copy)]
+pub struct DefaultLimits {
+    pub window: Tokens,
+    pub trigger: Tokens,
+}
+
 /// A point of compaction, and the usable window that goes with it.
 #[derive(Clone, Copy)]
 struct Scale {
@@ -62,11 +69,19 @@ pub fn limits(session: &Session, log: &LogInfo<'_>, settings: &ReportSettings) -
 }
 
 pub fn host_rules(session: &Session, log: &LogInfo<'_>, settings: &ReportSettings) -> HostRules {
-    let facts = &session.facts;
-    if let Some(exported) = &facts.host_rules {
-        return exported.clone();
+    match &session.facts.host_rules {
+        Some(exported) => exported.clone(),
+        None => (log.host_rules)(&host_query(session, log, settings)),
     }
-    (log.host_rules)(&HostQuery {
+}
+
+pub fn host_query<'a>(
+    session: &'a Session,
+    log: &LogInfo<'a>,
+    settings: &ReportSettings,
+) -> HostQuery<'a> {
+    let facts = &session.facts;
+    HostQuery {
         env: log.env,
         log: log.path,
         project: facts.first_cwd.as_deref(),
@@ -78,7 +93,26 @@ pub fn host_rules(session: &Session, log: &LogInfo<'_>, settings: &ReportSetting
         now: settings.now,
         is_running: settings.is_run_by_host,
         ignores_file_dates: false,
-    })
+    }
+}
+
+/// `None` if the window is not known.
+pub fn default_limits(
+    session: &Session,
+    log: &LogInfo<'_>,
+    settings: &ReportSettings,
+) -> Option<DefaultLimits> {
+    let host = host_rules(session, log, settings);
+    let window = window(session, log, &host, settings)?.tokens;
+    let mut point = host.compacts_at;
+    if let CompactionPoint::BelowWindow { used_window, .. } = &mut point {
+        *used_window = listed_used_window(session).or(*used_window);
+    }
+    Some(DefaultLimits { window, trigger: scale_at(point, &host, window).trigger })
+}
+
+fn listed_used_window(session: &Session) -> Option<Tokens> {
+    session.last_model()?.price?.compact_window
 }
 
 /// The first that holds of: the host's settings, where this session compacted before, and the
@@ -149,8 +183,8 @@ fn default_scale(
 ) -> Scale {
     let mut point = host.compacts_at;
     if let CompactionPoint::BelowWindow { used_window, .. } = &mut point {
-        let listed = session.last_model().and_then(|model| model.price?.compact_window);
-        let usual = listed.or(*used_window).filter(|limit| session.peak() <= *limit);
+        let usual =
+            listed_used_window(session).or(*used_window).filter(|limit| session.peak() <= *limit);
         *used_window =
             settings.host_gauge.map_or(usual, |gauge| gauge.usable_window(usual, window));
     }

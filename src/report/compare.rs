@@ -17,6 +17,10 @@ pub struct Comparison {
     /// The side that is taken as the later.
     pub b: ComparedSide,
     pub measures: Vec<Measure>,
+    /// One for each setting of an agent that the logs show to differ between the sides.
+    pub replays: Vec<SettingReplay>,
+    /// What those changes saved together, from one replay. Each affects what the others save.
+    pub combined_saving_usd: Option<Usd>,
     /// A side with fewer sessions than this gives no interval.
     pub least_sessions: usize,
     /// How many turns are in both sides.
@@ -98,4 +102,34 @@ pub enum Verdict {
     Higher,
     /// Chance could explain the difference, or there are too few sessions to tell.
     NoClearChange,
+}
+
+/// The later sessions of one agent, replayed under the earlier side's value of one setting.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct SettingReplay {
+    pub setting: Setting,
+    /// The program that wrote the logs.
+    pub agent: &'static str,
+    /// The value in `a`, in words.
+    pub earlier: String,
+    /// The value in `b`, in words.
+    pub later: String,
+    /// How many sessions were replayed.
+    pub sessions: usize,
+    /// Negative if the change cost money, and unknown without a price.
+    pub saving_usd: Option<Usd>,
+    /// The least saving, under other assumptions about what the logs cannot show.
+    pub low_usd: Option<Usd>,
+    /// The greatest saving under those assumptions.
+    pub high_usd: Option<Usd>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Setting {
+    CompactAt,
+    CacheLifetime,
+    OutputCap,
+    /// Standard, or fast or priority mode.
+    Tier,
 }

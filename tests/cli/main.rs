@@ -10,6 +10,7 @@ mod clean;
 mod codex;
 mod codex_threads;
 mod compare;
+mod compare_replays;
 mod composition;
 mod cost;
 #[cfg(feature = "deep-analyze")]

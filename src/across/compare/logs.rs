@@ -1,6 +1,8 @@
 //! Reads the sessions from which a side is selected.
 
+use super::changes::session::HostedSession;
 use crate::across::spending::{Spending, SpendingQuery};
+use crate::metric::settings::ReportSettings;
 use crate::model::id::Digest;
 use crate::model::time::Time;
 use crate::model::units::Tokens;
@@ -20,30 +22,35 @@ pub struct ComparedLogs {
 pub(super) struct Outline {
     /// The same for all the logs of one session.
     pub id: Digest,
-    /// The first turn, if the log is a session's own.
-    pub first_turn: Option<Digest>,
     /// What the host put in the first turn.
     pub opening: Tokens,
     /// The last turn before each compaction.
     pub compacted_turns: Vec<Digest>,
+    pub hosted: Option<HostedSession>,
 }
 
 impl ComparedLogs {
     /// Logs that were last written before `since` may be left out.
-    pub fn read(catalog: &Catalog, settings: &ReadSettings, since: Option<Time>) -> Self {
+    pub fn read(
+        catalog: &Catalog,
+        reading: &ReadSettings,
+        settings: &ReportSettings,
+        since: Option<Time>,
+    ) -> Self {
         let query = SpendingQuery { since, with_waste: false };
-        let (spending, outlines) = Spending::read_with(catalog, settings, query, Outline::of);
+        let (spending, outlines) =
+            Spending::read_with(catalog, reading, query, |read| Outline::of(read, settings));
         Self { spending, outlines }
     }
 
-    pub fn of_sessions(sessions: &[ReadSession<'_, History>]) -> Self {
-        let outlines = sessions.iter().map(Outline::of).collect();
+    pub fn of_sessions(sessions: &[ReadSession<'_, History>], settings: &ReportSettings) -> Self {
+        let outlines = sessions.iter().map(|read| Outline::of(read, settings)).collect();
         Self { spending: Spending::of_sessions(sessions), outlines }
     }
 }
 
 impl Outline {
-    fn of(read: &ReadSession<'_, History>) -> Self {
+    fn of(read: &ReadSession<'_, History>, settings: &ReportSettings) -> Self {
         let session = &read.profile.session;
         let turn_id = |number| read.history.turn(number).map(|turn| session.global_id(turn));
         let later_epochs = session.epochs.iter().skip(1);
@@ -53,7 +60,7 @@ impl Outline {
         };
         Self {
             id,
-            first_turn: turn_id(1).filter(|_| !session.is_subagents_own()),
+            hosted: HostedSession::of(read, settings),
             opening: session.context.opening,
             compacted_turns: later_epochs.filter_map(|epoch| turn_id(epoch.turns_before)).collect(),
         }

@@ -4,6 +4,7 @@ use anyhow::ensure;
 
 use super::measures::measures;
 use super::mix;
+use super::replays::replays;
 use super::resampling::LEAST_SESSIONS;
 use super::side::{Selection, Side};
 use crate::pricing::model_id;
@@ -16,9 +17,12 @@ pub fn comparison(earlier: &Selection<'_>, later: &Selection<'_>) -> anyhow::Res
     let side_b = side_with_turns("B", later)?;
     let a = describe(earlier, &side_a);
     let b = describe(later, &side_b);
+    let replays = replays(earlier, later);
     Ok(Comparison {
         schema_version: SchemaVersion::default(),
         measures: measures(&side_a, &side_b),
+        replays: replays.each,
+        combined_saving_usd: replays.combined_saving,
         least_sessions: LEAST_SESSIONS,
         shared_turns: earlier.turns_shared_with(later),
         agents_differ: mix::differ(&a.agents, &b.agents),

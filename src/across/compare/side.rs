@@ -131,7 +131,8 @@ impl SessionPart {
     }
 
     fn add_outline(&mut self, outline: &Outline, has_turn: impl Fn(Digest) -> bool) {
-        if outline.first_turn.is_some_and(&has_turn) {
+        let first_turn = outline.hosted.as_ref().and_then(|hosted| hosted.recording.turns.first());
+        if first_turn.is_some_and(|turn| has_turn(turn.id)) {
             self.opening = Some(outline.opening);
         }
         for &turn in &outline.compacted_turns {

@@ -95,7 +95,7 @@ fn read(source: &Source, since: Option<Time>, app: &App) -> anyhow::Result<Compa
     };
     let catalog = Catalog::search(&places)?;
     let mut logs = with_progress(app.read_settings()?, |settings| {
-        ComparedLogs::read(&catalog, settings, since)
+        ComparedLogs::read(&catalog, settings, &app.report_settings(), since)
     });
     logs.spending.warnings = [catalog.problems.clone(), logs.spending.warnings].concat();
     output::warn_of_each(&logs.spending.warnings);
@@ -114,7 +114,7 @@ fn read_log(location: &Location, app: &App) -> anyhow::Result<ComparedLogs> {
         Some(_) => vec![reader.session()?],
         None => reader.sessions().collect(),
     };
-    let mut logs = ComparedLogs::of_sessions(&sessions);
+    let mut logs = ComparedLogs::of_sessions(&sessions, &app.report_settings());
     logs.spending.warnings = reader.input().warnings;
     Ok(logs)
 }

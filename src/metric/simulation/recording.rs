@@ -16,6 +16,7 @@ use crate::pricing::rates::ModelPrice;
 use crate::session::history::{History, ItemSpan};
 use crate::session::state::Session;
 
+#[derive(Clone)]
 pub struct Recording {
     /// Turn `n` is at index `n - 1`.
     pub turns: Vec<RecordedTurn>,
@@ -77,9 +78,10 @@ pub struct RecordedCompaction {
     pub(super) is_request_a_turn: bool,
     pub(super) idle_seconds: f64,
     /// An estimate of what came after the last turn and was compacted before any turn saw it.
-    pub(super) unsent: Tokens,
+    pub unsent: Tokens,
 }
 
+#[derive(Clone)]
 pub struct PremiumTurn {
     pub id: Digest,
     pub time: Option<Time>,

@@ -1,4 +1,5 @@
 //! The screen of `compare`.
 
 mod measures;
+mod replays;
 pub mod screen;

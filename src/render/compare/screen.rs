@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::tz::TimeZone;
 
-use super::measures;
+use super::{measures, replays};
 use crate::model::figures::{self, counted};
 use crate::render::page::{LABEL_WIDTH, TextPage, WIDTH};
 use crate::render::text;
@@ -22,6 +22,7 @@ pub fn screen(report: &Comparison, zone: &TimeZone) -> String {
     page.blank();
     measures::add_conclusion(&mut page, report);
     add_cautions(&mut page, report);
+    replays::add_replays(&mut page, report);
     page.blank();
     page.paragraph(Tone::Faint, &footnote(report));
     page.finish()

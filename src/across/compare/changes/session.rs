@@ -1,0 +1,53 @@
+//! A session as evidence of its host's settings.
+
+use std::path::Path;
+
+use crate::format::{self, HostQuery};
+use crate::metric::limits::{DefaultLimits, default_limits, host_query};
+use crate::metric::settings::ReportSettings;
+use crate::metric::simulation::recording::Recording;
+use crate::model::collections::Name;
+use crate::model::controls::OutputCap;
+use crate::read::session::ReadSession;
+use crate::session::history::History;
+use crate::sys::env::Env;
+
+/// A main thread, with what its host would have done if nothing were set.
+#[derive(Clone)]
+pub struct HostedSession {
+    pub recording: Recording,
+    /// The model of the last turn, for which the defaults hold.
+    pub model: Name,
+    pub has_one_model: bool,
+    pub default_limits: Option<DefaultLimits>,
+    pub default_cap: Option<OutputCap>,
+}
+
+impl HostedSession {
+    /// `None` for a log without a main thread, since subagents have settings of their own.
+    pub fn of(read: &ReadSession<'_, History>, settings: &ReportSettings) -> Option<Self> {
+        let session = &read.profile.session;
+        if session.is_subagents_own() {
+            return None;
+        }
+        let model = &session.last_model()?.name;
+        // With no environment and no path, no settings file is found.
+        let unset = HostQuery {
+            env: &Env::default(),
+            log: Path::new(""),
+            project: None,
+            ..host_query(session, &read.log, settings)
+        };
+        Some(Self {
+            recording: Recording::new(read.profile, read.history),
+            model: model.clone(),
+            has_one_model: read
+                .history
+                .main_turns()
+                .all(|turn| session.model_of(turn).name == *model),
+            default_limits: default_limits(session, &read.log, settings),
+            default_cap: format::controls(read.log.format, &unset)
+                .and_then(|host| host.output_cap()),
+        })
+    }
+}
