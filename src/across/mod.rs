@@ -2,6 +2,7 @@
 //! rest build on those two. Nothing here prints: warnings are returned, and progress goes to the
 //! caller.
 
+pub mod audit;
 pub mod budget;
 pub mod calendar;
 pub mod compare;

@@ -8,6 +8,7 @@ use super::command::deep_analyze::DeepAnalyzeArgs;
 use super::exit::Exit;
 use super::settings::UserSettings;
 use crate::cli::command::analyze::AnalyzeArgs;
+use crate::cli::command::audit::AuditArgs;
 use crate::cli::command::check::CheckArgs;
 use crate::cli::command::clean::CleanArgs;
 use crate::cli::command::compare::CompareArgs;
@@ -35,6 +36,7 @@ use crate::cli::command::watch::WatchArgs;
 #[command(name = "ctxrot", version, max_term_width = 80)]
 #[command(after_help = "Examples:
   ctxrot stats                  the newest session of this project
+  ctxrot audit                  what to change, and what that saves
   ctxrot watch                  a live panel beside a running agent
   ctxrot usage --since 30d      what the last month cost")]
 pub struct Cli {
@@ -52,6 +54,8 @@ pub enum Command {
     /// How is this session doing, and what should I do?
     #[command(visible_alias = "summary")]
     Stats(StatsArgs),
+    /// Which changes would lower my bill most?
+    Audit(AuditArgs),
     /// What fills the context, and what has each piece cost?
     Explain(ExplainArgs),
     /// What is on this line of a transcript, and why was it flagged?
@@ -104,6 +108,7 @@ impl Command {
     pub fn run(self, app: anyhow::Result<App>) -> anyhow::Result<Exit> {
         match self {
             Self::Stats(args) => args.run(&app?),
+            Self::Audit(args) => args.run(&app?),
             Self::Explain(args) => args.run(&app?),
             Self::Show(args) => args.run(&app?),
             Self::Simulate(args) => args.run(&app?),

@@ -39,6 +39,7 @@ pub use self::common::detail::Detail;
 pub use self::common::dspy::{DSPY, SUB_QUERIES};
 pub use self::common::tokenizer::Tokenizer;
 pub use self::common::unknown::kind_of;
+pub use self::common::version::is_later_version;
 pub use self::common::warning::RecordWarning;
 pub use self::controls::HostControls;
 pub use self::decoder::{Decoder, Launch};

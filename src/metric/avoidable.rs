@@ -8,11 +8,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
+use super::outlook::Outlook;
+use super::recorded_turn::{CacheChange, RecordedTurn, SentPrompt, Terms, Tier, price_of};
 use super::regrowth::{self, AFTER_COMPACTION, REGROWTH, Regrowth};
-use super::simulation::outlook::Outlook;
-use super::simulation::recorded_turn::{
-    CacheChange, RecordedTurn, SentPrompt, Terms, Tier, price_of,
-};
 use super::step::FoldStep;
 use crate::model::controls::CacheLifetime;
 use crate::model::units::{Tokens, Usd};

@@ -15,9 +15,9 @@ use crate::session::state::Session;
 /// Hosts also compact a session that is resumed after this long, whatever its size.
 const LONG_IDLE_SECONDS: f64 = SECONDS_PER_HOUR;
 /// A session that has run this far past a point of compaction does not compact there.
-const WELL_PAST: f64 = 1.1;
+pub const WELL_PAST: f64 = 1.1;
 /// A size of at least this share of another is taken for the same limit.
-const NEARLY: f64 = 0.9;
+pub const NEARLY: f64 = 0.9;
 
 pub struct Limits {
     pub window: Option<Limit>,
@@ -113,6 +113,28 @@ pub fn default_limits(
 
 fn listed_used_window(session: &Session) -> Option<Tokens> {
     session.last_model()?.price?.compact_window
+}
+
+/// Where a host's rules have it compact, whatever any session shows.
+pub struct CompactionPoints {
+    pub default: Tokens,
+    pub chosen: Option<Tokens>,
+}
+
+/// `listed` is the model table's limit on the part of the window that the host uses.
+pub fn compaction_points(
+    host: &HostRules,
+    window: Tokens,
+    listed: Option<Tokens>,
+) -> CompactionPoints {
+    let mut default = host.compacts_at;
+    if let CompactionPoint::BelowWindow { used_window, .. } = &mut default {
+        *used_window = listed.or(*used_window);
+    }
+    CompactionPoints {
+        default: scale_at(default, host, window).trigger,
+        chosen: host.chosen.map(|chosen| scale_at(chosen.point, host, window).trigger),
+    }
 }
 
 /// The first that holds of: the host's settings, where this session compacted before, and the

@@ -87,7 +87,8 @@ fn wasted(after_turn: u64, cost: Option<Usd>) -> String {
 
 fn jump(jump: &Jump) -> String {
     let growth = figures::change(jump.growth_tokens);
-    let mut sentences = format!("Jump: turn {} is among those that grew most ({growth}).", jump.turn);
+    let mut sentences =
+        format!("Jump: turn {} is among those that grew most ({growth}).", jump.turn);
     if let Some(cause) = &jump.cause {
         let size = words::estimated_tokens(cause.tokens);
         sentences += &format!(" The largest new item is at line {} ({size}).", cause.line);

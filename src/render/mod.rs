@@ -1,6 +1,7 @@
 //! Draws reports as text screens, as a dashboard and as HTML. Nothing here computes a figure.
 
 pub mod analysis;
+pub mod audit;
 mod budget;
 pub mod check;
 pub mod clean;

@@ -65,7 +65,7 @@ fn or_unknown(cell: Option<String>) -> String {
 }
 
 /// Such as `claude` for `claude-code`, and `export` for `ctxrot-export`.
-fn short_agent_name(format_name: &str) -> &str {
+pub fn short_agent_name(format_name: &str) -> &str {
     format_name
         .trim_end_matches("-code")
         .trim_start_matches("claude-")

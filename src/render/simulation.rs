@@ -93,7 +93,9 @@ fn combined_effect(report: &PolicyRanking) -> Option<String> {
 
 fn loss_warning(policy: &PolicyRow) -> Option<String> {
     let loss = Usd::ZERO - policy.net_saving_usd?;
-    if loss.dollars() < LEAST_LOSS_DOLLARS {
+    // A policy that removes nothing, such as another lifetime, does not look like a saving.
+    let looks_like_a_saving = policy.saved_tokens != 0 || policy.chosen;
+    if loss.dollars() < LEAST_LOSS_DOLLARS || !looks_like_a_saving {
         return None;
     }
     Some(format!("COSTS MORE, by ~{}: {}.", usd(loss), policy.description))

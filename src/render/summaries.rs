@@ -8,6 +8,7 @@ use crate::report::stats::Stats;
 
 /// A smaller avoidable cost is shown as none.
 pub const LEAST_AVOIDABLE_DOLLARS: f64 = 0.01;
+const SHARE_WORTH_AN_AUDIT: f64 = 0.1;
 
 /// Such as `518k of 1M (window inferred)`, or `112k of 150k usable (1M window)`.
 pub fn context(stats: &Stats) -> String {
@@ -87,6 +88,7 @@ pub fn avoidable(stats: &Stats) -> Option<String> {
     if avoidable.dollars() < LEAST_AVOIDABLE_DOLLARS {
         return None;
     }
-    let share = percent(avoidable.share_of(stats.cost.total_usd?));
-    Some(format!("~{} ({share}) was avoidable", figures::rough_usd(avoidable)))
+    let share = avoidable.share_of(stats.cost.total_usd?);
+    let pointer = if share >= SHARE_WORTH_AN_AUDIT { "; `ctxrot audit` says how" } else { "" };
+    Some(format!("~{} ({}) was avoidable{pointer}", figures::rough_usd(avoidable), percent(share)))
 }

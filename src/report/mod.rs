@@ -5,6 +5,7 @@
 pub mod advice;
 pub mod agent;
 pub mod analysis;
+pub mod audit;
 pub mod budget;
 pub mod cache;
 pub mod check;

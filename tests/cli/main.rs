@@ -3,6 +3,7 @@
 mod across;
 mod advice;
 mod analyze;
+mod audit;
 mod bad_input;
 mod check;
 mod choosing;

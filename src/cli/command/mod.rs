@@ -1,6 +1,7 @@
 //! One file for each command: its flags, and the steps from them to its output.
 
 pub mod analyze;
+pub mod audit;
 pub mod check;
 pub mod clean;
 pub mod compare;

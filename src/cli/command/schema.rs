@@ -8,6 +8,7 @@ use crate::cli::exit::Exit;
 use crate::cli::output;
 use crate::format::log;
 use crate::report::analysis::Analysis;
+use crate::report::audit::Audit;
 use crate::report::check::Check;
 use crate::report::clean::CleanPlan;
 use crate::report::compare::Comparison;
@@ -35,6 +36,7 @@ pub struct SchemaArgs {
 enum SchemaSubject {
     #[value(alias = "watch")]
     Stats,
+    Audit,
     Explain,
     Show,
     Simulate,
@@ -64,6 +66,7 @@ impl SchemaArgs {
     pub fn run(self) -> anyhow::Result<Exit> {
         let schema = match self.subject {
             SchemaSubject::Stats => schema_of::<Stats>(),
+            SchemaSubject::Audit => schema_of::<Audit>(),
             SchemaSubject::Explain => schema_of::<Explanation>(),
             SchemaSubject::Show => schema_of::<Shown>(),
             SchemaSubject::Simulate => schema_of::<Simulation>(),

@@ -8,10 +8,10 @@ use crate::cli::exit::Exit;
 use crate::cli::filters::FilterArgs;
 use crate::cli::session_args::SessionArgs;
 use crate::cli::{output, values};
+use crate::metric::recorded_turn::Terms;
 use crate::metric::simulation::policy::{
     ContextPolicy, DEFAULT_MASK_TURNS, MaskTiming, Masking, PhaseStart, cap_on_all_results,
 };
-use crate::metric::simulation::recorded_turn::Terms;
 use crate::metric::simulation::report::{RealTotals, ranking, simulation};
 use crate::model::controls::CacheLifetime;
 use crate::model::units::Tokens;

@@ -1,8 +1,8 @@
 //! The rules by which an agent could have managed its context.
 
-use super::outlook::Outlook;
-use super::recorded_turn::Terms;
 use super::recording::RecordedCompaction;
+use crate::metric::outlook::Outlook;
+use crate::metric::recorded_turn::Terms;
 use crate::model::controls::{CacheLifetime, OutputCap};
 use crate::model::figures::{bytes, counted, tokens};
 use crate::model::units::Tokens;

@@ -2,11 +2,12 @@
 //! recording holds no text and borrows nothing, so those of a whole history fit in memory.
 
 use super::prefix_sums::PrefixSums;
-use super::recorded_turn::{RecordedTurn, Terms, Tier, price_of};
 use crate::metric::composition;
 use crate::metric::profile::Profile;
+use crate::metric::recorded_turn::{RecordedTurn, Terms, Tier, price_of};
 use crate::model::collections::{Map, Set};
 use crate::model::content::Size;
+use crate::model::controls::OutputCap;
 use crate::model::dialect::ReplyStyle;
 use crate::model::id::{Digest, Serial};
 use crate::model::source::ItemSource;
@@ -55,6 +56,7 @@ pub struct RecordedItem {
     /// The size of a result before the host cut it. Zero if it was not cut.
     pub uncut_bytes: u32,
     pub is_shell: bool,
+    pub has_failed: bool,
     /// The turn that the item followed.
     pub turn: u32,
     /// The stay is from the turn after this one, up to `last_turn`.
@@ -65,6 +67,21 @@ pub struct RecordedItem {
     pub is_opening: bool,
     /// The item leaves in a dip, and has another stay.
     pub(super) comes_back: bool,
+}
+
+impl RecordedItem {
+    pub fn is_over(&self, cap: OutputCap) -> bool {
+        self.cut_by(cap, u64::from(self.bytes)).is_some()
+    }
+
+    /// The size to which `cap` cuts this item if it has `bytes`. `None` if it passes whole.
+    pub(super) fn cut_by(&self, cap: OutputCap, bytes: u64) -> Option<u64> {
+        // A host that sends a preview in place of long output still sends the cap's worth of an error.
+        let kept = if self.has_failed { cap.kept_bytes.max(cap.bytes) } else { cap.kept_bytes };
+        let is_covered =
+            self.source == ItemSource::ToolResult && (self.is_shell || !cap.shell_only);
+        (is_covered && bytes > cap.bytes.max(kept)).then_some(kept)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -146,6 +163,11 @@ impl Recording {
 
     pub fn counted_turns(&self) -> impl Iterator<Item = &RecordedTurn> + Clone {
         self.turns.iter().filter(|turn| turn.is_counted)
+    }
+
+    /// The largest context of any turn.
+    pub fn peak(&self) -> Tokens {
+        self.turns.iter().map(|turn| turn.prompt.size).max().unwrap_or_default()
     }
 
     /// Whether the first turn that carried `item` is counted.
@@ -278,6 +300,7 @@ fn recorded_items(spans: &[ItemSpan<'_>]) -> Vec<RecordedItem> {
             bytes: item.bytes,
             uncut_bytes: item.uncut_bytes,
             is_shell: item.tool.is_some_and(|tool| tool.is_shell),
+            has_failed: item.tool.is_some_and(|tool| tool.failed),
             turn: item.turn as u32,
             entered_after: item.entered_after() as u32,
             last_turn: *last_turn as u32,

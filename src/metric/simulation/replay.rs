@@ -8,9 +8,9 @@ use std::collections::VecDeque;
 use std::ops::{AddAssign, Sub};
 
 use super::policy::{ContextPolicy, MaskTiming, Masking, PhaseStart};
-use super::recorded_turn::{CacheChange, RecordedTurn, SentPrompt, Terms, Tier};
 use super::recording::{RecordedCompaction, RecordedItem, Recording, TurnPlace};
 use super::simulated_context::SimulatedContext;
+use crate::metric::recorded_turn::{CacheChange, RecordedTurn, SentPrompt, Terms, Tier};
 use crate::metric::regrowth::{self, AFTER_COMPACTION, Regrowth};
 use crate::model::collections::Map;
 use crate::model::id::Serial;
@@ -250,12 +250,8 @@ impl<'a> Replay<'a> {
             return size.min(PLACEHOLDER);
         }
         let mut share_removed = self.trims.get(&item.serial).copied().unwrap_or(0.0);
-        if let Some(cap) = policy.output_cap
-            && is_result
-            && (item.is_shell || !cap.shell_only)
-            && bytes > cap.bytes.max(cap.kept_bytes)
-        {
-            share_removed = share_removed.max(1.0 - cap.kept_bytes as f64 / bytes as f64);
+        if let Some(kept) = policy.output_cap.and_then(|cap| item.cut_by(cap, bytes)) {
+            share_removed = share_removed.max(1.0 - kept as f64 / bytes as f64);
             if item.entered_after == item.turn {
                 self.saving.cut_results += 1;
             }

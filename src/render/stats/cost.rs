@@ -46,7 +46,7 @@ pub fn add_fields(page: &mut TextPage, stats: &Stats) {
     add_split(page, "", by_thread(cost));
     add_split(page, "by epoch: ", by_epoch(&stats.epochs));
     if let Some(avoidable) = summaries::avoidable(stats) {
-        page.continue_field(Tone::Plain, &format!("{avoidable}; `ctxrot audit` says how"));
+        page.continue_field(Tone::Plain, &avoidable);
     }
     if let Some(total) = cost.host_reported_usd {
         let caveat = if cost.host_reported_stale { ", before the latest turns" } else { "" };

@@ -1,0 +1,74 @@
+//! `ctxrot audit`
+
+use anyhow::Context as _;
+use clap::Args;
+
+use crate::across::audit::digest::SessionDigest;
+use crate::across::audit::report::{AuditSettings, audit};
+use crate::cli::app::App;
+use crate::cli::exit::Exit;
+use crate::cli::filters::FilterArgs;
+use crate::cli::output;
+use crate::model::time::{Period, SECONDS_PER_DAY};
+use crate::render;
+use crate::render::audit::finding::AuditView;
+
+const DEFAULT_DAYS: f64 = 30.0;
+
+#[derive(Args)]
+#[command(
+    after_help = "Without --since, the last 30 days are read. Each saving comes from a replay of your own sessions,
+against what your agent does with its settings as they are now. No setting is changed.
+
+Examples:
+  ctxrot audit
+  ctxrot audit --since 7d --project . --all"
+)]
+pub struct AuditArgs {
+    #[command(flatten)]
+    filters: FilterArgs,
+
+    /// Show every finding in full, and not only the first three
+    #[arg(long)]
+    all: bool,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl AuditArgs {
+    pub fn run(self, app: &App) -> anyhow::Result<Exit> {
+        let catalog = app.catalog()?;
+        let period = self.period(app)?;
+        let report_settings = app.report_settings();
+        let filter = self.filters.session_filter(app);
+        let read = app.read_recordings(&catalog, period, &filter, |read| {
+            SessionDigest::of(read, &report_settings)
+        })?;
+        if catalog.logs.is_empty() && catalog.side_logs.is_empty() {
+            output::note(&format!("no sessions found in {}", catalog.places()));
+        }
+        let warnings_shown = read.warnings.len();
+        let threads = app.settings.threads.map_or(0, usize::from);
+        let report =
+            audit(read, &AuditSettings { env: &app.env, report: &report_settings, threads });
+        output::warn_of_each(&report.warnings[warnings_shown..]);
+        output::show(self.json, &report, || {
+            let view = AuditView { shows_all: self.all, home: app.env.home.as_deref() };
+            render::audit::screen::screen(&report, &view, &app.render_settings())
+        })?;
+        Ok(Exit::Success)
+    }
+
+    /// Without `--since`, the period starts 30 days before `--until`, or before now.
+    fn period(&self, app: &App) -> anyhow::Result<Period> {
+        let mut period = self.filters.period.resolve(app)?;
+        if period.start.is_none() {
+            let end =
+                period.end.or(app.now()).context("the clock is out of range; give --since")?;
+            period.start = Some(end.plus_seconds(-DEFAULT_DAYS * SECONDS_PER_DAY));
+        }
+        Ok(period)
+    }
+}
