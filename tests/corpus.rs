@@ -244,3 +244,26 @@ fn compare_seldom_claims_a_change_between_random_groups_and_finds_a_halved_cost(
         assert!(found >= least_found, "{found} of 40 in groups of {group}");
     }
 }
+
+#[test]
+#[ignore = "needs REFERENCE_DATA"]
+fn the_advice_for_half_of_a_history_saves_on_the_other_half() {
+    let home = Home::new();
+    let listed = home.json(&["sessions", "-d", &reference("history"), "--sort", "id"]);
+    for (draw, row) in listed["sessions"].as_array().unwrap().iter().enumerate() {
+        let path = PathBuf::from(row["path"].as_str().unwrap());
+        let name = format!("{}/{}", random_below(2, draw), path.file_name().unwrap().display());
+        home.write(&name, std::fs::read(&path).unwrap());
+    }
+    let halves = ["0", "1"].map(|half| home.json(&["audit", "--since", "2000-01", "-d", half]));
+    for [seen, unseen] in [[&halves[0], &halves[1]], [&halves[1], &halves[0]]] {
+        let advice = &seen["findings"][0];
+        assert_eq!(advice["id"], "compact_earlier");
+        let mut curve = unseen["compaction_sweep"].as_array().unwrap().iter();
+        let saved = curve.find(|row| row["compact_at"] == advice["compact_at"]).unwrap();
+        assert!(
+            saved["low_usd"].as_f64()
+                > unseen["period"]["cost_usd"].as_f64().map(|spent| spent * 0.05)
+        );
+    }
+}

@@ -140,3 +140,54 @@ fn the_best_policy_is_one_that_the_user_can_set() {
     assert!(screen.contains("Best: cut tool results") && !screen.contains("> "), "{screen}");
     assert_has(&policy(&log, "compact_at", &["--compact-at", "150k"]), json!({"chosen": true}));
 }
+
+#[test]
+fn another_lifetime_prices_the_writes_and_the_pauses() {
+    let mut log = Log::default();
+    log.reply(50_000).idle(600).cold().reply(50_100).idle(4000).cold().reply(50_200);
+    // The first pause keeps 50,000. All else is written, at $10.
+    let saving = (50_000.0 * (6.25 - 0.5) - 100_300.0 * (10.0 - 6.25)) / 1e6;
+    assert_has(
+        &policy(&log, "cache_lifetime", &["--cache-lifetime", "1h"]),
+        json!({"net_saving_usd": saving, "saved_tokens": 0, "chosen": true}),
+    );
+    assert_has(
+        &policy(&log, "cache_lifetime", &["--cache-lifetime", "5m"]),
+        json!({"net_saving_usd": 0.0}),
+    );
+}
+
+#[test]
+fn an_earlier_point_replaces_the_hosts_own_compaction_but_not_the_users() {
+    let saved = |trigger: &str, point: &str| {
+        let mut log = steady(19_900);
+        log.replies(3).compact(json!({"trigger": trigger})).reply(23_000);
+        policy(&log, "compact_at", &["--compact-at", point])["saved_tokens"].as_i64().unwrap()
+    };
+    // The request of 90,300 is not sent. The last turn has 42,900, four replies and four turns of
+    // regrowth in place of 23,000, where the last reply is estimated at 14.
+    assert_eq!(
+        saved("auto", "80k") - saved("manual", "80k"),
+        90_300 - (42_900 + 314 + 4 * 630 - 23_000)
+    );
+    assert_eq!(saved("auto", "200k"), 0);
+}
+
+#[test]
+fn a_filter_replays_every_session_that_matches() {
+    let home = Home::new();
+    for (name, project) in [("a", "/work/shop"), ("b", "/work/shop"), ("c", "/work/api")] {
+        let mut log =
+            Log { session: name.into(), salt: name.into(), cwd: project.into(), ..Log::default() };
+        log.bash(10_000, "make", text_of(10_000)).reply(20_100).replies(1);
+        home.install(&log);
+    }
+    let half = (text_of(10_000).len() / 2).to_string();
+    let report = home.json(&["simulate", "--project", "shop", "--max-result", &half]);
+    let policies = report["policies"].as_array().unwrap();
+    let chosen = policies.iter().find(|policy| policy["chosen"] == true).unwrap();
+    assert_has(chosen, json!({"saved_tokens": 20_000, "net_saving_usd": 10_000.0 * 6.75 / 1e6}));
+    assert_has(&report, json!({"period.sessions": 2, "period.turns": 6}));
+    assert!(home.text(&["simulate", "--agent", "claude"]).starts_with("3 sessions"));
+    assert_eq!(home.run(&["simulate", "a", "--agent", "claude"]).status, 2);
+}

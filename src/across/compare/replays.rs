@@ -6,7 +6,7 @@ use super::changes::change::{Policies, SettingChange};
 use super::changes::session::HostedSession;
 use super::changes::{compaction, output_cap, terms};
 use super::side::Selection;
-use crate::metric::simulation::outlook::Outlook;
+use crate::metric::outlook::Outlook;
 use crate::metric::simulation::policy::ContextPolicy;
 use crate::metric::simulation::replay::replay;
 use crate::model::units::{Usd, sum_of_known};

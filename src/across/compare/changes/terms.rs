@@ -2,8 +2,8 @@
 
 use super::change::SettingChange;
 use super::session::HostedSession;
+use crate::metric::recorded_turn::{RecordedTurn, Tier};
 use crate::metric::simulation::policy;
-use crate::metric::simulation::recorded_turn::{RecordedTurn, Tier};
 use crate::report::compare::Setting;
 
 /// A side has a value if at least this share of its turns do.
