@@ -84,22 +84,18 @@ impl Spending {
         query: SpendingQuery,
         summarise: impl Fn(&ReadSession<'_, History>) -> T + Sync,
     ) -> (Self, Vec<T>) {
-        // A day's margin allows for a clock that was wrong.
-        let oldest = query.since.map(|since| since.plus_seconds(-SECONDS_PER_DAY));
-        let is_recent = |log: &&ListedLog| Time::from_system(log.modified) >= oldest;
         let mut spending =
             Self { waste: query.with_waste.then(Deduplicator::default), ..Self::default() };
         if catalog.is_incomplete {
             spending.gaps.push(Gap::default());
         }
 
-        let logs: Vec<ListedLog> = catalog.logs.iter().filter(is_recent).cloned().collect();
+        let logs = written_since(&catalog.logs, query.since);
         let mut summaries = Vec::new();
         let subagents_read = spending.add_logs(&logs, settings, &summarise, &mut summaries);
 
         // A subagent's file whose session is gone, or was too old to read, still cost money.
-        let mut strays: Vec<ListedLog> =
-            catalog.side_logs.iter().filter(is_recent).cloned().collect();
+        let mut strays = written_since(&catalog.side_logs, query.since);
         strays.retain(|log| !subagents_read.contains(log.path()));
         spending.add_logs(&strays, settings, &summarise, &mut summaries);
 
@@ -166,6 +162,12 @@ impl Spending {
         }
         self.calls.add_session(spent.seniority, spent.calls);
     }
+}
+
+/// The logs that can hold a record from `since` on. A day's margin allows for a clock that was wrong.
+pub fn written_since(logs: &[ListedLog], since: Option<Time>) -> Vec<ListedLog> {
+    let oldest = since.map(|since| since.plus_seconds(-SECONDS_PER_DAY));
+    logs.iter().filter(|log| Time::from_system(log.modified) >= oldest).cloned().collect()
 }
 
 impl SessionSpending {

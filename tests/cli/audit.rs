@@ -205,6 +205,17 @@ fn only_skills_that_are_still_listed_and_never_used_are_turned_off() {
 }
 
 #[test]
+fn what_a_subagent_uses_is_not_unused() {
+    let logs = [0, 1, 2].map(|day| with_skills(&format!("day{day}"), &["poetry"], day));
+    let home = home_with(&logs);
+    assert_ne!(finding(&audit(&home), "startup"), Value::Null);
+    let mut subagent = Log { session: "day0".into(), ..Log::of_agent("a1") };
+    subagent.tool(9000, "Skill", json!({"skill": "poetry"}), "Launching skill: poetry").replies(1);
+    home.write(".claude/projects/-home-ada-shop/day0/subagents/agent-a1.jsonl", subagent.text());
+    assert_eq!(finding(&audit(&home), "startup"), Value::Null);
+}
+
+#[test]
 fn a_large_file_is_named_once_it_is_read_in_three_sessions() {
     let reading = |name: &str| {
         let mut log = session(name);

@@ -10,5 +10,6 @@ mod combined;
 pub mod digest;
 mod proposals;
 pub mod report;
+pub mod subagent_use;
 mod subjects;
 mod trial;

@@ -1,5 +1,6 @@
 //! Tries every proposal, keeps those that save enough, and replays them together.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -12,8 +13,9 @@ use super::proposals::{compaction, habits, settings, startup};
 use super::trial::{Savings, in_parallel};
 use crate::across::recordings::Recordings;
 use crate::metric::settings::ReportSettings;
+use crate::model::collections::{Name, Set};
 use crate::model::units::Usd;
-use crate::report::audit::{Audit, AuditVerdict, SweepPoint};
+use crate::report::audit::{Audit, AuditVerdict, SubjectKind, SweepPoint};
 use crate::report::schema_version::SchemaVersion;
 use crate::sys::env::Env;
 
@@ -33,6 +35,8 @@ pub struct AuditSettings<'a> {
     pub env: &'a Env,
     pub report: &'a ReportSettings,
     pub threads: usize,
+    /// Called only if something looks unused, since it reads the subagents' files again.
+    pub used_by_subagents: &'a dyn Fn() -> Set<(SubjectKind, Name)>,
 }
 
 /// One host's sessions, oldest first.
@@ -63,7 +67,7 @@ pub fn audit(read: Recordings<SessionDigest>, settings: &AuditSettings<'_>) -> A
     in_parallel(sessions.iter_mut(), settings.threads, |session| {
         session.baseline_savings = session.baseline_plan().savings(session.recording());
     });
-    add_findings(&mut audit, &sessions, settings.threads);
+    add_findings(&mut audit, &sessions, settings);
     if !audit.findings.is_empty() {
         audit.verdict = AuditVerdict::ChangesFound;
     } else if priced_turns >= TELLING_TURNS || sessions.len() >= TELLING_SESSIONS {
@@ -72,7 +76,13 @@ pub fn audit(read: Recordings<SessionDigest>, settings: &AuditSettings<'_>) -> A
     audit
 }
 
-fn add_findings(audit: &mut Audit, sessions: &[AuditedSession], threads: usize) {
+fn add_findings(
+    audit: &mut Audit,
+    sessions: &[AuditedSession],
+    audit_settings: &AuditSettings<'_>,
+) {
+    let threads = audit_settings.threads;
+    let used_by_subagents = LazyCell::new(audit_settings.used_by_subagents);
     let all: Vec<&AuditedSession> = sessions.iter().collect();
     let mut hosts = HostSessions::new();
     for session in sessions {
@@ -87,7 +97,9 @@ fn add_findings(audit: &mut Audit, sessions: &[AuditedSession], threads: usize) 
         proposals.extend(settings::cache_lifetime(sessions, threads));
         proposals.extend(settings::large_output(sessions, threads));
         proposals.extend(settings::premium_tier(sessions, threads));
-        proposals.extend(startup::unused_listings(sessions, threads));
+        let mut unused = startup::unused_names(sessions);
+        unused.retain(|name| !used_by_subagents.contains(name));
+        proposals.extend(startup::switch_off(unused, sessions, threads));
         if !sweep.points.is_empty() {
             sweeps.insert(host, sweep.points);
         }

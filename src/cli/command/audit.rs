@@ -5,10 +5,12 @@ use clap::Args;
 
 use crate::across::audit::digest::SessionDigest;
 use crate::across::audit::report::{AuditSettings, audit};
+use crate::across::audit::subagent_use::used_by_subagents;
 use crate::cli::app::App;
 use crate::cli::exit::Exit;
 use crate::cli::filters::FilterArgs;
 use crate::cli::output;
+use crate::cli::progress::with_progress;
 use crate::model::time::{Period, SECONDS_PER_DAY};
 use crate::render;
 use crate::render::audit::finding::AuditView;
@@ -51,8 +53,18 @@ impl AuditArgs {
         }
         let warnings_shown = read.warnings.len();
         let threads = app.settings.threads.map_or(0, usize::from);
-        let report =
-            audit(read, &AuditSettings { env: &app.env, report: &report_settings, threads });
+        let read_settings = app.read_settings()?;
+        let settings = AuditSettings {
+            env: &app.env,
+            report: &report_settings,
+            threads,
+            used_by_subagents: &|| {
+                with_progress(read_settings.clone(), |settings| {
+                    used_by_subagents(&catalog, period.start, settings)
+                })
+            },
+        };
+        let report = audit(read, &settings);
         output::warn_of_each(&report.warnings[warnings_shown..]);
         output::show(self.json, &report, || {
             let view = AuditView { shows_all: self.all, home: app.env.home.as_deref() };

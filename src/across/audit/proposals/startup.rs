@@ -31,9 +31,11 @@ struct Listed<'a> {
     last: usize,
 }
 
-/// `sessions` are oldest first.
-pub fn unused_listings<'a>(sessions: &[&'a AuditedSession], threads: usize) -> Vec<Proposal<'a>> {
-    let unused = unused_names(sessions);
+pub fn switch_off<'a>(
+    unused: BTreeSet<(SubjectKind, Name)>,
+    sessions: &[&'a AuditedSession],
+    threads: usize,
+) -> Vec<Proposal<'a>> {
     if unused.is_empty() {
         return Vec::new();
     }
@@ -56,7 +58,7 @@ pub fn unused_listings<'a>(sessions: &[&'a AuditedSession], threads: usize) -> V
     for proposal in &mut proposals {
         proposal.title = "Stop listing what is never used".to_owned();
         proposal.tradeoff = format!(
-            "The model can no longer choose these: {}. Keep any that a subagent or another project uses.",
+            "The model can no longer choose these: {}. Keep any that you need in other work.",
             counts.join(", ")
         );
         proposal.subjects = subjects::costliest(proposal.sessions(), |session| {
@@ -71,7 +73,8 @@ pub fn unused_listings<'a>(sessions: &[&'a AuditedSession], threads: usize) -> V
 }
 
 /// What is still listed, has been in several sessions, was used in none, and can be turned off.
-fn unused_names(sessions: &[&AuditedSession]) -> BTreeSet<(SubjectKind, Name)> {
+/// `sessions` are oldest first.
+pub fn unused_names(sessions: &[&AuditedSession]) -> BTreeSet<(SubjectKind, Name)> {
     let mut listed = Map::<(SubjectKind, &Name), Listed<'_>>::default();
     // The index of the last session in each project that listed anything.
     let mut last_listing = Map::default();
