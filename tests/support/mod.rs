@@ -3,6 +3,7 @@
 
 pub mod claude_log;
 mod codex_log;
+mod named_logs;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
