@@ -5,7 +5,7 @@ use super::conversation::ContentPolicy;
 use super::stand_ins::StandIns;
 use crate::model::collections::Name;
 use crate::model::content::{Content, ContentKind, ToolCall};
-use crate::model::event::Fact;
+use crate::model::event::{Fact, Stamp};
 use crate::model::origin::{ContentNames, ItemPart, OriginKind};
 use crate::model::overlap::Wording;
 use crate::model::shell::ShellCall;
@@ -43,8 +43,10 @@ impl PrivacyFilter {
                 }
             }
             Fact::StartupParts(parts) => self.parts(parts),
-            Fact::Stamp(stamp) => self.name(&mut stamp.branch),
-            Fact::SubagentType(name) => self.name(name),
+            Fact::Stamp(Stamp { branch, subagent_type, version: _ }) => {
+                self.name(branch);
+                self.name(subagent_type);
+            }
             Fact::Title(title) => self.label(title),
             Fact::Phase(_)
             | Fact::Program(_)

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::step::FoldStep;
 use crate::model::collections::{Name, Set};
-use crate::model::content::{COMMAND, ContentKind, ToolAction, ToolResult};
+use crate::model::content::{ContentKind, ToolAction, ToolResult, is_command};
 use crate::model::id::Digest;
 use crate::model::overlap::{self, Wording};
 use crate::report::loops::{Loop, LoopKind};
@@ -73,7 +73,7 @@ impl Loops {
         match (step.change, step.content) {
             (Change::Added { answered, .. }, Some(kind)) => match kind {
                 ContentKind::Prompt { .. } => self.recent.clear(),
-                ContentKind::Notice(kind) if kind == COMMAND => self.recent.clear(),
+                ContentKind::Notice(kind) if is_command(kind) => self.recent.clear(),
                 ContentKind::ToolResult(result) => {
                     self.add_result(answered.as_ref(), result, session);
                 }

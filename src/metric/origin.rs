@@ -21,6 +21,10 @@ pub fn parts(item: &Item, history: &History) -> Vec<ItemPart> {
             part.kind = OriginKind::Skill;
             part.name = folder.rsplit('/').next().unwrap_or(folder).into();
         }
+        // A resolved path starts like this if the home folder is not known.
+        if part.kind.is_path() && part.name.starts_with("/~/") {
+            part.name.remove(0);
+        }
         part.name = history.names.listed_name(part).clone();
     }
     parts

@@ -12,6 +12,9 @@ use super::units::Tokens;
 /// The kind of notice for a command that a person gave the host.
 pub const COMMAND: &str = "command";
 
+/// The kind of notice for a command that stands for a skill, whose text the host adds next.
+pub const SKILL_COMMAND: &str = "skill_command";
+
 /// The kind of notice for text in the user's role that no person is known to have typed. If a
 /// prompt of the same size follows, the two are one.
 pub const USER_ROLE_TEXT: &str = "user_role_text";
@@ -33,6 +36,11 @@ const CHANGING_VERBS: [&str; 16] = [
     "create", "update", "delete", "remove", "add", "set", "send", "post", "push", "merge", "write",
     "edit", "move", "save", "deploy", "execute",
 ];
+
+/// Whether a notice of this kind is a command that a person gave.
+pub fn is_command(kind: &str) -> bool {
+    kind == COMMAND || kind == SKILL_COMMAND
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Content {

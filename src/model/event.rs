@@ -160,12 +160,10 @@ pub enum Fact {
     Provider(Name),
     /// The version of the program that is writing the log.
     ClientVersion(Name),
-    /// The branch and version of the responses that follow in this file, on any thread.
+    /// The stamp of the responses that follow in this file, on any thread.
     Stamp(Stamp),
     /// The client has been started on this session, perhaps not for the first time.
     ClientStarted,
-    /// The session is itself a subagent of this type.
-    SubagentType(Name),
     /// The system prompt and tool definitions, under a hash that requests refer to.
     RequestShape(Digest, RequestShape),
     /// The named parts of the system prompt and tool definitions, in a request at about this turn.
@@ -188,6 +186,8 @@ pub struct Stamp {
     pub branch: Name,
     /// The version of the client.
     pub version: Name,
+    /// Set if the response is a subagent's, be that a thread of the session or all of it.
+    pub subagent_type: Name,
 }
 
 /// Where the history that a session starts with came from.

@@ -4,7 +4,10 @@ use super::change::Change;
 use super::context::Pending;
 use super::item::{Item, Missing};
 use super::state::{PromptPlace, Session};
-use crate::model::content::{Content, ContentKind, Size, USER_ROLE_TEXT};
+use crate::model::collections::Name;
+use crate::model::content::{
+    Content, ContentKind, HOST_MESSAGE, SKILL, SKILL_COMMAND, Size, USER_ROLE_TEXT,
+};
 use crate::model::id::ToolCallId;
 use crate::model::source::ItemSource;
 use crate::model::thread::Thread;
@@ -38,7 +41,7 @@ impl Session {
                 pixels = *size;
                 self.attach_to_result(*call, &mut item);
             }
-            ContentKind::Notice(kind) => item.name.clone_from(kind),
+            ContentKind::Notice(kind) => item.name = self.kind_of_notice(kind),
             ContentKind::Reply(_) | ContentKind::Thinking | ContentKind::Summary => {}
         }
         if item.source != ItemSource::Notice {
@@ -77,6 +80,15 @@ impl Session {
             missing: self.current.link.missing_parent.map(Missing::Parent),
             ..Item::default()
         }
+    }
+
+    /// Only its place shows that the host's text is the skill of a command.
+    fn kind_of_notice(&self, logged: &Name) -> Name {
+        let previous = self.context.pending.last();
+        if logged == HOST_MESSAGE && previous.is_some_and(|last| last.item.name == SKILL_COMMAND) {
+            return SKILL.into();
+        }
+        logged.clone()
     }
 
     /// Some formats log a prompt first as text of unknown origin, and then as typed by a person.

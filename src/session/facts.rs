@@ -134,7 +134,6 @@ impl Facts {
             | Fact::SpawnedBy(..)
             | Fact::StartupParts(_)
             | Fact::Stamp(_)
-            | Fact::SubagentType(_)
             | Fact::Totals(_)
             | Fact::NextResultFails => {}
         }

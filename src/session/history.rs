@@ -147,11 +147,10 @@ impl History {
     }
 
     pub(super) fn add_fact(&mut self, fact: &Fact, session: &Session) {
-        let is_own = session.record().thread.is_main() && !session.headers.is_parents;
+        let is_on_main = session.record().thread.is_main();
         match fact {
             Fact::Stamp(stamp) => self.stamps.add(stamp, session),
-            Fact::StartupParts(parts) if is_own => self.names.add_startup(parts, session),
-            Fact::SubagentType(name) if is_own => self.names.own_type = Some(name.clone()),
+            Fact::StartupParts(parts) if is_on_main => self.names.add_startup(parts, session),
             Fact::SpawnedBy(agent, call) => self.names.add_agent(agent, *call),
             _ => {}
         }

@@ -4,7 +4,7 @@
 use super::item::Item;
 use super::state::Session;
 use crate::model::collections::{Map, Name, Set};
-use crate::model::content::{COMMAND, Content, ContentKind, HOST_MESSAGE, SKILL};
+use crate::model::content::{Content, ContentKind, HOST_MESSAGE, SKILL, is_command};
 use crate::model::id::{Digest, Serial, ToolCallId};
 use crate::model::origin::{ContentNames, ItemPart, OriginKind};
 use crate::model::paths;
@@ -12,8 +12,6 @@ use crate::model::source::ItemSource;
 
 #[derive(Debug, Default)]
 pub struct ItemNames {
-    /// The type of a session that is itself a subagent.
-    pub own_type: Option<Name>,
     /// The first skill that was loaded. A session may have no prompt but that command.
     pub first_command: Option<Name>,
     parts: Map<Serial, Vec<ItemPart>>,
@@ -153,7 +151,7 @@ impl ItemNames {
             self.loading = Some((item.serial, skill.clone()));
         } else if item.source.is_model_output()
             || item.source == ItemSource::Prompt
-            || item.name == COMMAND
+            || is_command(&item.name)
             || may_be_skill_text(item)
         {
             self.loading = None;

@@ -1,4 +1,4 @@
-//! The git branch and the client's version at each response, on any thread.
+//! The git branch, the client's version and the type of subagent at each response, on any thread.
 
 use std::collections::hash_map::Entry;
 

@@ -117,6 +117,14 @@ fn a_listing_has_a_part_for_each_entry_and_a_server_has_one_name() {
 }
 
 #[test]
+fn stats_takes_the_text_of_a_slash_command_for_a_skill() {
+    let home = Home::new();
+    let log = Log::default().slash_command("review", 3000).reply(9000).text();
+    let screen = home.text(&["stats", &home.write("log.jsonl", log)]);
+    assert!(screen.contains("Skills that were loaded") && !screen.contains("host message"));
+}
+
+#[test]
 fn a_local_command_and_a_background_command_are_no_skill_and_no_subagent() {
     let mut log = Log::default();
     log.prompt("<command-name>/model</command-name>")
@@ -204,6 +212,18 @@ fn codex_names_its_instructions_skills_servers_subagents_and_patched_files() {
             "tool_result file:a.rs file:b.rs",
         ]
     );
+}
+
+#[test]
+fn codex_names_its_deferred_servers_and_what_a_compaction_keeps() {
+    let servers = "<tools>\nDeferred:\n- goals: Goals.\n- mcp__db: Rows.\n</tools>";
+    let agents = message("user", "# AGENTS.md instructions for /home/ada/shop\n\nBe brief.");
+    let mut rollout = Rollout::new(json!({}));
+    rollout.exchange(9000).record(
+        "compacted",
+        json!({"replacement_history": [message("developer", servers), agents]}),
+    );
+    assert_eq!(names(&rollout.exchange(5000).text()), ["summary +mcp:db instructions:AGENTS.md"]);
 }
 
 #[test]

@@ -159,6 +159,15 @@ fn a_subagents_own_turns_go_to_its_type() {
 }
 
 #[test]
+fn a_subagent_whose_parent_is_gone_has_the_type_that_its_own_log_gives() {
+    let mut subagent = Log::of_agent("a1");
+    subagent.reply(8000).last()["attributionAgent"] = "Plan".into();
+    let home = Home::new();
+    home.write(&format!(".claude/projects/p/{SESSION}/subagents/agent-a1.jsonl"), subagent.text());
+    assert_has(&row(&home, &["--by", "subagent"], "Plan"), json!({"cost_usd": 0.0525}));
+}
+
+#[test]
 fn a_skill_that_is_never_used_costs_only_its_listing() {
     let mut log = Log::default();
     log.attach(json!({"type": "skill_listing", "content": "- used: One.\n- idle: Two.\n"}))

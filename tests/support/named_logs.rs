@@ -34,7 +34,12 @@ impl Log {
 
     /// Starts the subagent `id` in the background.
     pub fn spawn(&mut self, context: u64, kind: &str, id: &str) -> &mut Self {
-        self.tool(context, "Agent", json!({"subagent_type": kind, "description": "Look"}), "Started");
+        self.tool(
+            context,
+            "Agent",
+            json!({"subagent_type": kind, "description": "Look"}),
+            "Started",
+        );
         self.last()["toolUseResult"] = json!({"agentId": id, "isAsync": true});
         self
     }

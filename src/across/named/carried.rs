@@ -52,10 +52,11 @@ impl CarriedLedger {
         let history = read.history;
         let mut ledger = Self { session: Digest::of(read.info().id), ..Self::default() };
         for turn in session.subagent_turns() {
-            let key = item_keys::key_of_subagent_turn(&turn.thread, history, by);
+            let key = item_keys::key_of_subagent_turn(turn, history, by);
             ledger.add_whole_call(call_id(session, turn, 0), key);
         }
-        if let Some(key) = item_keys::key_of_whole_session(history, by) {
+        // Some agents log a subagent as a session of its own.
+        if let Some(key) = item_keys::key_of_subagent_type(history.stamps.last(), by) {
             for turn in history.main_turns() {
                 ledger.add_whole_call(call_id(session, turn, 0), key.clone());
             }

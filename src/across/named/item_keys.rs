@@ -2,11 +2,12 @@
 
 use super::row_key::RowKey;
 use crate::metric::origin::{self, OriginKind};
+use crate::model::event::Stamp;
 use crate::model::source::ItemSource;
-use crate::model::thread::Thread;
 use crate::report::usage::Breakdown;
 use crate::session::history::History;
 use crate::session::item::Item;
+use crate::session::turn::Turn;
 
 pub const OUTPUT: RowKey = RowKey::Remainder("output");
 /// Advisors, web searches, and costs that a log does not itemise.
@@ -72,20 +73,17 @@ fn whole_name(item: &Item, history: &History, by: Breakdown) -> Option<String> {
 }
 
 /// Only the bill of a subagent's turns is kept. It goes to what started the subagent.
-pub fn key_of_subagent_turn(thread: &Thread, history: &History, by: Breakdown) -> RowKey {
-    let starter = thread.subagent().and_then(|id| history.names.of_agent(id));
-    match starter {
-        Some(part) if origin_kind(by) == Some(part.kind) => {
-            RowKey::Name(history.names.listed_name(part).clone())
-        }
-        _ => SUBAGENT_TURNS,
+pub fn key_of_subagent_turn(turn: &Turn, history: &History, by: Breakdown) -> RowKey {
+    if let Some(starter) = turn.thread.subagent().and_then(|id| history.names.of_agent(id))
+        && origin_kind(by) == Some(starter.kind)
+    {
+        return RowKey::Name(history.names.listed_name(starter).clone());
     }
+    key_of_subagent_type(history.stamps.of(turn.id), by).unwrap_or(SUBAGENT_TURNS)
 }
 
-/// The row of all the turns of a session that is itself a subagent, if the rows are subagents.
-pub fn key_of_whole_session(history: &History, by: Breakdown) -> Option<RowKey> {
-    if by != Breakdown::Subagent {
-        return None;
-    }
-    history.names.own_type.clone().map(RowKey::Name)
+/// The row of the turns that have `stamp`, if they are a subagent's and the rows are subagents.
+pub fn key_of_subagent_type(stamp: Option<&Stamp>, by: Breakdown) -> Option<RowKey> {
+    let name = &stamp?.subagent_type;
+    (by == Breakdown::Subagent && !name.is_empty()).then(|| RowKey::Name(name.clone()))
 }

@@ -5,7 +5,8 @@ use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
 use crate::json::{Json, Text};
 use crate::model::content::{
-    COMMAND, ContentKind, HOST_MESSAGE, SKILL, Size, TASK_NOTIFICATION, ToolResult,
+    COMMAND, ContentKind, HOST_MESSAGE, SKILL, SKILL_COMMAND, Size, TASK_NOTIFICATION, ToolResult,
+    is_command,
 };
 use crate::model::event::Fact;
 use crate::model::id::ToolCallId;
@@ -13,9 +14,10 @@ use crate::model::origin::{ContentNames, OriginKind};
 use crate::model::units::Tokens;
 
 /// How text opens that the host injects in the user's role, and what kind of notice it is.
-const INJECTED_OPENINGS: [(&str, &str); 9] = [
+const INJECTED_OPENINGS: [(&str, &str); 10] = [
     ("<task-notification>", TASK_NOTIFICATION),
     ("<teammate-message", TASK_NOTIFICATION),
+    ("<command-message>", SKILL_COMMAND),
     ("<command-", COMMAND),
     ("<local-command-", COMMAND),
     ("<bash-", COMMAND),
@@ -108,7 +110,7 @@ fn add_user_text(text: &str, author: UserRoleAuthor, builder: &mut EventBuilder)
     } else if let Some(kind) = injected_kind(text) {
         builder.add_notice(kind, &[text]);
         builder.name_content(|_| names::of_injected_text(text));
-        if kind == COMMAND
+        if is_command(kind)
             && let Some((_, arguments)) = text.split_once("<command-args>")
         {
             builder.add_named_paths(arguments.split("</command-args>").next().unwrap_or_default());

@@ -115,7 +115,8 @@ impl Decoder for ClaudeDecoder {
 fn decode_assistant(envelope: &Envelope<'_>, builder: &mut EventBuilder) {
     let Some(mut response) = read_logged_response(envelope, builder) else { return };
     builder.set_client_version(envelope.version);
-    builder.set_stamp(envelope.branch, envelope.version);
+    let subagent_type = if envelope.is_sidechain { envelope.agent_type.text() } else { "" };
+    builder.set_stamp(envelope.branch, envelope.version, subagent_type);
     response.id = response.id.or(envelope.request_id.id());
     response.request = envelope.request_ref.id();
     response.charge.logged_cost = envelope.logged_cost.dollars();
@@ -198,7 +199,7 @@ fn decode_progress(record: Json<'_>, envelope: &Envelope<'_>, builder: &mut Even
     let agent = agent.or(record.get("parentToolUseID")).text();
     let time = echoed.timestamp.or(record.get("timestamp")).time();
     let thread = Thread::Subagent(agent.into());
-    builder.set_stamp(envelope.branch, envelope.version);
+    builder.set_stamp(envelope.branch, envelope.version, "");
     if builder.wants_names()
         && let Some(call) = record.get("parentToolUseID").id()
     {

@@ -17,6 +17,7 @@ pub struct Envelope<'a> {
     /// The record is a subagent's.
     pub is_sidechain: bool,
     agent: &'a str,
+    pub agent_type: Json<'a>,
     pub message: Json<'a>,
     /// The client's own copy of a tool result.
     pub tool_metadata: Json<'a>,
@@ -48,6 +49,7 @@ impl<'a> Envelope<'a> {
                 b"timestamp" => envelope.timestamp = value,
                 b"isSidechain" => envelope.is_sidechain = value.is_true(),
                 b"agentId" => envelope.agent = value.text(),
+                b"attributionAgent" => envelope.agent_type = value,
                 b"message" => envelope.message = value,
                 b"toolUseResult" => envelope.tool_metadata = value,
                 b"isMeta" => envelope.is_meta = value.is_true(),

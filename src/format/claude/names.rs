@@ -2,7 +2,7 @@
 
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::names::{
-    NamedBytes, between, listed_entries, mcp_server_name, mcp_server_of,
+    NamedBytes, UNKNOWN_TYPE, between, listed_entries, mcp_server_name, mcp_server_of,
 };
 use crate::json::Json;
 use crate::model::collections::Set;
@@ -12,9 +12,6 @@ use crate::model::paths;
 
 /// How the text of a skill opens, unless it is built in or a plain command.
 pub const SKILL_OPENING: &str = "Base directory for this skill: ";
-
-/// The type of a subagent that was started before the log begins.
-const UNKNOWN_TYPE: &str = "(unknown type)";
 
 /// `bytes` is the size of what was sent for the attachment.
 pub fn of_attachment(kind: &str, attachment: Json<'_>, bytes: u64) -> ContentNames {

@@ -58,7 +58,7 @@ impl Decoder for ClaudeStreamDecoder {
             ("system", "init") => {
                 builder.set_cwd(record.get("cwd"));
                 builder.set_client_version(record.get("claude_code_version"));
-                builder.set_stamp(Json::default(), record.get("claude_code_version"));
+                builder.set_stamp(Json::default(), record.get("claude_code_version"), "");
             }
             ("system", "compact_boundary") => decode_compaction(record, builder),
             ("stream_event" | "tool_progress", _) => {

@@ -105,12 +105,8 @@ fn role_of(kind: &str, payload: Json<'_>) -> RecordRole {
 fn decode_session_meta(payload: Json<'_>, time: Json<'_>, builder: &mut EventBuilder) {
     builder.set_cwd(payload.get("cwd"));
     builder.add_fact(Fact::Origin(origin(payload, time)));
-    builder.set_stamp(payload.get("git").get("branch"), payload.get("cli_version"));
-    if builder.wants_names()
-        && let Some(kind) = names::subagent_type(payload)
-    {
-        builder.add_fact(Fact::SubagentType(kind.into()));
-    }
+    let [git, version] = payload.pick(["git", "cli_version"]);
+    builder.set_stamp(git.get("branch"), version, names::subagent_type(payload));
     if has_requested_title(payload) {
         builder.add_fact(Fact::UnloggedRequest);
     }
@@ -148,7 +144,11 @@ fn decode_response_item(record: Json<'_>, payload: Json<'_>, builder: &mut Event
         }
         "ghost_snapshot" => builder.add_log_only(LogOnly::Snapshots, record),
         "configuration_update" => builder.add_log_only(LogOnly::Other, record),
-        // Tool definitions, which are a part of `startup`, and encrypted summaries.
+        // Tool definitions are a part of `startup`.
+        "additional_tools" if builder.wants_names() => {
+            builder.set_startup_parts(names::of_tool_definitions(payload.get("tools")));
+        }
+        // A summary here is encrypted.
         "additional_tools" | "compaction" => {}
         _ => builder.add_unknown_record(record),
     }
@@ -168,7 +168,7 @@ fn decode_message(role: &str, content: Json<'_>, builder: &mut EventBuilder) {
         }
         _ => {
             builder.add_notice("developer_message", &texts);
-            builder.name_content(|bytes| names::of_developer_texts(&texts, bytes));
+            builder.name_content(|bytes| names::of_texts(&texts, bytes));
         }
     }
 }
@@ -235,4 +235,5 @@ fn decode_compaction(payload: Json<'_>, builder: &mut EventBuilder) {
         summary.push(message);
     }
     builder.add_text(ContentKind::Summary, &summary);
+    builder.name_content(|bytes| names::of_texts(&summary, bytes));
 }

@@ -6,7 +6,7 @@ use crate::format::common::names::{
 };
 use crate::json::Json;
 use crate::model::content::{INSTRUCTIONS, SKILL, TASK_NOTIFICATION, USER_ROLE_TEXT};
-use crate::model::origin::{ContentNames, OriginKind};
+use crate::model::origin::{ContentNames, ItemPart, OriginKind};
 
 const INSTRUCTIONS_OPENING: &str = "# AGENTS.md instructions";
 const INSTRUCTIONS_FILE: &str = "AGENTS.md";
@@ -32,11 +32,7 @@ pub fn kind_of_user_text(text: &str) -> &'static str {
 
 pub fn of_user_text(text: &str) -> ContentNames {
     match kind_of_user_text(text) {
-        INSTRUCTIONS => of_instructions(text),
-        SKILL => match between(text, "<name>", "</name>") {
-            Some(skill) => ContentNames::whole(OriginKind::Skill, skill),
-            None => ContentNames::default(),
-        },
+        INSTRUCTIONS | SKILL => of_texts(&[text], text.len() as u64),
         TASK_NOTIFICATION => {
             let keys = ["\"agent_path\":\"", "\"agent_id\":\""];
             of_agent(keys.into_iter().find_map(|key| between(text, key, "\"")))
@@ -45,8 +41,27 @@ pub fn of_user_text(text: &str) -> ContentNames {
     }
 }
 
+/// Names texts that are one item of `bytes`: a message, or the history after a compaction.
+pub fn of_texts(texts: &[&str], bytes: u64) -> ContentNames {
+    let mut named = NamedBytes::default();
+    for text in texts {
+        let kind = kind_of_user_text(text);
+        if kind == INSTRUCTIONS {
+            add_instructions(text, &mut named);
+        } else if kind == SKILL {
+            let skill = between(text, "<name>", "</name>").unwrap_or_default();
+            named.add(OriginKind::Skill, skill, text.len() as u64);
+        } else if text.starts_with("<tools>") {
+            add_deferred_servers(text, &mut named);
+        } else {
+            add_listed_skills(text, &mut named);
+        }
+    }
+    ContentNames::of_parts(named.parts_of(bytes))
+}
+
 /// Codex joins the files from the project's root down to the folder that it names.
-fn of_instructions(text: &str) -> ContentNames {
+fn add_instructions(text: &str, named: &mut NamedBytes) {
     let (instructions, skills) = text.split_once(SKILLS_OPENING).unwrap_or((text, ""));
     let heading = text.lines().next().unwrap_or_default();
     let file = match heading.strip_prefix(INSTRUCTIONS_OPENING).map(|rest| rest.split_once("for "))
@@ -55,7 +70,6 @@ fn of_instructions(text: &str) -> ContentNames {
         Some(None) => USER_INSTRUCTIONS_FILE.to_owned(),
         None => INSTRUCTIONS_FILE.to_owned(),
     };
-    let mut named = NamedBytes::default();
     if let Some((own, project)) = instructions.split_once(PROJECT_SEPARATOR) {
         named.add(OriginKind::Instructions, USER_INSTRUCTIONS_FILE, own.len() as u64);
         let bytes = PROJECT_SEPARATOR.len() + project.len();
@@ -63,17 +77,23 @@ fn of_instructions(text: &str) -> ContentNames {
     } else if !instructions.trim_end().ends_with("<INSTRUCTIONS>") {
         named.add(OriginKind::Instructions, &file, instructions.len() as u64);
     }
-    add_listed_skills(skills, &mut named);
-    ContentNames::of_parts(named.parts_of(text.len() as u64))
+    add_listed_skills(skills, named);
 }
 
-/// Names the texts of a message in the developer's role, which are `bytes` long together.
-pub fn of_developer_texts(texts: &[&str], bytes: u64) -> ContentNames {
-    let mut named = NamedBytes::default();
-    for text in texts {
-        add_listed_skills(text, &mut named);
+/// A server whose tools are deferred is listed by its namespace, with its instructions.
+fn add_deferred_servers(list: &str, named: &mut NamedBytes) {
+    for (namespace, bytes) in listed_entries(list, |name| !name.contains(' ')) {
+        if let Some(server) = mcp_server_of(namespace) {
+            named.add_listed(OriginKind::Mcp, server, bytes);
+        }
     }
-    ContentNames::of_parts(named.parts_of(bytes))
+}
+
+/// The parts of `startup`, for a client that logs its system prompt as a message.
+pub fn of_tool_definitions(tools: Json<'_>) -> Vec<ItemPart> {
+    let mut named = NamedBytes::default();
+    let bytes = named.add_tool_definitions(tools);
+    named.parts_of(bytes)
 }
 
 fn add_listed_skills(text: &str, named: &mut NamedBytes) {
@@ -135,13 +155,13 @@ pub fn of_found_tools(tools: Json<'_>, bytes: u64) -> ContentNames {
     ContentNames::of_parts(named.parts_of(bytes))
 }
 
-/// The type of a thread that is a subagent. `meta` is the payload of its `session_meta`.
-pub fn subagent_type(meta: Json<'_>) -> Option<&str> {
+/// A thread's type, or nothing if it is no subagent. `meta` is the payload of its `session_meta`.
+pub fn subagent_type(meta: Json<'_>) -> &str {
     let subagent = meta.get("source").get("subagent");
     if !subagent.is_some() {
-        return None;
+        return "";
     }
     let [spawn, other] = subagent.pick(["thread_spawn", "other"]);
     let named = [meta.get("agent_role"), spawn.get("agent_role"), other, subagent];
-    Some(named.into_iter().find_map(Json::nonempty).unwrap_or(DEFAULT_SUBAGENT))
+    named.into_iter().find_map(Json::nonempty).unwrap_or(DEFAULT_SUBAGENT)
 }

@@ -161,18 +161,19 @@ impl EventBuilder {
         }
     }
 
-    /// States the git branch and the client's version, if either is another than the last.
-    pub fn set_stamp(&mut self, branch: Json<'_>, version: Json<'_>) {
+    /// States the stamp of the responses that follow, if it is another than the last.
+    pub fn set_stamp(&mut self, branch: Json<'_>, version: Json<'_>, subagent_type: &str) {
         if self.detail == Detail::Totals {
             return;
         }
-        let branch = branch.text();
-        let version = version.text();
-        if self.stamp.as_ref().is_some_and(|last| last.branch == branch && last.version == version)
+        let names = [branch.text(), version.text(), subagent_type];
+        if let Some(last) = &self.stamp
+            && [&*last.branch, &last.version, &last.subagent_type] == names
         {
             return;
         }
-        let stamp = Stamp { branch: branch.into(), version: version.into() };
+        let [branch, version, subagent_type] = names.map(Name::from);
+        let stamp = Stamp { branch, version, subagent_type };
         self.stamp = Some(stamp.clone());
         self.add_fact(Fact::Stamp(stamp));
     }

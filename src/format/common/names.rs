@@ -13,6 +13,9 @@ use crate::model::origin::{ContentNames, ItemPart, OriginKind};
 /// The type of a subagent that Codex starts without being given one.
 pub const DEFAULT_SUBAGENT: &str = "default";
 
+/// Stands for the type of a subagent whose log does not give it.
+pub const UNKNOWN_TYPE: &str = "unknown";
+
 /// The tools that load a skill, each with the argument that names it. Older versions of Claude Code
 /// call that `command`.
 const SKILL_ARGUMENTS: [(&str, &str); 4] = [

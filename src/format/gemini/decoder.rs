@@ -5,6 +5,7 @@
 use super::message;
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
+use crate::format::common::names::UNKNOWN_TYPE;
 use crate::format::decoder::Decoder;
 use crate::json::Json;
 use crate::model::dialect::Dialect;
@@ -42,6 +43,9 @@ impl Decoder for GeminiDecoder {
         let chat = update.or(record);
         builder.set_session(session);
         builder.begin_record(Record { time: record.get("startTime").time(), ..Record::default() });
+        if record.get("kind").text() == "subagent" {
+            builder.set_stamp(Json::default(), Json::default(), UNKNOWN_TYPE);
+        }
         builder.set_title(chat.get("summary"));
         if let Some(first_removed) = rewind_to.id() {
             builder.add_removal(Removal::From(first_removed));

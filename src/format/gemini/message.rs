@@ -80,11 +80,13 @@ fn add_user_content(content: Json<'_>, builder: &mut EventBuilder) {
     if let Some(first_text) = texts.first() {
         if first_text.starts_with("<session_context>") {
             builder.add_notice("session_context", &texts);
-            builder.name_content(|bytes| names::of_session_context(&texts, bytes));
+            builder.name_content(|bytes| names::of_context_files(&texts, bytes));
         } else if is_summary(content) {
             builder.add_text(ContentKind::Summary, &texts);
         } else {
             builder.add_prompt(&texts.join("\n"));
+            // A subagent is given the context files in its first prompt.
+            builder.name_content(|bytes| names::of_context_files(&texts, bytes));
         }
     }
     // An image after a tool result belongs to that result.

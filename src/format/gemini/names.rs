@@ -4,7 +4,7 @@ use crate::format::common::names::{NamedBytes, between, each_between, mcp_server
 use crate::model::origin::{ContentNames, OriginKind};
 
 /// The first message holds each context file, such as `GEMINI.md`, under a heading with its path.
-pub fn of_session_context(texts: &[&str], bytes: u64) -> ContentNames {
+pub fn of_context_files(texts: &[&str], bytes: u64) -> ContentNames {
     let mut named = NamedBytes::default();
     for text in texts {
         for file in each_between(text, "--- Context from: ", "--- End of Context from: ") {

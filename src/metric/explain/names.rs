@@ -1,7 +1,9 @@
 //! An item's named parts as `explain` reports them, and the label that they give a notice.
 
+use std::cmp::Reverse;
+
 use crate::metric::origin::{self, OriginKind};
-use crate::model::content::COMMAND;
+use crate::model::content::is_command;
 use crate::model::paths;
 use crate::model::units::{Tokens, Usd};
 use crate::report::context::{Amount, Part};
@@ -42,18 +44,18 @@ pub fn named_parts(
 /// Such as `skill: review` and `instructions: CLAUDE.md`. `None` for a notice with no named part.
 pub fn label_of_notice(item: &Item, parts: &[NamedPart]) -> Option<String> {
     let first = parts.first()?;
-    let mut names: Vec<String> = Vec::new();
-    for part in parts.iter().filter(|part| part.kind == first.kind) {
-        names.push(with_short_home(part));
-    }
+    let mut largest_first: Vec<&NamedPart> =
+        parts.iter().filter(|part| part.kind == first.kind).collect();
+    largest_first.sort_by_key(|part| Reverse(part.tokens));
+    let names: Vec<String> = largest_first.into_iter().map(with_short_home).collect();
     let what = match (first.kind, first.is_listing) {
         (OriginKind::Skill, true) => return Some(format!("skill listing ({})", names.len())),
         (OriginKind::Subagent, true) => return Some(format!("subagent listing ({})", names.len())),
-        (OriginKind::Skill, false) if item.name == COMMAND => "slash command",
+        (OriginKind::Skill, false) if is_command(&item.name) => "slash command",
         (OriginKind::Skill, false) => "skill",
         (OriginKind::Subagent, false) => "subagent report",
         (OriginKind::Mcp, _) if item.name == "mcp_instructions_delta" => "MCP instructions",
-        (OriginKind::Mcp, true) => "MCP tool names",
+        (OriginKind::Mcp, true) => "MCP listing",
         (OriginKind::Mcp, false) => "MCP result",
         (OriginKind::File, _) if item.name == "edited_text_file" => "changed file",
         (OriginKind::File, _) => "attached file",
@@ -84,6 +86,6 @@ pub fn startup_parts(parts: &[NamedPart], startup: Amount) -> Vec<Part> {
     if !split.is_empty() {
         split.push(Part { name: "other".into(), amount: rest });
     }
-    split.sort_by_key(|part| std::cmp::Reverse(part.amount.tokens));
+    split.sort_by_key(|part| Reverse(part.amount.tokens));
     split
 }
