@@ -142,6 +142,7 @@ pub struct WasteRow {
     pub count: u64,
     pub cost_usd: Usd,
     /// For cache misses of `unknown` cause: those that have a likely one, costliest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub likely_causes: Vec<LikelyWaste>,
 }
 
