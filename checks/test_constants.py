@@ -57,7 +57,7 @@ def compacted(name, day):
     log.add("user", isCompactSummary=True, message={"role": "user", "content": "s" * 4440})
     for index in range(25):
         # The first five read files of the first epoch again.
-        log.turn(38_000 + 1500 * index, f"/shop/{35 + index}.rs", 1500)
+        log.turn(38_000 + 1500 * index, f"/shop/{index if index < 5 else 100 + index}.rs", 1500)
     return log
 
 

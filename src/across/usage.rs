@@ -95,10 +95,12 @@ pub fn usage_report(spending: &Spending, query: &UsageQuery) -> UsageReport {
         schema_version: SchemaVersion::default(),
         by: query.by,
         rows: rows(groups, query.by),
+        weekly_rows: None,
         totals: usage_sum(&total),
         unpriced_models: unpriced_models.into_iter().cloned().collect(),
         waste,
         budget: None,
+        deleted_logs: None,
         warnings: spending.warnings.clone(),
     }
 }

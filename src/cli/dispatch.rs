@@ -93,7 +93,7 @@ pub enum Command {
     Savings(SavingsArgs),
     /// Write sessions in a portable format
     Export(ExportArgs),
-    /// Delete the recorder's logs, or clear the cache
+    /// Delete the recorder's logs, the cache or the rate-limit readings
     Reset(ResetArgs),
     /// Print the JSON Schema of a command's output
     Schema(SchemaArgs),

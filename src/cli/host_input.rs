@@ -14,6 +14,8 @@ use crate::model::units::{Tokens, Usd};
 const MAX_BYTES: u64 = 4 << 20;
 /// A host that never writes must not leave processes piling up.
 const TIMEOUT: Duration = Duration::from_secs(2);
+/// The limits that are on all models, and the minutes of their windows.
+const GENERAL_LIMITS: [(&str, u32); 2] = [("five_hour", 5 * 60), ("seven_day", 7 * 24 * 60)];
 
 #[derive(Default)]
 pub struct HostInput {
@@ -27,6 +29,14 @@ pub struct HostInput {
     pub cache_expires_at: Option<Time>,
     /// By each limit's short name, the percentage that is used.
     pub rate_limits: Vec<(String, f64)>,
+    pub windows: Vec<HostWindow>,
+}
+
+/// A window of a limit that all use counts against.
+pub struct HostWindow {
+    pub minutes: u32,
+    pub resets_at: Time,
+    pub used_percent: f64,
 }
 
 impl HostInput {
@@ -63,6 +73,7 @@ impl HostInput {
             cost: cost.filter(|cost| *cost > 0.0).map(Usd::from_dollars),
             cache_expires_at: expires_at.and_then(Time::from_epoch_seconds),
             rate_limits: rate_limits(&payload["rate_limits"]),
+            windows: windows(&payload["rate_limits"]),
         }
     }
 }
@@ -90,4 +101,22 @@ fn rate_limits(limits: &Value) -> Vec<(String, f64)> {
         }
     }
     used
+}
+
+/// A limit without a time of reset has no known window.
+fn windows(limits: &Value) -> Vec<HostWindow> {
+    let mut windows = Vec::new();
+    for (name, minutes) in GENERAL_LIMITS {
+        let resets_at = match &limits[name]["resets_at"] {
+            Value::String(text) => Time::parse(text),
+            seconds => seconds.as_f64().and_then(Time::from_epoch_seconds),
+        };
+        if let Some(resets_at) = resets_at
+            && let Some(used_percent) = limits[name]["used_percentage"].as_f64()
+            && used_percent >= 0.0
+        {
+            windows.push(HostWindow { minutes, resets_at, used_percent });
+        }
+    }
+    windows
 }

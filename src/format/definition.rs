@@ -6,7 +6,9 @@ use super::controls::HostControls;
 use super::decoder::Decoder;
 use super::host_settings::HostQuery;
 use super::layout::{FileLayout, NoLayout};
+use super::retention::LogRetention;
 use crate::model::host::{CompactionPoint, HostRules};
+use crate::sys::env::Env;
 
 type ReadControls = fn(&HostQuery<'_>) -> Box<dyn HostControls>;
 
@@ -23,6 +25,8 @@ pub struct Format {
     pub host_rules: fn(&HostQuery<'_>) -> HostRules,
     /// Reads the host's settings that bear on cost.
     pub controls: Option<ReadControls>,
+    /// For a host that deletes its old logs: when it does, in each of its folders.
+    pub retention: Option<fn(&Env) -> Vec<LogRetention>>,
     /// Edits a copy of a log, for an agent that can resume from one.
     pub cleaner: Option<&'static dyn Cleaner>,
     /// The format's files are copies that `export` writes, and so may be replaced.
@@ -41,6 +45,7 @@ impl Format {
             tools: ToolNames::NONE,
             host_rules: Self::never_compacts,
             controls: None,
+            retention: None,
             cleaner: None,
             is_export: false,
             is_secondary: false,

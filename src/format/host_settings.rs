@@ -1,5 +1,6 @@
 //! Reads a host's own settings files, for the sessions that they can have governed. The files are
-//! never written, and only the keys that bear on compaction and cost are taken from them.
+//! never written, and only the keys that bear on compaction, cost and the keeping of logs are
+//! taken from them.
 
 use std::path::{Path, PathBuf};
 
@@ -174,6 +175,12 @@ fn can_have_governed(changed: Option<Time>, query: &HostQuery<'_>) -> bool {
     let idle = seconds_between(query.last_record, query.now);
     let is_open = idle.is_some_and(|idle| idle < OPEN_FOR_SECONDS) && changed <= query.now;
     query.is_running || is_open || changed <= log_changed.ok().and_then(Time::from_system)
+}
+
+/// One file's settings, or `None` if it cannot be read.
+pub fn read_file(path: &Path) -> Option<Value> {
+    let metadata = path.metadata().ok()?;
+    if metadata.is_file() && metadata.len() <= MOST_BYTES { parse(path).ok() } else { None }
 }
 
 /// The error names a line and never quotes it, since these files hold keys.

@@ -9,6 +9,7 @@
 //! | `tools.rs` | What the agent calls its tools |
 //! | `host.rs` | When the agent compacts its context |
 //! | `controls.rs` | The agent's settings that bear on cost, and the text that changes each |
+//! | `retention.rs` | When the agent deletes its old logs |
 //! | `cleaner/` | How `clean` edits the agent's records |
 //!
 //! `registry.rs` lists the formats, and `common/` holds what they share. No format imports another.
@@ -29,6 +30,7 @@ pub mod native;
 mod opentraces;
 mod pi;
 mod registry;
+mod retention;
 #[cfg(test)]
 mod tests;
 pub mod unsupported;
@@ -47,3 +49,6 @@ pub use self::definition::Format;
 pub use self::host_settings::HostQuery;
 pub use self::layout::{SessionPart, SubagentFile};
 pub use self::registry::{FORMATS, controls, detect, is_secondary, named, tool_tables};
+
+/// The format of the host that gives the status line its JSON.
+pub const STATUS_LINE_HOST: &str = claude::FORMAT.name;

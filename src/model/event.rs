@@ -15,6 +15,7 @@ use super::content::{Content, Size};
 use super::dialect::Dialect;
 use super::host::HostRules;
 use super::id::{Digest, RecordId, RequestId, ResponseId, ToolCallId};
+use super::limit::LimitReading;
 use super::origin::ItemPart;
 use super::removal::Removal;
 use super::response::{Charge, Modifiers, Response};
@@ -35,6 +36,9 @@ pub enum Event {
     Removal(Box<Removal>),
     /// Bytes that are in the log and were never sent to the model.
     LogOnly(LogOnly, u64),
+    /// Decoded only for `usage --by window`, so no export holds one.
+    #[serde(skip)]
+    Limit(Box<LimitReading>),
     /// A whole session from an export. It replaces what was known of the session.
     #[serde(skip)]
     Replay(Box<Replay>),

@@ -9,6 +9,7 @@ pub mod event;
 pub mod figures;
 pub mod host;
 pub mod id;
+pub mod limit;
 pub mod method;
 pub mod named;
 pub mod origin;

@@ -18,6 +18,7 @@ pub struct BlockDecoder {
     pub detail: Detail,
     pub tokenizer: Option<Tokenizer>,
     pub redacts: bool,
+    pub reads_limits: bool,
     /// Leave a half-written last line for a later read.
     pub holds_back: bool,
 }
@@ -89,6 +90,7 @@ impl BlockDecoder {
         let mut builder =
             EventBuilder::new(self.detail, self.tokenizer, format::tool_tables(self.format));
         builder.redacts = self.redacts;
+        builder.wants_limits = self.reads_limits;
         builder.events.reserve(block.bytes().len().min(MOST_BYTES_RESERVED_FOR) / BYTES_PER_EVENT);
         let decoder = self.format.decoder;
         DecodedBlock {

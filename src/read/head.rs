@@ -42,6 +42,7 @@ pub fn head(location: &Location, reach: Reach) -> Result<Head, ReadFailure> {
         detail: Detail::Billing,
         tokenizer: None,
         redacts: false,
+        reads_limits: false,
         holds_back: false,
     };
     let cwd = format.layout.project_beside(&location.path).map(Into::into);

@@ -47,6 +47,7 @@ impl Pass<'_> {
             detail: self.detail::<H>(),
             tokenizer: settings.tokenizer,
             redacts: settings.redacts,
+            reads_limits: settings.reads_limits,
             holds_back: settings.follows,
         };
         let dialect = self.format.decoder.dialect();

@@ -28,6 +28,8 @@ pub struct ReadSettings {
     pub detail: Detail,
     /// Mask secrets in titles, prompts' openings and tools' targets before they are shortened.
     pub redacts: bool,
+    /// Decode what the host says of its usage limits.
+    pub reads_limits: bool,
     /// The files may grow: hold back a half-written line, and be ready to resume.
     pub follows: bool,
     /// Where a host's own settings are looked up. The default holds none.

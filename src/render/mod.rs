@@ -30,4 +30,5 @@ pub mod text;
 pub mod tone;
 pub mod usage;
 pub mod watch;
+mod windows;
 pub mod words;

@@ -41,7 +41,7 @@ pub fn screen(report: &Shown, turn_count: u64, is_full: bool, settings: &RenderS
     }
     add_omitted(&mut page, report.flags.len(), limit(FLAGS_SHOWN), "more flag");
     if report.flags.is_empty() && report.unsent.is_none() {
-        page.field(label, Tone::Plain, "no");
+        page.field(label, Tone::Plain, "by none of stats, explain and analyze");
     }
     for item in report.items.iter().take(limit(ITEMS_SHOWN)) {
         page.blank();

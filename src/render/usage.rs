@@ -6,7 +6,7 @@ use super::column::TableColumn;
 use super::headline::short_id;
 use super::page::TextPage;
 use super::tone::Tone;
-use super::{budget, csv, findings, named_usage, text, words};
+use super::{budget, csv, findings, named_usage, text, windows, words};
 use crate::model::figures::{self, estimated_cost, grouped, tokens};
 use crate::model::units::Usd;
 use crate::report::usage::{Breakdown, UsageReport, UsageSum, WasteRow};
@@ -48,6 +48,8 @@ pub fn screen(report: &UsageReport, zone: &TimeZone) -> String {
     let mut page = TextPage::default();
     if report.by.is_named() {
         named_usage::add_table(&mut page, report);
+    } else if report.by == Breakdown::Window {
+        windows::add_tables(&mut page, report, zone);
     } else {
         add_usage_table(&mut page, report);
     }
@@ -105,7 +107,7 @@ fn usage_cells(key: &str, totals: &UsageSum, bar: String) -> Vec<String> {
 }
 
 fn price_note(report: &UsageReport) -> String {
-    let mut note = if report.by.is_named() {
+    let mut note = if report.by.is_named() || report.by == Breakdown::Window {
         "List prices.".to_owned()
     } else {
         "List prices; reads and writes are the cache's.".to_owned()

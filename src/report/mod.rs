@@ -16,6 +16,7 @@ pub mod continuity;
 pub mod cost;
 #[cfg(feature = "deep-analyze")]
 pub mod deep_analysis;
+pub mod deleted_logs;
 pub mod detail;
 pub mod drift;
 pub mod explain;
@@ -34,3 +35,4 @@ pub mod stats;
 pub mod status;
 pub mod turns;
 pub mod usage;
+pub mod window;

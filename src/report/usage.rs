@@ -7,7 +7,9 @@ use serde::Serialize;
 use super::budget::Budget;
 use super::cache::LikelyCause;
 use super::cost::UsageTotals;
+use super::deleted_logs::DeletedLogs;
 use super::schema_version::SchemaVersion;
+use super::window::LimitWindow;
 use crate::model::collections::Name;
 use crate::model::units::Usd;
 
@@ -17,13 +19,19 @@ pub struct UsageReport {
     pub schema_version: SchemaVersion,
     pub by: Breakdown,
     /// Dates in order, and other groups costliest first, with remainders last.
+    /// By window, these are the 5-hour windows, in order.
     pub rows: Vec<UsageRow>,
+    /// By window: the same spending by weekly window. These rows add up to the total too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weekly_rows: Option<Vec<UsageRow>>,
     pub totals: UsageSum,
     pub unpriced_models: Vec<Name>,
     /// With `--waste`, costliest first. A turn can be in more than one category.
     pub waste: Option<Vec<WasteRow>>,
     /// With the `weekly-budget` setting.
     pub budget: Option<Budget>,
+    /// Set if the period reaches back past a host's deletion of its logs.
+    pub deleted_logs: Option<DeletedLogs>,
     pub warnings: Vec<String>,
 }
 
@@ -38,6 +46,8 @@ pub enum Breakdown {
     /// The program that wrote the log
     Agent,
     Session,
+    /// The 5-hour and weekly windows of a subscription's limit
+    Window,
     /// The git branch at each turn
     Branch,
     /// The client's version at each turn
@@ -103,12 +113,15 @@ pub struct UsageRow {
     /// By session: its project.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
-    /// By branch, version or carried cost: how many sessions have a part in the row.
+    /// By window, branch, version or carried cost: how many sessions have a part in the row.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sessions: Option<u64>,
     /// By MCP server, skill or subagent: the part of the cost that its listing makes up.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub listing_usd: Option<Usd>,
+    /// By window: what the host said of it, and its sessions. The remainder has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window: Option<LimitWindow>,
 }
 
 impl UsageRow {
@@ -121,6 +134,7 @@ impl UsageRow {
             project: None,
             sessions: None,
             listing_usd: None,
+            window: None,
         }
     }
 }

@@ -19,7 +19,7 @@ impl Session {
             Event::Content(content) if on_main => self.add_content(content, changes),
             Event::Content(content) => self.label_subagent(content),
             Event::Removal(removal) if on_main => self.remove(removal, settings, changes),
-            Event::Removal(_) | Event::Replay(_) => {}
+            Event::Removal(_) | Event::Limit(_) | Event::Replay(_) => {}
             Event::LogOnly(kind, bytes) => self.add_log_only(*kind, *bytes),
         }
     }

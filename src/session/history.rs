@@ -11,6 +11,7 @@ use crate::model::collections::{Map, Name};
 use crate::model::content::{Content, ContentKind, ToolCall};
 use crate::model::event::{Event, Fact};
 use crate::model::id::{Digest, Serial};
+use crate::model::limit::LimitReading;
 use crate::model::paths;
 use crate::model::source::ItemSource;
 use crate::model::time::Time;
@@ -19,6 +20,8 @@ use crate::model::time::Time;
 pub struct History {
     /// Turn `n` is at index `n - 1`.
     pub turns: Vec<PastTurn>,
+    /// Empty unless the read asked for them.
+    pub limit_readings: Vec<LimitReading>,
     pub phases: Vec<Phase>,
     pub names: ItemNames,
     pub stamps: Stamps,

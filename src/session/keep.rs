@@ -48,6 +48,9 @@ impl Keep for History {
         for change in changes {
             self.add(change, event, session);
         }
+        if let Event::Limit(reading) = event {
+            self.limit_readings.push(*reading.clone());
+        }
     }
 }
 

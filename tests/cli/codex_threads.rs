@@ -135,3 +135,14 @@ fn the_last_name_in_the_index_is_the_title() {
         json!({"totals.turns": 1, "totals.lower_bound": false}),
     );
 }
+
+#[test]
+fn show_gives_a_line_of_each_file() {
+    let home = Home::new();
+    let first = write_first(&home, FIRST_DAY);
+    let later = write_later(&home, SECOND_DAY, 1, 15_000);
+    assert_has(
+        &home.json(&["show", THREAD, "3"]),
+        json!({"items.length": 2, "items.0.log": first, "items.1.log": later}),
+    );
+}

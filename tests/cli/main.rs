@@ -47,3 +47,4 @@ mod support;
 mod totals;
 mod unknowns;
 mod usage_by_name;
+mod windows;

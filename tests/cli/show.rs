@@ -122,6 +122,22 @@ fn a_call_between_the_repeats_is_no_part_of_the_loop() {
 }
 
 #[test]
+fn a_retry_in_the_same_turn_is_named() {
+    let call =
+        |id| json!({"type": "tool_use", "id": id, "name": "Bash", "input": {"command": "make"}});
+    let mut log = Log::default();
+    log.prompt("Go.").turn(20_000, 100, json!([call("a"), call("b")]));
+    log.prompt(json!([{"type": "tool_result", "tool_use_id": "a", "content": "no"}])).failed();
+    log.prompt(json!([{"type": "tool_result", "tool_use_id": "b", "content": "ok"}])).reply(20_200);
+    let home = Home::new();
+    let report = show(&home, &home.install(&log), 3);
+    assert_has(
+        flag(&report, "noise").unwrap(),
+        json!({"kind": "failed_retries", "because_of_line": 2}),
+    );
+}
+
+#[test]
 fn a_compaction_has_its_summary_and_what_was_read_again() {
     let mut log = Log::default();
     log.prompt("Go.").read(20_000, "/home/ada/shop/a.rs", 1..=3).reply(21_000);

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context as _;
 use clap::Args;
 
+use crate::across::windows::kept;
 use crate::cli::app::App;
 use crate::cli::exit::Exit;
 use crate::cli::output;
@@ -27,6 +28,10 @@ pub struct ResetArgs {
     #[arg(long)]
     cache: bool,
 
+    /// Delete the rate-limit readings that the status line has kept, and leave the logs
+    #[arg(long, conflicts_with = "cache")]
+    limits: bool,
+
     /// Do not ask first
     #[arg(short, long)]
     yes: bool,
@@ -34,8 +39,13 @@ pub struct ResetArgs {
 
 impl ResetArgs {
     pub fn run(self, app: &App) -> anyhow::Result<Exit> {
-        let deletion =
-            if self.cache { Deletion::of_cache(app)? } else { Deletion::of_recorder_logs(app)? };
+        let deletion = if self.cache {
+            Deletion::of_cache(app)?
+        } else if self.limits {
+            Deletion::of_limits(app)?
+        } else {
+            Deletion::of_recorder_logs(app)?
+        };
         let what = deletion.describe();
         let must_ask = !self.yes && !self.cache && !deletion.files.is_empty();
         if must_ask {
@@ -68,6 +78,11 @@ impl Deletion {
             None => Vec::new(),
         };
         Self::find("cache file", folders, checkpoint::is_ours)
+    }
+
+    fn of_limits(app: &App) -> anyhow::Result<Self> {
+        let folders = Vec::from_iter(app.env.data_dir.clone());
+        Self::find("rate-limit file", folders, |path| path.ends_with(kept::FILE_NAME))
     }
 
     fn of_recorder_logs(app: &App) -> anyhow::Result<Self> {

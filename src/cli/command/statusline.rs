@@ -101,6 +101,9 @@ impl StatuslineArgs {
         let has_host =
             self.format == SegmentFormat::Claude && self.path.is_none() && self.cwd.is_none();
         let host = if has_host { HostInput::from_stdin() } else { HostInput::default() };
+        if let Err(error) = app.keep_limits(&host) {
+            output::warn(&format!("cannot keep the rate limits: {error}. Set CTXROT_DATA_DIR"));
+        }
         let status = self.read_status(app, &host)?;
         let has_session = status.is_some();
         let mut status = status

@@ -4,7 +4,8 @@ use anyhow::ensure;
 use clap::{Args, ValueEnum};
 
 use crate::across::budget::Week;
-use crate::across::spending::SpendingQuery;
+use crate::across::deleted_logs::session_ends;
+use crate::across::spending::{Spending, SpendingQuery};
 use crate::across::usage::{UsageQuery, usage_report};
 use crate::cli::app::App;
 use crate::cli::exit::Exit;
@@ -15,13 +16,14 @@ use crate::read::catalog::Catalog;
 use crate::read::lookup;
 use crate::read::reader::Reader;
 use crate::render;
-use crate::report::usage::Breakdown;
+use crate::report::usage::{Breakdown, UsageReport};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   ctxrot usage --since 30d
   ctxrot usage --by project --waste
   ctxrot usage --by skill --since 30d
+  ctxrot usage --by window --since 7d
   ctxrot usage --by week --weekly-budget 200 --week-start sunday")]
 pub struct UsageArgs {
     /// What each row is
@@ -73,14 +75,11 @@ impl UsageArgs {
             since = since.map(|since| since.min(allowance.started));
         }
         let wanted = SpendingQuery { since, with_waste: self.waste };
-        let (spending, ledgers) = app.read_spending_by(&catalog, wanted, self.by)?;
-
         let filter = self.filters.session_filter(app);
         let query = UsageQuery { by: self.by, calendar: app.calendar(), period, filter };
-        let mut report = usage_report(&spending, &query);
-        if let Some(rows) = ledgers.rows(&spending, &query) {
-            report.rows = rows;
-        }
+        let (spending, mut report) = read_report(app, &catalog, wanted, &query)?;
+        let ends = session_ends(&spending);
+        report.deleted_logs = app.note_deleted_logs(&catalog, &ends, period, &query.filter);
         report.warnings = [catalog.problems.clone(), report.warnings].concat();
         if report.rows.is_empty() && !spending.sessions.is_empty() {
             output::note(&format!("no turn in {} matches", catalog.places()));
@@ -106,6 +105,23 @@ impl UsageArgs {
             self.format
         }
     }
+}
+
+fn read_report(
+    app: &App,
+    catalog: &Catalog,
+    wanted: SpendingQuery,
+    query: &UsageQuery,
+) -> anyhow::Result<(Spending, UsageReport)> {
+    if query.by == Breakdown::Window {
+        return app.usage_by_window(catalog, wanted, query);
+    }
+    let (spending, ledgers) = app.read_spending_by(catalog, wanted, query.by)?;
+    let mut report = usage_report(&spending, query);
+    if let Some(rows) = ledgers.rows(&spending, query) {
+        report.rows = rows;
+    }
+    Ok((spending, report))
 }
 
 /// What is wrong with that session's log has been reported with the spending.

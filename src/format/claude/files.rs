@@ -37,7 +37,7 @@ pub struct ClaudeLayout;
 
 impl FileLayout for ClaudeLayout {
     fn folders(&self, env: &Env) -> Vec<PathBuf> {
-        roots(env).into_iter().map(projects_folder).chain(cowork::places(env)).collect()
+        host_log_folders(env).into_iter().chain(cowork::places(env)).collect()
     }
 
     fn is_filed_under(&self, path: &Path, project: &str) -> bool {
@@ -89,6 +89,11 @@ impl FileLayout for ClaudeLayout {
         let metadata = fs::read(path.with_file_name(format!("{stem}.meta.json"))).ok()?;
         Parser::default().parse(&metadata, label_in).ok()?
     }
+}
+
+/// The folders of logs in Claude Code's own folders, each beside its settings.
+pub fn host_log_folders(env: &Env) -> Vec<PathBuf> {
+    roots(env).into_iter().map(projects_folder).collect()
 }
 
 fn roots(env: &Env) -> Vec<PathBuf> {

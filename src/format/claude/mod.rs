@@ -12,6 +12,7 @@ mod host;
 mod names;
 mod request;
 mod response;
+mod retention;
 mod saved_output;
 mod stream;
 mod tools;
@@ -23,6 +24,7 @@ pub const FORMAT: Format = Format {
     tools: tools::NAMES,
     host_rules: host::rules,
     controls: Some(controls::read),
+    retention: Some(retention::retention),
     cleaner: Some(&cleaner::ClaudeCleaner),
     ..Format::new("claude-code", &decoder::ClaudeDecoder)
 };

@@ -1,7 +1,7 @@
 //! Decodes the records of a Codex rollout.
 
 use super::origin::{has_requested_title, ordinal, origin, time_in_id};
-use super::{names, tool_call, tool_result, usage};
+use super::{limits, names, tool_call, tool_result, usage};
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::chat;
 use crate::format::common::fields::Fields;
@@ -177,7 +177,12 @@ fn decode_message(role: &str, content: Json<'_>, builder: &mut EventBuilder) {
 fn decode_event_message(record: Json<'_>, payload: Json<'_>, builder: &mut EventBuilder) {
     let [kind, info, item] = payload.pick(["type", "info", "item"]);
     match (kind.text(), item.get("type").text()) {
-        ("token_count", _) => usage::decode_token_count(info, builder),
+        ("token_count", _) => {
+            usage::decode_token_count(info, builder);
+            if builder.wants_limits {
+                limits::decode(payload.get("rate_limits"), record.get("timestamp"), builder);
+            }
+        }
         ("task_started" | "thread_settings_applied" | "thread_rolled_back", _) => {
             decode_thread_event(kind.text(), payload, builder);
             builder.add_log_only(LogOnly::Other, record);

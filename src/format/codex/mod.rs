@@ -4,6 +4,7 @@ mod controls;
 mod decoder;
 mod files;
 mod host;
+mod limits;
 mod names;
 mod origin;
 mod tool_call;

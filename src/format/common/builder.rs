@@ -29,6 +29,8 @@ pub struct EventBuilder {
     pub has_response: bool,
     /// Labels are made from redacted text.
     pub redacts: bool,
+    /// Readings of the usage limits are wanted.
+    pub wants_limits: bool,
     pub(super) tokenizer: Option<Tokenizer>,
     pub(super) tools: ToolTables,
     detail: Detail,
@@ -63,6 +65,7 @@ impl EventBuilder {
             warnings: Vec::new(),
             has_response: false,
             redacts: false,
+            wants_limits: false,
             tokenizer,
             tools,
             detail,

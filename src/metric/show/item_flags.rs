@@ -111,7 +111,7 @@ impl<'a> ItemJudge<'a> {
             line: piece.item.line,
             kind: since.kind,
             after_turn: since.turn,
-            because_of_line: self.cause_of(&piece.item, since).map(|cause| cause.line),
+            because_of_line: self.cause_of(&piece.item, alike[0], since).map(|cause| cause.line),
             cost_usd: composition::is_priced(self.items.session).then_some(cost),
         })
     }
@@ -120,8 +120,9 @@ impl<'a> ItemJudge<'a> {
         Some(self.contexts.get(self.last_turns.get(&item.serial)?)?)
     }
 
-    /// The later read, write or retry that made `item` noise.
-    fn cause_of(&self, item: &Item, since: NoiseSince) -> Option<&'a Item> {
+    /// The later read, write or retry that made `item` noise. It comes after `first`, which is the
+    /// item's call if that is noise too: a retry can be logged before the result that failed.
+    fn cause_of(&self, item: &Item, first: Serial, since: NoiseSince) -> Option<&'a Item> {
         let target = item.tool?.target;
         let is_cause = |later: &&Item| {
             let Some(tool) = later.tool else { return false };
@@ -138,9 +139,7 @@ impl<'a> ItemJudge<'a> {
             }
         };
         let context = self.last_context_of(item)?.iter().copied();
-        context
-            .filter(|later| later.serial > item.serial && later.turn == since.turn)
-            .find(is_cause)
+        context.filter(|later| later.serial > first && later.turn == since.turn).find(is_cause)
     }
 
     /// The latest earlier read that `item` repeats.
