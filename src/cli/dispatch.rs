@@ -77,7 +77,7 @@ pub enum Command {
     Statusline(StatuslineArgs),
     /// Which session is burning money, or rotting?
     Sessions(SessionsArgs),
-    /// What did all sessions cost, by day, project or model?
+    /// What did all sessions cost, by day, project, tool, file or skill?
     Usage(UsageArgs),
     /// What changed between two sessions, folders or periods?
     Compare(CompareArgs),

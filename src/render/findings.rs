@@ -103,9 +103,9 @@ pub fn miss_cause(miss: &Miss) -> String {
 pub fn likely_cause(cause: LikelyCause) -> &'static str {
     match cause {
         LikelyCause::ClientUpdated => "likely the client's update",
-        LikelyCause::SessionResumed => "likely the session's restart",
-        LikelyCause::ManyBlocks => "likely over 20 blocks in a turn",
-        LikelyCause::ContextShrank => "likely a change to earlier context",
+        LikelyCause::SessionResumed => "likely a restart",
+        LikelyCause::ManyBlocks => "likely over 20 blocks added",
+        LikelyCause::ContextShrank => "likely the fall in context",
         LikelyCause::ToolSearch => "likely a tool search",
         LikelyCause::SkillLoaded => "likely a skill's loading",
     }
