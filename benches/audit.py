@@ -31,7 +31,9 @@ def multiplied(history: Path) -> Path:
 
 
 def time_beside_sessions(ctxrot: Path, name: str, history: Path, runs: int) -> float:
-    commands = [[ctxrot, command, "--dir", history, *EVERYTHING] for command in ("audit", "sessions")]
+    commands = [
+        [ctxrot, command, "--dir", history, *EVERYTHING] for command in ("audit", "sessions")
+    ]
     audit, sessions = race(commands, environment(), runs, clear_cache)
     spent = json.loads(output(commands[0], environment()))["period"]["cost_usd"]
     ratio = audit.seconds / sessions.seconds

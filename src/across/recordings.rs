@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::deleted_logs::{SessionEnd, session_ends};
 use super::filter::SessionFilter;
 use super::spending::{Spending, SpendingQuery, SpentSum};
 use super::usage::usage_sum;
@@ -18,6 +19,8 @@ pub struct Recordings<T> {
     /// Those with a call of their own in the period, oldest first.
     pub sessions: Vec<RecordedSession<T>>,
     pub totals: PeriodTotals,
+    /// Of all the sessions that were read, in the period or not.
+    pub ends: Vec<SessionEnd>,
     pub warnings: Vec<String>,
 }
 
@@ -91,7 +94,7 @@ impl<T: Send> Recordings<T> {
             totals: usage_sum(&total),
             unpriced_models: unpriced_models.into_iter().collect(),
         };
-        Self { sessions, totals, warnings: spending.warnings }
+        Self { sessions, totals, ends: session_ends(&spending), warnings: spending.warnings }
     }
 }
 

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::deleted_logs::DeletedLogs;
 use super::period::PeriodTotals;
 use super::schema_version::SchemaVersion;
 use crate::model::units::{Tokens, Usd};
@@ -24,8 +25,8 @@ pub struct Audit {
     pub compaction_sweep_host: Option<&'static str>,
     /// Lowest point first, up to where the host compacts now.
     pub compaction_sweep: Vec<SweepPoint>,
-    /// What else bears on the period's figures.
-    pub notes: Vec<String>,
+    /// Set if the period reaches back to a time whose logs their host has deleted.
+    pub deleted_logs: Option<DeletedLogs>,
     pub warnings: Vec<String>,
 }
 

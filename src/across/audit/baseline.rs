@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use super::digest::SessionDigest;
-use super::trial::{Plan, Savings};
+use super::plan::{Plan, Savings};
 use crate::across::recordings::RecordedSession;
 use crate::format::{self, HostControls, HostQuery};
 use crate::metric::limits::{NEARLY, WELL_PAST, compaction_points};

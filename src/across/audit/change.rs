@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::baseline::AuditedSession;
 use super::digest::{MODEST_RESULT_BYTES, NamedPart};
-use super::trial::Plan;
+use super::plan::Plan;
 use crate::metric::outlook::Outlook;
 use crate::metric::recorded_turn::{CacheChange, RecordedTurn, Terms, Tier};
 use crate::metric::regrowth;

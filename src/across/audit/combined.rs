@@ -2,8 +2,9 @@
 
 use super::baseline::AuditedSession;
 use super::change::Change;
+use super::plan::Savings;
 use super::proposals::proposal::Proposal;
-use super::trial::{Savings, in_parallel};
+use super::trial::in_parallel;
 use crate::metric::simulation::replay::replay_trimmed;
 use crate::model::collections::Map;
 use crate::model::units::Usd;

@@ -8,6 +8,7 @@ mod baseline;
 mod change;
 mod combined;
 pub mod digest;
+mod plan;
 mod proposals;
 pub mod report;
 pub mod subagent_use;

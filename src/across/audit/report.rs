@@ -8,9 +8,9 @@ use super::baseline::{AuditedSession, with_baselines};
 use super::change::Change;
 use super::combined::combined;
 use super::digest::SessionDigest;
-use super::proposals::proposal::Proposal;
+use super::plan::Savings;
 use super::proposals::{compaction, habits, settings, startup};
-use super::trial::{Savings, in_parallel};
+use super::trial::in_parallel;
 use crate::across::recordings::Recordings;
 use crate::metric::settings::ReportSettings;
 use crate::model::collections::{Name, Set};
@@ -42,9 +42,9 @@ pub struct AuditSettings<'a> {
 /// One host's sessions, oldest first.
 type HostSessions<'a> = BTreeMap<&'static str, Vec<&'a AuditedSession>>;
 
-/// Leaves the notes out.
+/// Leaves `deleted_logs` out.
 pub fn audit(read: Recordings<SessionDigest>, settings: &AuditSettings<'_>) -> Audit {
-    let Recordings { sessions, totals, mut warnings } = read;
+    let Recordings { sessions, totals, mut warnings, .. } = read;
     let mut sessions = with_baselines(sessions, settings.env, settings.report, &mut warnings);
     let mut audit = Audit {
         schema_version: SchemaVersion::default(),
@@ -56,7 +56,7 @@ pub fn audit(read: Recordings<SessionDigest>, settings: &AuditSettings<'_>) -> A
         combined_high_usd: Usd::ZERO,
         compaction_sweep_host: None,
         compaction_sweep: Vec::new(),
-        notes: Vec::new(),
+        deleted_logs: None,
         warnings,
     };
     let turns = sessions.iter().flat_map(|session| session.recording().counted_turns());

@@ -14,6 +14,7 @@ use crate::cli::progress::with_progress;
 use crate::model::time::{Period, SECONDS_PER_DAY};
 use crate::render;
 use crate::render::audit::finding::AuditView;
+use crate::report::audit::Audit;
 
 const DEFAULT_DAYS: f64 = 30.0;
 
@@ -51,6 +52,7 @@ impl AuditArgs {
         if catalog.logs.is_empty() && catalog.side_logs.is_empty() {
             output::note(&format!("no sessions found in {}", catalog.places()));
         }
+        let deleted_logs = app.note_deleted_logs(&catalog, &read.ends, period, &filter);
         let warnings_shown = read.warnings.len();
         let threads = app.settings.threads.map_or(0, usize::from);
         let read_settings = app.read_settings()?;
@@ -64,7 +66,7 @@ impl AuditArgs {
                 })
             },
         };
-        let report = audit(read, &settings);
+        let report = Audit { deleted_logs, ..audit(read, &settings) };
         output::warn_of_each(&report.warnings[warnings_shown..]);
         output::show(self.json, &report, || {
             let view = AuditView { shows_all: self.all, home: app.env.home.as_deref() };

@@ -32,9 +32,6 @@ pub fn screen(report: &Audit, view: &AuditView<'_>, settings: &RenderSettings) -
         let models = report.period.unpriced_models.join(", ");
         page.paragraph(Tone::Faint, &format!("Left out, for lack of a price: {models}."));
     }
-    for note in &report.notes {
-        page.paragraph(Tone::Faint, note);
-    }
     page.finish()
 }
 

@@ -7,7 +7,7 @@
 use super::proposal::Proposal;
 use crate::across::audit::baseline::AuditedSession;
 use crate::across::audit::change::Change;
-use crate::across::audit::trial::{Savings, in_parallel, try_on_each};
+use crate::across::audit::trial::{in_parallel, total_savings, try_on_each};
 use crate::metric::simulation::policy::ContextPolicy;
 use crate::metric::simulation::replay::replay;
 use crate::model::controls::WantedSetting;
@@ -41,7 +41,7 @@ pub fn sweep<'a>(sessions: &[&'a AuditedSession], threads: usize) -> Sweep<'a> {
             continue;
         }
         let trials = try_on_each(sessions, &Change::CompactAt(point), threads);
-        let total = Savings::total(&trials);
+        let total = total_savings(&trials);
         points.push(SweepPoint {
             compact_at: point,
             saving_usd: total.expected.net,

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use crate::across::audit::baseline::AuditedSession;
 use crate::across::audit::change::Change;
-use crate::across::audit::trial::{Savings, SessionTrial};
+use crate::across::audit::plan::Savings;
+use crate::across::audit::trial::{SessionTrial, total_savings};
 use crate::model::controls::WantedSetting;
 use crate::model::units::Usd;
 use crate::report::audit::{Evidence, Finding, FindingId, Fix, Subject};
@@ -32,7 +33,7 @@ impl<'a> Proposal<'a> {
             id,
             change,
             fix,
-            savings: Savings::total(&trials),
+            savings: total_savings(&trials),
             trials,
             title: String::new(),
             tradeoff: String::new(),
