@@ -22,11 +22,12 @@ const LIFETIME: &str = "CLAUDE_CODE_PROMPT_CACHE_TTL";
 const FORCES_FIVE_MINUTES: &str = "FORCE_PROMPT_CACHING_5M";
 const ENABLES_HOUR: &str = "ENABLE_PROMPT_CACHING_1H";
 const DISABLES_FAST_MODE: &str = "CLAUDE_CODE_DISABLE_FAST_MODE";
-const COMPACTION_VARIABLES: [&str; 4] =
-    [host::WINDOW, host::PERCENT, host::DISABLING[0], host::DISABLING[1]];
+const COMPACTION_VARIABLES: [&str; 3] = [host::WINDOW, host::PERCENT, host::DISABLES_AUTOMATIC];
 
 /// The model is not told of such a skill, and the user can still call it by its name.
 const HIDDEN_SKILL: &str = "user-invocable-only";
+/// Without this skill, its whole text goes into the definition of a tool, which costs far more.
+const NEEDED_SKILL: &str = "workflow-authoring";
 
 struct ClaudeControls {
     settings: HostSettings,
@@ -34,6 +35,7 @@ struct ClaudeControls {
     variables: Map<&'static str, String>,
     /// The model's canonical id.
     model: String,
+    forbids_compaction: bool,
 }
 
 pub fn read(query: &HostQuery<'_>) -> Box<dyn HostControls> {
@@ -45,7 +47,9 @@ pub fn read(query: &HostQuery<'_>) -> Box<dyn HostControls> {
             variables.insert(name, value);
         }
     }
-    Box::new(ClaudeControls { settings, variables, model: model_id::canonical(query.model) })
+    let forbids_compaction = host::forbids_compaction(&mut settings, query);
+    let model = model_id::canonical(query.model);
+    Box::new(ClaudeControls { settings, variables, model, forbids_compaction })
 }
 
 impl HostControls for ClaudeControls {
@@ -95,7 +99,7 @@ impl HostControls for ClaudeControls {
             // No override applies to a plugin's skill, which is listed as `plugin:skill`.
             Switchable::Skill => {
                 let file = self.settings.file_for(|file| file["skillOverrides"][name].is_string());
-                !name.contains(':') && file == self.settings.user_file()
+                !name.contains(':') && name != NEEDED_SKILL && file == self.settings.user_file()
             }
             Switchable::McpServer => configured_server_name(name).is_some(),
             Switchable::Subagent => true,
@@ -149,7 +153,8 @@ impl ClaudeControls {
     /// The text also undoes whatever would keep the client from compacting at `point`.
     fn compaction_text(&self, point: Tokens, model_window: Tokens) -> Option<SettingText> {
         let window = point + host::RESERVE;
-        if point < self.least_compaction_point() || window > model_window {
+        if self.forbids_compaction || point < self.least_compaction_point() || window > model_window
+        {
             return None;
         }
         let bears_on_point = |file: &Value| {
@@ -171,10 +176,8 @@ impl ClaudeControls {
         if self.variable(host::PERCENT).is_some_and(|percent| percent != "100") {
             members["env"][host::PERCENT] = "100".into();
         }
-        for name in host::DISABLING {
-            if self.is_set(name) {
-                members["env"][name] = "0".into();
-            }
+        if self.is_set(host::DISABLES_AUTOMATIC) {
+            members["env"][host::DISABLES_AUTOMATIC] = "0".into();
         }
         if self.settings.get(|file| file["autoCompactEnabled"].as_bool()) == Some(false) {
             members["autoCompactEnabled"] = true.into();

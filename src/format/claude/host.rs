@@ -26,11 +26,14 @@ const FIRST_LIMITING_VERSION: [u32; 3] = [2, 1, 358];
 /// The first version of each line of models to which that default applies.
 const LIMITED_MODELS: [(&str, (u32, u32)); 4] =
     [("opus", (4, 7)), ("sonnet", (5, 0)), ("fable", (5, 0)), ("haiku", (5, 5))];
+/// The version for which the name of each line stands. An older model does not answer to that name.
+const ALIASED_MODELS: [(&str, (u32, u32)); 4] =
+    [("opus", (5, 6)), ("sonnet", (5, 6)), ("fable", (5, 2)), ("haiku", (5, 5))];
 
 pub const WINDOW: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
 pub const PERCENT: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
-/// Either of these variables turns automatic compaction off.
-pub const DISABLING: [&str; 2] = ["DISABLE_AUTO_COMPACT", "DISABLE_COMPACT"];
+pub const DISABLES_AUTOMATIC: &str = "DISABLE_AUTO_COMPACT";
+const DISABLES_ALL: &str = "DISABLE_COMPACT";
 
 pub fn settings(query: &HostQuery<'_>) -> HostSettings {
     let places = SettingsPlaces {
@@ -107,12 +110,14 @@ pub fn means_yes(value: &str) -> bool {
 }
 
 fn is_turned_off(settings: &mut HostSettings, query: &HostQuery<'_>) -> bool {
-    for name in DISABLING {
-        if is_set(name, settings, query) {
-            return true;
-        }
-    }
-    settings.find(|file| file["autoCompactEnabled"].as_bool()) == Some(false)
+    forbids_compaction(settings, query)
+        || is_set(DISABLES_AUTOMATIC, settings, query)
+        || settings.find(|file| file["autoCompactEnabled"].as_bool()) == Some(false)
+}
+
+/// Once the client has been started with this variable, no setting undoes it.
+pub fn forbids_compaction(settings: &mut HostSettings, query: &HostQuery<'_>) -> bool {
+    query.env.var(DISABLES_ALL).is_some_and(means_yes) || is_set(DISABLES_ALL, settings, query)
 }
 
 /// `None` if nothing is set, or the strongest setting is `"auto"`.
@@ -137,10 +142,9 @@ pub fn window_setting(file: &Value, model: &str) -> Option<Value> {
     is_size(setting).then(|| setting.clone())
 }
 
-/// The key in `modelSettings` that gives a window to `model`, or else to its line, such as `opus`.
+/// The key in `modelSettings` that gives a window to `model`, or else to its alias, such as `opus`.
 pub fn model_key<'a>(file: &'a Value, model: &str) -> Option<&'a str> {
-    let line = model_id::claude(model).map_or(model, |(line, _)| line);
-    for wanted in [model, line] {
+    for wanted in [model, alias_of(model).unwrap_or(model)] {
         for (id, of_model) in file["modelSettings"].as_object().into_iter().flatten() {
             let setting = &of_model["autoCompactWindow"];
             if model_id::canonical(id) == wanted && (is_size(setting) || setting == "auto") {
@@ -149,6 +153,12 @@ pub fn model_key<'a>(file: &'a Value, model: &str) -> Option<&'a str> {
         }
     }
     None
+}
+
+fn alias_of(model: &str) -> Option<&str> {
+    let (line, version) = model_id::claude(model)?;
+    let is_aliased = ALIASED_MODELS.iter().any(|&(alias, first)| alias == line && version >= first);
+    is_aliased.then_some(line)
 }
 
 fn is_size(setting: &Value) -> bool {

@@ -67,7 +67,7 @@ impl User {
     }
 
     fn claude(&self) -> Box<dyn HostControls> {
-        self.controls("claude-code", ".claude/projects/shop/a.jsonl", "claude-opus-4-8").unwrap()
+        self.controls("claude-code", ".claude/projects/shop/a.jsonl", "claude-opus-5-6").unwrap()
     }
 
     fn codex(&self, model: &str) -> Box<dyn HostControls> {
@@ -120,6 +120,11 @@ fn claude_code_has_no_text_for_a_point_that_it_would_not_keep() {
     assert!(host.text_for(&compact_at(67_000)).is_some());
     assert_eq!(host.text_for(&compact_at(66_999)), None);
     assert_eq!(host.text_for(&compact_at(970_000)), None);
+
+    let user = User::new().with_file(CLAUDE_USER, &json!({"env": {"DISABLE_COMPACT": "0"}}));
+    assert!(user.claude().text_for(&compact_at(67_000)).is_some());
+    let host = user.with_variable("DISABLE_COMPACT", "1").claude();
+    assert_eq!(host.text_for(&compact_at(67_000)), None);
 }
 
 #[test]
@@ -128,14 +133,18 @@ fn claude_codes_window_goes_where_nothing_overrides_it() {
     let of_model = |window| json!({"modelSettings": {"opus": {"autoCompactWindow": window}}});
     let user = User::new().with_file(CLAUDE_USER, &of_model(500_000));
     assert_eq!(user.members(&*user.claude(), &wanted, CLAUDE_USER), of_model(133_000));
+    let older =
+        user.controls("claude-code", ".claude/projects/a.jsonl", "claude-opus-4-8").unwrap();
+    assert_eq!(user.members(&*older, &wanted, CLAUDE_USER), json!({"autoCompactWindow": 133_000}));
 
     let user = user.with_file(CLAUDE_PROJECT, &json!({"autoCompactEnabled": false}));
     let expected = json!({"autoCompactWindow": 133_000, "autoCompactEnabled": true});
     assert_eq!(user.members(&*user.claude(), &wanted, CLAUDE_PROJECT), expected);
 
     let user = User::new().with_variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "500000");
-    let user = user.with_variable("DISABLE_COMPACT", "1");
-    let expected = json!({"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "133000", "DISABLE_COMPACT": "0"});
+    let user = user.with_variable("DISABLE_AUTO_COMPACT", "1");
+    let expected =
+        json!({"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "133000", "DISABLE_AUTO_COMPACT": "0"});
     assert_eq!(user.members(&*user.claude(), &wanted, CLAUDE_USER), json!({"env": expected}));
 }
 
@@ -184,6 +193,7 @@ fn what_claude_codes_text_switches_off_is_then_off() {
 fn claude_code_has_no_text_for_what_it_would_not_switch_off() {
     let user = User::new().with_file(CLAUDE_PROJECT, &json!({"skillOverrides": {"pack": "on"}}));
     let host = user.claude();
+    assert!(!host.can_switch_off(Skill, "workflow-authoring"));
     for name in [(Skill, "shop:deploy"), (Skill, "pack"), (McpServer, "claude_ai_Gmail")] {
         assert!(!host.can_switch_off(name.0, name.1));
         assert_eq!(host.text_for(&off(&[(Skill, "deploy"), name])), None);
