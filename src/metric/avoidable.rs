@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::cache::Cache;
 use super::outlook::Outlook;
 use super::recorded_turn::{CacheChange, RecordedTurn, SentPrompt, Terms, Tier, price_of};
-use super::regrowth::{self, AFTER_COMPACTION, REGROWTH, Regrowth};
+use super::regrowth::{self, REGROWTH, Regrowth};
 use super::step::FoldStep;
 use crate::model::controls::CacheLifetime;
 use crate::model::units::{Tokens, Usd};
@@ -122,7 +122,7 @@ impl Avoidable {
             && regrowth::is_worth_summarising(carried - opening)
         {
             sizes.summarised = (!restarts).then_some(carried);
-            sizes.sent = opening + AFTER_COMPACTION + new;
+            sizes.sent = opening + regrowth::left_beside(new) + new;
             sizes.cached = opening;
             self.added_regrowth = Regrowth::of(REGROWTH);
         }

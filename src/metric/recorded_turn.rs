@@ -80,6 +80,7 @@ pub struct RecordedTurn {
     /// The lifetime that the model's cache has by default.
     default_seconds: f64,
     uses_cache: bool,
+    summarises_uncached: bool,
     list_dollars: f64,
 }
 
@@ -125,6 +126,7 @@ impl RecordedTurn {
             hour_share,
             default_seconds: traits.cache_seconds,
             uses_cache: cache.in_use(),
+            summarises_uncached: session.dialect.summarises_uncached,
             list_dollars: 0.0,
         };
         if let Some(price) = price {
@@ -173,7 +175,8 @@ impl RecordedTurn {
         price: &ModelPrice,
     ) -> Usd {
         let rates = self.rates(size, terms, price);
-        let read_rate = if is_cold { rates.input } else { self.carry_rate(&rates) };
+        let is_uncached = is_cold || self.summarises_uncached;
+        let read_rate = if is_uncached { rates.input } else { self.carry_rate(&rates) };
         self.scaled(dollars(size, read_rate) + dollars(SUMMARY, rates.output))
     }
 

@@ -53,6 +53,12 @@ pub fn is_cold_return(size: Tokens, gap_seconds: f64, is_cold: bool) -> bool {
     is_cold && gap_seconds > SECONDS_PER_HOUR && size >= LARGE_COLD_CONTEXT
 }
 
+/// What a compaction leaves beside the opening and the `newest` items, which it keeps.
+/// [`AFTER_COMPACTION`] was measured with those in it.
+pub fn left_beside(newest: Tokens) -> Tokens {
+    (AFTER_COMPACTION - newest).max(SUMMARY)
+}
+
 /// How much of `total` has been fetched once `turns` turns have passed.
 pub fn after(total: Tokens, turns: u64) -> Tokens {
     total.times(turns.min(REGROWTH_TURNS) as f64 / REGROWTH_TURNS as f64)

@@ -8,6 +8,9 @@ pub struct Dialect {
     pub marks_compactions: bool,
     /// A compaction that is inferred from such a fall took requests that the log does not show.
     pub hides_compaction_requests: bool,
+    /// The request for a summary has a system prompt of its own, so it reads nothing from the cache.
+    #[serde(default)]
+    pub summarises_uncached: bool,
     /// The context is the path from the root to the latest record, so a record whose parent is an
     /// earlier one leaves a branch behind. In other logs only a prompt can do that.
     pub is_tree: bool,
@@ -47,6 +50,7 @@ impl Dialect {
     pub const PLAIN: Self = Self {
         marks_compactions: false,
         hides_compaction_requests: false,
+        summarises_uncached: false,
         is_tree: false,
         many_sessions: false,
         keeps_first_id: false,

@@ -148,8 +148,8 @@ fn a_cold_return_is_priced_against_a_fresh_start() {
     let mut log = growing("overnight", 45);
     log.reply(110_000).idle(50_000).cold().prompt("Go on.").reply(110_200);
     let found = finding(&audit(&home_with(&[log])), "cold_return");
-    // The new context is the startup, a note of 12,900 and the 200 newest tokens.
-    let saving = (110_200.0 - 33_100.0) * 6.25 / 1e6;
+    // The new context is the startup, and 12,900 for a note and the newest tokens.
+    let saving = (110_200.0 - 32_900.0) * 6.25 / 1e6;
     assert_has(&found, json!({"saving_usd": saving, "fix.file": null, "evidence.0.line": 93}));
 }
 

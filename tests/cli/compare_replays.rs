@@ -66,7 +66,7 @@ fn long_task(name: &str, model: &'static str, point: u64) -> LongTask {
         if context > point {
             task.unlogged += (task.log.context as f64 * 0.5 + 5500.0 * 25.0) / 1e6;
             task.log.compact(json!({"trigger": "auto", "preTokens": context})).cached = FIRST;
-            context = FIRST + 12_900 + growth;
+            context = FIRST + 12_900;
             turns_of_regrowth = 20;
         }
         if turns_of_regrowth > 0 {
@@ -89,9 +89,37 @@ fn a_changed_point_of_compaction_is_replayed() {
     let late = long_task("late", LARGE_WINDOW, 250_000);
     for (earlier, words) in [(never, "the default of 967k"), (late, "about 250k")] {
         let unlogged = early.unlogged - earlier.unlogged;
-        let values = [words, "about 104k"];
+        let values = [words, "about 105k"];
         assert_replays(&earlier.log.text(), &early.log.text(), "compact_at", values, unlogged);
     }
+}
+
+#[test]
+fn notices_that_are_sent_again_do_not_stay_when_a_compaction_is_undone() {
+    let task = |name, point, listed| {
+        let mut log = begun(name, 0);
+        let listing = json!({"attachment": {"type": "skill_listing", "content": text_of(listed)}});
+        log.record("attachment", listing.clone());
+        let mut context = 20_000;
+        for _ in 0..40 {
+            if context > point {
+                log.compact(json!({"trigger": "auto", "preTokens": context}));
+                log.record("attachment", listing.clone());
+                context = 21_000;
+            }
+            log.bash(context, "make", text_of(3900));
+            context += 4000;
+        }
+        log.text()
+    };
+    let saving = |listed| {
+        let report =
+            compared(&[task("never", u64::MAX, listed)], &[task("early", 103_000, listed)]);
+        report["replays"][0]["saving_usd"].as_f64().unwrap()
+    };
+    // By its estimate the larger listing fills a first turn, so that `startup` has no tokens.
+    let savings = [5000, 21_000].map(saving);
+    assert!((savings[0] - savings[1]).abs() < 0.02, "{savings:?}");
 }
 
 #[test]
@@ -229,6 +257,27 @@ fn codexs_tier_and_cap_are_replayed_alone_and_together() {
         report["a"]["cost_usd"].as_f64().unwrap() - report["b"]["cost_usd"].as_f64().unwrap();
     assert!((report["combined_saving_usd"].as_f64().unwrap() / real - 1.0).abs() < 0.05);
     insta::assert_snapshot!(home.text(&["compare", "a", "b"]));
+}
+
+#[test]
+fn a_result_that_is_made_whole_is_cached_as_far_as_the_cut_one_was() {
+    // OpenAI caches in steps, so each read ends a little before the end of the last result.
+    let with_cache = |log: String| {
+        let mut last_prompt = 0;
+        let mut lines = Vec::new();
+        for line in log.lines() {
+            let mut record: Value = serde_json::from_str(line).unwrap();
+            if let Some(usage) = record.pointer_mut("/payload/info/last_token_usage") {
+                usage["cached_input_tokens"] = (last_prompt / 128 * 128).into();
+                last_prompt = usage["input_tokens"].as_u64().unwrap();
+            }
+            lines.push(format!("{record}\n"));
+        }
+        lines.concat()
+    };
+    let whole = with_cache(codex_task("whole", "default", 40_000));
+    let capped = with_cache(codex_task("capped", "default", 4000));
+    assert_replays(&whole, &capped, "output_cap", ["the default of 40 kB", "about 4 kB"], 0.0);
 }
 
 #[test]

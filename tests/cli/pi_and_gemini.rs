@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::claude_log::{START, text_of};
-use crate::support::{assert_has, stats_of_text, tokens_of};
+use crate::support::{Home, assert_has, stats_of_text, tokens_of};
 
 /// Gives each record an id from 1, the record before as its parent, and a time 100 seconds on.
 fn pi(records: &[Value]) -> Value {
@@ -157,4 +157,24 @@ fn geminis_compression_is_one_compaction_and_a_lower_bound() {
     assert_has(&gemini(&[reply("third", 7_100, 0)]), one);
     let rewound = gemini(&[json!({"$rewindTo": "result"}), reply("third", 5_100, 5_000)]);
     assert_has(&rewound, json!({"compactions": [], "cost.lower_bound": false}));
+}
+
+#[test]
+fn a_simulated_compression_on_gemini_reads_nothing_from_the_cache() {
+    let records = [
+        json!({"sessionId": "s", "projectHash": "p"}),
+        reply("first", 5_000, 0),
+        result(&text_of(95_000)),
+        reply("second", 100_000, 5_000),
+        prompt("more", &text_of(1000)),
+        reply("third", 101_000, 100_000),
+    ];
+    let home = Home::new();
+    home.write("chat.jsonl", &records.map(|record| format!("{record}\n")).concat());
+    let report = home.json(&["simulate", "chat.jsonl", "--compact-at", "100500"]);
+    let mut policies = report["policies"].as_array().unwrap().iter();
+    let compacting = policies.find(|policy| policy["name"] == "compact_at").unwrap();
+    let real = 100_000.0 * 0.125 + 1000.0 * 1.25;
+    let simulated = 100_000.0 * 1.25 + 5500.0 * 10.0 + 5000.0 * 0.125 + 12_900.0 * 1.25;
+    assert_has(compacting, json!({"net_saving_usd": (real - simulated) / 1e6}));
 }

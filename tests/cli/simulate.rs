@@ -70,12 +70,12 @@ fn windows_over_turns_and_tokens() {
 
 #[test]
 fn a_compaction_pays_for_its_request_and_summary() {
-    // Before turn 5: 70,000 are summarised, and 10,000 + 12,900 + 20,000 are left of 90,000.
+    // Before turn 5: 70,000 are summarised, and 10,000 + 5,500 + 20,000 are left of 90,000.
     let real = 70_000.0 * 0.5 + 20_000.0 * 6.25;
-    let simulated = 70_000.0 * 0.5 + 5500.0 * 25.0 + 10_000.0 * 0.5 + 32_900.0 * 6.25;
+    let simulated = 70_000.0 * 0.5 + 5500.0 * 25.0 + 10_000.0 * 0.5 + 25_500.0 * 6.25;
     assert_has(
         &policy(&steady(19_900), "compact_at", &["--compact-at", "80k"]),
-        json!({"saved_tokens": -22_900, "net_saving_usd": (real - simulated) / 1e6}),
+        json!({"saved_tokens": -15_500, "net_saving_usd": (real - simulated) / 1e6}),
     );
 }
 
@@ -105,9 +105,9 @@ fn the_agent_fetches_things_again_after_a_compaction() {
         let log = steady(19_900).replies(later_turns).clone();
         policy(&log, "compact_at", &["--compact-at", "80k"])["saved_tokens"].as_i64().unwrap()
     };
-    // The compaction takes 47,100 off. A twentieth of the 12,600 comes back in each turn.
-    assert_eq!(saved(1) - saved(0), 47_100 - 630);
-    assert_eq!(saved(31) - saved(30), 47_100 - 12_600);
+    // The compaction takes 54,500 off. A twentieth of the 12,600 comes back in each turn.
+    assert_eq!(saved(1) - saved(0), 54_500 - 630);
+    assert_eq!(saved(31) - saved(30), 54_500 - 12_600);
 }
 
 #[test]
@@ -164,11 +164,11 @@ fn an_earlier_point_replaces_the_hosts_own_compaction_but_not_the_users() {
         log.replies(3).compact(json!({"trigger": trigger})).reply(23_000);
         policy(&log, "compact_at", &["--compact-at", point])["saved_tokens"].as_i64().unwrap()
     };
-    // The request of 90,300 is not sent. The last turn has 42,900, four replies and four turns of
+    // The request of 90,300 is not sent. The last turn has 35,500, four replies and four turns of
     // regrowth in place of 23,000, where the last reply is estimated at 14.
     assert_eq!(
         saved("auto", "80k") - saved("manual", "80k"),
-        90_300 - (42_900 + 314 + 4 * 630 - 23_000)
+        90_300 - (35_500 + 314 + 4 * 630 - 23_000)
     );
     assert_eq!(saved("auto", "200k"), 0);
 }

@@ -16,7 +16,7 @@ pub struct GeminiDecoder;
 
 impl Decoder for GeminiDecoder {
     fn dialect(&self) -> Dialect {
-        Dialect { hides_compaction_requests: true, ..Dialect::PLAIN }
+        Dialect { hides_compaction_requests: true, summarises_uncached: true, ..Dialect::PLAIN }
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {

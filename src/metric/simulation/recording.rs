@@ -15,6 +15,7 @@ use crate::model::time::Time;
 use crate::model::units::{Tokens, Usd};
 use crate::pricing::rates::ModelPrice;
 use crate::session::history::{History, ItemSpan};
+use crate::session::item::Item;
 use crate::session::state::Session;
 
 #[derive(Clone)]
@@ -34,6 +35,8 @@ pub struct Recording {
     pub uses_cache: bool,
     /// The size of items is known in dollars.
     pub is_priced: bool,
+    /// The rate at which the part of a result that the host cut off is sized.
+    pub(super) result_tokens_per_byte: f64,
     /// For each turn, how it stood to the items.
     pub(super) places: Vec<TurnPlace>,
     /// Indexes into `items`, by the turn after which they enter.
@@ -133,7 +136,9 @@ impl Recording {
         let session = &profile.session;
         let mut spans = history.spans(&session.context);
         let compactions = recorded_compactions(session, history, &spans);
-        spans.retain(|span| span.was_ever_carried() && !span.item.tokens.is_zero());
+        // `startup` marks the opening of a context, even if the other items leave it no tokens.
+        let matters = |item: &Item| !item.tokens.is_zero() || item.source == ItemSource::Startup;
+        spans.retain(|span| span.was_ever_carried() && matters(span.item));
         let items = recorded_items(&spans);
         let mut by_entry: Vec<u32> = (0..items.len() as u32).collect();
         let mut by_exit = by_entry.clone();
@@ -141,6 +146,7 @@ impl Recording {
         by_exit.sort_by_key(|&index| items[index as usize].last_turn);
         let mut recording = Self {
             turns: Vec::with_capacity(history.turns.len()),
+            result_tokens_per_byte: result_tokens_per_byte(&items),
             items,
             compactions,
             premium_subagent_turns: premium_subagent_turns(profile),
@@ -259,6 +265,19 @@ impl Recording {
             }
         }
     }
+}
+
+/// The least-squares rate, `Σ(tokens × bytes) / Σ(bytes²)`. That goes by the large results, since
+/// much of a small one, such as a preview, is the wrapping that every result has.
+fn result_tokens_per_byte(items: &[RecordedItem]) -> f64 {
+    let mut products = 0.0;
+    let mut squares = 0.0;
+    for item in items.iter().filter(|item| item.source == ItemSource::ToolResult) {
+        let bytes = f64::from(item.bytes);
+        products += item.tokens.0 as f64 * bytes;
+        squares += bytes * bytes;
+    }
+    products / squares.max(1.0)
 }
 
 fn premium_subagent_turns(profile: &Profile) -> Vec<PremiumTurn> {

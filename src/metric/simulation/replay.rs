@@ -11,7 +11,7 @@ use super::policy::{ContextPolicy, MaskTiming, Masking, PhaseStart};
 use super::recording::{RecordedCompaction, RecordedItem, Recording, TurnPlace};
 use super::simulated_context::SimulatedContext;
 use crate::metric::recorded_turn::{CacheChange, RecordedTurn, SentPrompt, Terms, Tier};
-use crate::metric::regrowth::{self, AFTER_COMPACTION, Regrowth};
+use crate::metric::regrowth::{self, Regrowth};
 use crate::model::collections::Map;
 use crate::model::id::Serial;
 use crate::model::source::ItemSource;
@@ -242,7 +242,8 @@ impl<'a> Replay<'a> {
         let mut size = item.tokens;
         if policy.undoes_output_cap && item.uncut_bytes > item.bytes {
             bytes = u64::from(item.uncut_bytes);
-            size = size.times(bytes as f64 / f64::from(item.bytes.max(1)));
+            size +=
+                Tokens(bytes - u64::from(item.bytes)).times(self.recording.result_tokens_per_byte);
         }
         if let Some(least) = policy.reference_from_bytes
             && (item.source == ItemSource::Image || is_result && bytes >= least)
@@ -383,12 +384,14 @@ impl<'a> Replay<'a> {
     /// Replaces all but the newest items by a summary, and returns the size of the context without
     /// those. Does nothing if too little would go.
     fn summarise(&mut self, step: &Step<'_>) -> Option<Tokens> {
-        let summarised = self.context.size() - self.context.newest(step.number);
+        let newest = self.context.newest(step.number);
+        let summarised = self.context.size() - newest;
         if !regrowth::is_worth_summarising(summarised - self.context.opening()) {
             return None;
         }
         self.context.drop_oldest_while(|item, _| step.age_of(item) > 1);
-        self.context.replace_unlisted(AFTER_COMPACTION, self.policy.outlook.regrowth());
+        self.context
+            .replace_unlisted(regrowth::left_beside(newest), self.policy.outlook.regrowth());
         Some(summarised)
     }
 }

@@ -158,11 +158,21 @@ impl<'a> SimulatedContext<'a> {
     /// What the cache holds of this context, if it held the real one up to `place`.
     pub fn cached_up_to(&self, place: ItemPlace) -> Tokens {
         let ItemPlace { whole_items, tokens, is_past_opening } = place;
-        let mut cached = self.sizes.before(whole_items) + tokens.min(self.sizes.get(whole_items));
+        let mut cached = self.sizes.before(whole_items) + self.cached_part(whole_items, tokens);
         if is_past_opening {
             cached += self.cached_unlisted;
         }
         self.unchanged_part(cached)
+    }
+
+    /// What the cache holds of an item, if it held `tokens` of the real one. Of an item that the
+    /// policy has made larger it holds the same share.
+    fn cached_part(&self, index: usize, tokens: Tokens) -> Tokens {
+        let size = self.sizes.get(index);
+        match self.items.get(index) {
+            Some(real) if size > real.tokens => size.times(tokens.share_of(real.tokens)),
+            _ => tokens.min(size),
+        }
     }
 
     /// How much of `cached` lies before the first change.
