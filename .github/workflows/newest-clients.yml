@@ -20,7 +20,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: lts/*
-      - run: apt-get update -qq && apt-get install -qq -y --no-install-recommends python3 tmux
+      - run: apt-get update -qq && apt-get install -qq -y --no-install-recommends python3 tmux libfaketime
       # The clients' logs hold their vendors' prompts, so only the table is published.
       - run: checks/conformance/run --newest | tee "$GITHUB_STEP_SUMMARY"
         shell: bash

@@ -10,10 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from conformance import install, sandbox, table
+from conformance.advice.judge import AdviceVerdict, judge_advice
+from conformance.advice.story import FollowAdvice
 from conformance.clients.client import Client
 from conformance.ctxrot import CtxrotError
 from conformance.judge import Judge, Verdict
-from conformance.scenarios import SCENARIOS, Scenario
+from conformance.scenario import Scenario
+from conformance.scenarios import SCENARIOS
 
 CHECKS = Path(__file__).resolve().parent.parent
 # What the scenario's process printed, and a file that says that it reached its end.
@@ -46,12 +49,12 @@ def select(names: list[str]) -> list[Scenario]:
     return [each for each in every if not names or each.id in names or each.client.name in names]
 
 
-def play(scenario: Scenario, folder: Path, path: str) -> None:
+def play(scenario: Scenario, folder: Path, path: str, binary: Path) -> None:
     if folder.exists():
         shutil.rmtree(folder)
     folder.mkdir(parents=True)
     command = sandbox.sealed([sys.executable, "-m", "conformance.play", scenario.id, str(folder)])
-    env = {"PATH": path, "PYTHONPATH": str(CHECKS)}
+    env = {"PATH": path, "PYTHONPATH": str(CHECKS), "CTXROT_BIN": str(binary)}
     with (folder / ERRORS_FILE).open("w") as errors:
         try:
             subprocess.run(
@@ -70,15 +73,19 @@ def play(scenario: Scenario, folder: Path, path: str) -> None:
             (folder / PLAYED_FILE).touch()
 
 
-def judge(scenario: Scenario, folder: Path, binary: Path) -> Verdict:
+def judge(scenario: Scenario, folder: Path, binary: Path) -> Verdict | AdviceVerdict:
+    follows_advice = isinstance(scenario.story, FollowAdvice)
+    failure = AdviceVerdict if follows_advice else Verdict
     if not (folder / PLAYED_FILE).exists():
         errors = folder / ERRORS_FILE
         last_line = errors.read_text().splitlines()[-1:] if errors.exists() else []
-        return Verdict(scenario, [": ".join(["it was not played to its end", *last_line])])
+        return failure(scenario, [": ".join(["it was not played to its end", *last_line])])
     try:
+        if follows_advice:
+            return judge_advice(scenario, folder, binary)
         return Judge(scenario, folder, binary).verdict()
     except CtxrotError as error:
-        return Verdict(scenario, [str(error)])
+        return failure(scenario, [str(error)])
 
 
 def search_path(client: type[Client], version: str) -> str:
@@ -104,9 +111,9 @@ def main() -> int:
     # Not under target/, since a client reads instructions from the folders above its project.
     root = (arguments.keep or Path(tempfile.mkdtemp(prefix="conformance-"))).resolve()
 
-    def run(scenario: Scenario) -> Verdict:
+    def run(scenario: Scenario) -> Verdict | AdviceVerdict:
         if not arguments.judge_only:
-            play(scenario, root / scenario.id, paths[scenario.client.name])
+            play(scenario, root / scenario.id, paths[scenario.client.name], binary)
         return judge(scenario, root / scenario.id, binary)
 
     with ThreadPoolExecutor(arguments.jobs) as pool:

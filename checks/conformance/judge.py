@@ -8,13 +8,12 @@ from pathlib import Path
 
 from conformance.ctxrot import Ctxrot, tokens_of
 from conformance.outcome import Outcome
-from conformance.scenarios import Scenario
+from conformance.scenario import Scenario
+from conformance.server.bill import FAST_PRICE_FACTOR
 from conformance.server.cache import HOUR
 from conformance.server.protocol import Json
 from conformance.server.tally import Entry, Kind, Tokens, total
 
-# What Anthropic and OpenAI charge for the faster tier, on the models that the scenarios use.
-FAST_PRICE_FACTOR = 2
 MISSING_SUBAGENTS = "missing_subagents"
 
 
@@ -147,7 +146,7 @@ class Judge:
 
     def _fast_price(self) -> Iterator[str]:
         """Compares the price of output with its price when the home folder was copied, so that
-        the suite needs no price list of its own."""
+        the check holds for a model whose price the suite does not know."""
         if not any(entry.fast for entry in self._outcome.tally):
             return
         standard = total(entry for entry in self._outcome.tally if not entry.fast).output

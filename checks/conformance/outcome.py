@@ -5,9 +5,21 @@ from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
+from conformance.server.protocol import Json
 from conformance.server.tally import Entry, Kind, Tokens
 
 FILE_NAME = "tally.json"
+
+
+@dataclass
+class Trial:
+    """The advice that was taken between two runs of a task."""
+
+    finding: Json
+    # The length of the tally, and the logs, at the end of the first run.
+    pasted_at: int
+    earlier_logs: list[str]
+    proves_saving: bool
 
 
 @dataclass
@@ -20,6 +32,7 @@ class Outcome:
     # The largest context that the client went on from, and the one at which it compacted.
     went_on_at: int | None = None
     compacted_at: int | None = None
+    trial: Trial | None = None
 
     def compactions(self) -> int:
         """A client may make several requests in a row for one compaction."""
@@ -37,4 +50,5 @@ class Outcome:
             kind = Kind(entry.pop("kind"))
             tokens = Tokens(**entry.pop("tokens"))
             tally.append(Entry(kind=kind, tokens=tokens, **entry))
-        return Outcome(tally=tally, **fields)
+        trial = fields.pop("trial")
+        return Outcome(tally=tally, trial=trial and Trial(**trial), **fields)

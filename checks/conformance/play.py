@@ -9,7 +9,8 @@ from pathlib import Path
 
 from conformance import sandbox
 from conformance.clients.client import write_json
-from conformance.scenarios import SCENARIOS, Scenario
+from conformance.scenario import Scenario
+from conformance.scenarios import SCENARIOS
 from conformance.session import Session, require
 
 
@@ -19,7 +20,7 @@ def play(scenario: Scenario, folder: Path) -> None:
     client.env |= scenario.env
     for path, content in scenario.project_files.items():
         write_json(client.project / path, content)
-    session = Session(client)
+    session = Session(client, scenario.env)
     try:
         client.start(scenario.settings)
         scenario.story(session)

@@ -1,12 +1,10 @@
-"""Every scenario of the suite: a client, a story and the user's settings."""
+"""Every scenario of the suite."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 
 from conformance import stories, trigger
+from conformance.advice.scenarios import OTHER_SETTINGS, SAVINGS
 from conformance.clients.claude import ClaudeCode, ClaudeCodeInTerminal
-from conformance.clients.client import Client
 from conformance.clients.codex import (
     Codex,
     CodexCompactingLocally,
@@ -15,27 +13,7 @@ from conformance.clients.codex import (
 )
 from conformance.clients.gemini import Gemini, GeminiInTerminal
 from conformance.clients.pi import Pi, PiWithGoogle, PiWithOpenAI
-from conformance.server.protocol import Json
-from conformance.session import Session
-
-Story = Callable[[Session], None]
-
-
-@dataclass(frozen=True)
-class Scenario:
-    client: type[Client]
-    name: str
-    story: Story
-    # For the client's settings file in the home folder.
-    settings: Json = field(default_factory=dict)
-    # Variables that the user has set, for the client and for ctxrot.
-    env: dict[str, str] = field(default_factory=dict)
-    # JSON files in the project's folder, by their paths in it.
-    project_files: dict[str, Json] = field(default_factory=dict)
-
-    @property
-    def id(self) -> str:
-        return f"{self.client.name}/{self.name}"
+from conformance.scenario import Scenario, Story
 
 
 def compacts_at(tokens: int) -> Story:
@@ -170,4 +148,5 @@ GEMINI = [
 ]
 
 # The slowest come first, so that no core is idle at the end.
-SCENARIOS = {scenario.id: scenario for scenario in GEMINI + CLAUDE_CODE + PI + CODEX}
+IN_ORDER = SAVINGS + OTHER_SETTINGS + GEMINI + CLAUDE_CODE + PI + CODEX
+SCENARIOS = {scenario.id: scenario for scenario in IN_ORDER}

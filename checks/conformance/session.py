@@ -5,7 +5,7 @@ import shutil
 from conformance.clients.client import Client
 from conformance.outcome import Outcome
 from conformance.server.request import Request
-from conformance.server.script import Reply
+from conformance.server.script import LateReply, Reply
 from conformance.server.tally import Entry, Kind
 
 
@@ -19,12 +19,13 @@ def require(condition: bool, expectation: str) -> None:
 
 
 class Session:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, user_variables: dict[str, str]) -> None:
         self.client = client
+        self.user_variables = user_variables
         self.script = client.server.script
         self.outcome = Outcome(tally=client.server.tally)
 
-    def ask(self, text: str, *replies: Reply) -> None:
+    def ask(self, text: str, *replies: Reply | LateReply) -> None:
         """Sends a prompt, to which the model gives these replies one after the other."""
         self.script.add(Kind.MAIN, *(replies or [Reply("Done.")]))
         self.client.prompt(text)

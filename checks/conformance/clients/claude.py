@@ -13,10 +13,12 @@ from conformance.clients.process import ClientError
 from conformance.clients.terminal import Terminal
 from conformance.server.protocol import Json
 from conformance.server.request import Request
-from conformance.server.script import ToolCall
+from conformance.server.script import ToolCall, filler
 from conformance.server.tally import Kind
 
 STREAMS = ["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"]
+# About what else the client sends after a compaction: its own notes, and the last step.
+KEPT_TOKENS = 3000
 
 
 class ClaudeCode(Client):
@@ -54,6 +56,17 @@ class ClaudeCode(Client):
     def subagent_calls(self, task: str) -> list[ToolCall]:
         agent = {"subagent_type": "general-purpose", "run_in_background": False}
         return [ToolCall("Agent", {"description": "Count", "prompt": task, **agent})]
+
+    def keep_papers(self, left_tokens: int, summary_tokens: int) -> str:
+        """Hooks print the papers after a compaction. One hook may print 10,000 characters."""
+        names = ["rules.txt", "prices.txt"]
+        tokens = (left_tokens - summary_tokens - KEPT_TOKENS) // len(names)
+        for name in names:
+            (self.project / name).write_text(name + filler(tokens))
+        hooks = [{"type": "command", "command": f"cat {name}"} for name in names]
+        events = {"SessionStart": [{"matcher": "compact", "hooks": hooks}]}
+        write_json(self.project / ".claude/settings.local.json", {"hooks": events})
+        return "The papers are in the project."
 
     def start(self, settings: Json) -> None:
         permissions = {"allow": ["Bash", "Agent"], "defaultMode": "default"}
@@ -113,6 +126,12 @@ class ClaudeCode(Client):
 
     def _open(self, *arguments: str) -> None:
         self._process = self.launch(*STREAMS, *arguments)
+
+
+class ClaudeCodeWithPlugin(ClaudeCode):
+    def _open(self, *arguments: str) -> None:
+        write_json(self.home / "plugin/.claude-plugin/plugin.json", {"name": "depot"})
+        super()._open("--plugin-dir", str(self.home / "plugin"), *arguments)
 
 
 class ClaudeCodeInTerminal(ClaudeCode):

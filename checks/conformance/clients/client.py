@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import ClassVar
 
+from conformance.clients.clock import ShiftedClock
 from conformance.clients.process import JsonProcess, wait_until
 from conformance.server.loopback import Server
 from conformance.server.protocol import Json
@@ -87,6 +88,15 @@ class Client(ABC):
     def stop(self) -> None: ...
 
     @abstractmethod
+    def _open(self) -> None:
+        """Starts the client's process, in a new session."""
+
+    def start_again(self) -> None:
+        """Leaves the client, and opens a new session under the settings as they are now."""
+        self.stop()
+        self._open()
+
+    @abstractmethod
     def prompt(self, text: str) -> None: ...
 
     def compact(self) -> None:
@@ -112,6 +122,22 @@ class Client(ABC):
         raise NotImplementedError
 
     def go_fast(self) -> None:
+        raise NotImplementedError
+
+    def shift_clock(self) -> None:
+        """Gives the client, from its next start, a clock that `pause` can move."""
+        self._clock = ShiftedClock(self.home.with_name("clock"))
+        self.env |= self._clock.variables()
+
+    def pause(self, seconds: int) -> None:
+        """Lets this much time pass for the client and the server alike, at once."""
+        self.wait_for_last_reply()
+        self._clock.skip(seconds)
+        self.server.skip(seconds)
+
+    def keep_papers(self, left_tokens: int, summary_tokens: int) -> str:
+        """Sets up text that the client's next session sends again after each compaction. With a
+        summary of `summary_tokens`, about `left_tokens` are then left. Gives the prompt for it."""
         raise NotImplementedError
 
     def wait_for_last_reply(self) -> None:

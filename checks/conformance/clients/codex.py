@@ -8,7 +8,7 @@ from conformance.clients.process import ClientError
 from conformance.clients.terminal import Terminal
 from conformance.server.protocol import Json
 from conformance.server.request import Request
-from conformance.server.script import ToolCall
+from conformance.server.script import ToolCall, filler
 from conformance.server.tally import Entry, Kind
 
 # The scenario is sealed already, and Codex's own sandbox cannot always be nested in that.
@@ -30,6 +30,8 @@ wire_api = "responses"
 [projects."{project}"]
 trust_level = "trusted"
 """
+# About what a long task's other prompts come to, by the middle of it.
+LATER_PROMPTS_TOKENS = 300
 
 
 class Codex(Client):
@@ -68,6 +70,10 @@ class Codex(Client):
             ToolCall("spawn_agent", {"task_name": "count", "message": task}, "collaboration"),
             ToolCall("wait_agent", {"timeout_ms": 120_000}, "collaboration"),
         ]
+
+    def keep_papers(self, left_tokens: int, summary_tokens: int) -> str:
+        """Codex keeps the user's prompts. The server's summary comes back in base64."""
+        return filler(left_tokens - summary_tokens * 4 // 3 - LATER_PROMPTS_TOKENS)
 
     def start(self, settings: Json) -> None:
         folder = self.home / ".codex"
@@ -138,6 +144,16 @@ class Codex(Client):
 
 class CodexCompactingLocally(Codex):
     provider = "Gateway"
+
+
+class CodexWithoutScripts(Codex):
+    """Before gpt-5.6, a model calls each tool directly."""
+
+    def start(self, settings: Json) -> None:
+        super().start({"model": "gpt-5.5"} | settings)
+
+    def shell_call(self, command: str) -> ToolCall:
+        return ToolCall("exec_command", {"cmd": command})
 
 
 class CodexCopyingHistory(Codex):

@@ -44,6 +44,10 @@ def prefixes_of(request: Request) -> list[Prefix]:
 class PrefixCache:
     def __init__(self) -> None:
         self._expiry: dict[bytes, float] = {}
+        self._skipped_seconds = 0
+
+    def skip(self, seconds: int) -> None:
+        self._skipped_seconds += seconds
 
     def use_breakpoints(self, request: Request) -> CacheUse:
         """Caches only up to the blocks that the client marked, each for its own lifetime."""
@@ -78,9 +82,12 @@ class PrefixCache:
 
     def _longest_hit(self, prefixes: list[Prefix]) -> int:
         for prefix in reversed(prefixes):
-            if self._expiry.get(prefix.digest, 0) > time.monotonic():
+            if self._expiry.get(prefix.digest, 0) > self._now():
                 return prefix.tokens
         return 0
 
     def _store(self, prefix: Prefix, seconds: int) -> None:
-        self._expiry[prefix.digest] = time.monotonic() + seconds
+        self._expiry[prefix.digest] = self._now() + seconds
+
+    def _now(self) -> float:
+        return time.monotonic() + self._skipped_seconds

@@ -53,6 +53,11 @@ class Server(ThreadingHTTPServer):
         with self._lock:
             return self.script.is_finished()
 
+    def skip(self, seconds: int) -> None:
+        """Ages the cache, as if this much time had passed."""
+        with self._lock:
+            self._cache.skip(seconds)
+
     def _generate(self, protocol: Protocol, request: Request) -> Response:
         kind = self._classify(request)
         reply = self.script.take(kind) or self._default_reply(kind)

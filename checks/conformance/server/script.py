@@ -1,6 +1,7 @@
 """What the model says next."""
 
 from collections import defaultdict, deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,18 +35,30 @@ class Reply:
         return tokens
 
 
+# A reply that is worded only when it is asked for, so that it can depend on what came before.
+LateReply = Callable[[], Reply]
+
+
 class Script:
     """A queue of replies for each kind of request, so that a side request takes no other's."""
 
     def __init__(self) -> None:
-        self._queues: dict[Kind, deque[Reply]] = defaultdict(deque)
+        self._queues: dict[Kind, deque[Reply | LateReply]] = defaultdict(deque)
+        self._defaults: dict[Kind, Reply] = {}
 
-    def add(self, kind: Kind, *replies: Reply) -> None:
+    def add(self, kind: Kind, *replies: Reply | LateReply) -> None:
         self._queues[kind].extend(replies)
+
+    def set_default(self, kind: Kind, reply: Reply) -> None:
+        """Gives this reply whenever the queue is empty."""
+        self._defaults[kind] = reply
 
     def take(self, kind: Kind) -> Reply | None:
         queue = self._queues[kind]
-        return queue.popleft() if queue else None
+        if not queue:
+            return self._defaults.get(kind)
+        reply = queue.popleft()
+        return reply() if callable(reply) else reply
 
     def is_finished(self) -> bool:
         return not any(self._queues.values())

@@ -1,0 +1,1 @@
+"""Scenarios that follow the advice of `ctxrot audit`, and see what comes of it."""
