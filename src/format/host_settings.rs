@@ -80,16 +80,19 @@ impl HostSettings {
             |folder: &&Path| places.log_folders.iter().any(|name| folder.ends_with(name));
         let mut log_folders =
             Vec::from_iter(log.ancestors().take(LOG_FOLDER_DEPTH).find(is_log_folder));
-        if is_own {
+        // Advice on logs that were copied from elsewhere is for the user's own host.
+        if is_own || query.ignores_file_dates {
             log_folders.extend(places.own_logs.first().map(PathBuf::as_path));
         }
         let has_settings =
             |folder: &&Path| places.user_files.iter().any(|name| folder.join(name).exists());
         let mut settings = Self::default();
-        let mut host_folders = log_folders.iter().filter_map(|folder| folder.parent());
-        let with_settings = host_folders.clone().find(has_settings);
+        let with_settings =
+            log_folders.iter().filter_map(|folder| folder.parent()).find(has_settings);
         let own_folder = places.own_logs.first().and_then(|folder| folder.parent());
-        let host_folder = with_settings.or(host_folders.next()).or(own_folder);
+        let holding_log = places.own_logs.iter().find(|folder| holds_log(folder));
+        let host_folder =
+            with_settings.or(holding_log.and_then(|logs| logs.parent())).or(own_folder);
         if let (Some(folder), Some(name)) = (host_folder, places.user_files.last()) {
             settings.user_file = Some(folder.join(name));
         }

@@ -46,7 +46,8 @@ pub struct Finding {
     /// The least and the most that the change saves, under cautious and hopeful assumptions.
     pub low_usd: Usd,
     pub high_usd: Usd,
-    /// What it saves once the findings before it are applied. These add up to the combined saving.
+    /// What it saves once the findings before it are applied. These add up to the combined saving,
+    /// which leaves out a finding that would add a loss.
     pub added_saving_usd: Usd,
     pub fix: Fix,
     /// What the change costs in return.
@@ -118,7 +119,7 @@ pub struct Evidence {
 pub struct SweepPoint {
     pub compact_at: Tokens,
     pub saving_usd: Usd,
-    /// The saving if the agent fetches twice as much again after each compaction.
+    /// The least saving, as when the agent fetches twice as much again after each compaction.
     pub low_usd: Usd,
     /// How many compactions the point adds.
     pub compactions: i64,

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use crate::support::claude_log::text_of;
-use crate::support::{Home, Log, assert_has, stats};
+use crate::support::{Home, Log, assert_has, stats, sum};
 
 const SETTINGS: &str = ".claude/settings.json";
 
@@ -92,6 +92,19 @@ fn an_earlier_compaction_is_recommended_until_it_is_set() {
 }
 
 #[test]
+fn advice_on_copied_logs_is_for_the_users_own_settings() {
+    for copy in ["backup/long.jsonl", "backup/projects/shop/long.jsonl"] {
+        let home = Home::new();
+        home.write(copy, growing("long", 300).text());
+        let advice = || {
+            finding(&home.json(&["audit", "--since", "2020-01", "-d", "backup"]), "compact_earlier")
+        };
+        paste(&home, &advice());
+        assert_eq!(advice(), Value::Null);
+    }
+}
+
+#[test]
 fn savings_are_measured_against_the_newest_client() {
     let home = home_with(&[growing("long", 300)]);
     let before = finding(&audit(&home), "compact_earlier");
@@ -110,6 +123,37 @@ fn a_point_that_only_the_logs_show_is_not_recommended_again() {
     later.reply(33_000);
     let report = audit(&home_with(&[growing("long", 300), later]));
     assert_eq!(finding(&report, "compact_earlier"), Value::Null);
+}
+
+#[test]
+fn a_small_session_elsewhere_hides_no_saving() {
+    let mut pausing = growing("long", 300);
+    for _ in 0..40 {
+        pausing.idle(600).cold().replies(1);
+    }
+    let mut other =
+        Log { model: "claude-haiku-4-5", cwd: "/home/ada/other".into(), ..session("other") };
+    other.idle(86_400).reply(92_000).compact(json!({"trigger": "auto"})).reply(30_000);
+    edit_usage(&mut other, write_for_an_hour);
+    let report = audit(&home_with(&[pausing, other]));
+    assert_ne!(finding(&report, "compact_earlier"), Value::Null);
+    assert_has(
+        &finding(&report, "cache_lifetime"),
+        json!({"fix.text": "\"promptCacheTtl\": \"1h\""}),
+    );
+    let findings = &report["findings"];
+    assert!(
+        (sum(findings, "added_saving_usd") - dollars(&report["combined_saving_usd"])).abs() < 1e-6
+    );
+    assert!(dollars(&report["combined_saving_usd"]) >= dollars(&findings[0]["saving_usd"]));
+}
+
+#[test]
+fn a_tool_that_no_cap_reaches_is_named_in_a_habit() {
+    let mut log = session("mcp");
+    log.tool(20_000, "mcp__wiki__dump", json!({}), text_of(30_000)).reply(50_100).replies(30);
+    let found = finding(&audit(&home_with(&[log])), "large_output");
+    assert_has(&found, json!({"fix.file": null, "subjects.0.name": "mcp__wiki__dump"}));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::metric::recorded_turn::{Terms, Tier};
 use crate::metric::settings::ReportSettings;
 use crate::metric::simulation::policy::ContextPolicy;
 use crate::metric::simulation::recording::Recording;
-use crate::model::collections::Map;
+use crate::model::collections::{Map, Name};
 use crate::model::controls::OutputCap;
 use crate::model::units::Tokens;
 use crate::sys::env::Env;
@@ -51,9 +51,9 @@ impl AuditedSession {
 #[derive(Default)]
 struct HostNow {
     version: String,
-    /// Where it last compacted for size, if that was well before its rules say and no later session
-    /// went further. The setting behind that is one that cannot be read from here.
-    unexplained_point: Option<Tokens>,
+    /// By model, where it last compacted for size, if that was well before its default and no later
+    /// session went further. The setting behind that is one that cannot be read from here.
+    unexplained_points: Map<Name, Tokens>,
 }
 
 /// `recorded` is oldest first. Leaves the baselines' savings out, and adds what was wrong with the
@@ -77,8 +77,9 @@ pub fn with_baselines(
         sessions.push(with_baseline(session, host, env, settings, warnings));
     }
     for session in &mut sessions {
-        if let Some(point) = hosts[session.host()].unexplained_point {
-            session.baseline.compact_at = session.baseline.compact_at.map(|own| own.min(point));
+        let unexplained = hosts[session.host()].unexplained_points.get(&session.digest().model);
+        if unexplained.is_some() && session.baseline.compact_at == session.default_point {
+            session.baseline.compact_at = session.default_point.min(unexplained.copied());
         }
     }
     sessions
@@ -119,8 +120,10 @@ fn with_baseline(
     if let Some(by_rules) = baseline.compact_at {
         let observed = earlier_point(&recorded.recording, by_rules);
         let peak = recorded.recording.peak();
-        let unexplained = observed.or(host.unexplained_point);
-        host.unexplained_point = unexplained.filter(|point| peak <= point.times(WELL_PAST));
+        let known = host.unexplained_points.remove(&digest.model);
+        if let Some(point) = observed.or(known).filter(|point| peak <= point.times(WELL_PAST)) {
+            host.unexplained_points.insert(digest.model.clone(), point);
+        }
         baseline.compact_at = Some(observed.unwrap_or(by_rules));
         baseline.undoes_compactions = true;
     }

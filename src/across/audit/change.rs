@@ -28,6 +28,8 @@ pub enum Change {
     SwitchOff(Names),
     /// No more than [`MODEST_RESULT_BYTES`] of these files is sent at once.
     ReadInParts(Names),
+    /// No result of these tools or commands is larger than that.
+    AskForLess(Names),
     StandardTier,
 }
 
@@ -69,8 +71,10 @@ impl Change {
                 trim(session, &session.digest().listings, names, plan, |_| 1.0)
             }
             Self::ReadInParts(names) => {
-                let share_unread = |part: &NamedPart| 1.0 - MODEST_RESULT_BYTES as f64 / part.bytes;
-                trim(session, &session.digest().large_files, names, plan, share_unread)
+                trim(session, &session.digest().large_files, names, plan, share_over_modest)
+            }
+            Self::AskForLess(names) => {
+                trim(session, &session.digest().large_results, names, plan, share_over_modest)
             }
             Self::StandardTier => {
                 policy.terms.tier = Some(Tier::Standard);
@@ -80,6 +84,10 @@ impl Change {
             }
         }
     }
+}
+
+fn share_over_modest(part: &NamedPart) -> f64 {
+    1.0 - MODEST_RESULT_BYTES as f64 / part.bytes
 }
 
 /// The first counted turn past `point`, or else the first after a compaction that the replay undoes.
@@ -126,8 +134,9 @@ fn trim(
     }
     let line = largest(session.recording(), |item| trims.contains_key(&item.serial));
     for (item, share) in trims {
-        let total = plan.trims.entry(item).or_default();
-        *total = (*total + share).min(1.0);
+        // Two changes that reach one item take the same part of it.
+        let known = plan.trims.entry(item).or_default();
+        *known = share.max(*known).min(1.0);
     }
     line
 }

@@ -22,9 +22,24 @@ struct Reached<'a> {
     changes: Vec<(usize, &'a Change)>,
 }
 
+/// Leaves out each proposal that would lose money on top of those before it.
 pub fn combined(proposals: &[Proposal<'_>], threads: usize) -> Combined {
+    let mut left_out = Vec::new();
+    loop {
+        let total = without(&left_out, proposals, threads);
+        match total.added.iter().position(|added| *added < Usd::ZERO) {
+            Some(losing) => left_out.push(losing),
+            None => return total,
+        }
+    }
+}
+
+fn without(left_out: &[usize], proposals: &[Proposal<'_>], threads: usize) -> Combined {
     let mut reached = Map::<(&str, &str), Reached<'_>>::default();
     for (index, proposal) in proposals.iter().enumerate() {
+        if left_out.contains(&index) {
+            continue;
+        }
         for session in proposal.sessions() {
             let info = &session.recorded.info;
             let known = reached.entry((&info.path, &info.id));

@@ -7,6 +7,7 @@ use crate::metric::limits::limits;
 use crate::metric::origin::{self, ItemPart, OriginKind};
 use crate::metric::settings::ReportSettings;
 use crate::model::collections::{Name, Set};
+use crate::model::content::ToolAction;
 use crate::model::id::Serial;
 use crate::model::paths;
 use crate::model::source::ItemSource;
@@ -25,6 +26,8 @@ const LARGE_FILE_BYTES: f64 = 20_000.0;
 
 pub struct SessionDigest {
     pub client_version: Name,
+    /// The model of the last turn.
+    pub model: Name,
     pub project: Option<Box<str>>,
     pub window: Option<Tokens>,
     /// The user's own figure for the part of the model's window that its host uses.
@@ -34,13 +37,12 @@ pub struct SessionDigest {
     /// The skills, servers and subagents that were used.
     pub used: Set<(SubjectKind, Name)>,
     pub instructions: Vec<NamedPart>,
-    /// Results over [`MODEST_RESULT_BYTES`], by their command or tool.
+    /// Results over [`MODEST_RESULT_BYTES`], by their command or tool. A subagent's report is none.
     pub large_results: Vec<NamedPart>,
     /// Large files that were read, attached or sent again.
     pub large_files: Vec<NamedPart>,
     log: PathBuf,
     first_cwd: Option<Box<str>>,
-    model: Name,
     provider: Name,
     has_logged_window: bool,
 }
@@ -116,7 +118,12 @@ impl SessionDigest {
     }
 
     fn add_item(&mut self, item: &Item, history: &History, facts: &Facts) {
-        if item.source == ItemSource::ToolResult && u64::from(item.bytes) > MODEST_RESULT_BYTES {
+        let is_report =
+            item.tool.is_some_and(|tool| tool.is_report || tool.action == ToolAction::Spawn);
+        if item.source == ItemSource::ToolResult
+            && u64::from(item.bytes) > MODEST_RESULT_BYTES
+            && !is_report
+        {
             self.large_results.push(large_result(item, history));
         }
         for part in origin::parts(item, history) {
@@ -159,10 +166,10 @@ impl SessionDigest {
 
 fn large_result(item: &Item, history: &History) -> NamedPart {
     let commands = history.label(item).map(|label| &label.commands[..]).unwrap_or_default();
-    match commands {
-        [] => NamedPart::of(item, SubjectKind::Tool, item.name.clone(), 1.0),
-        _ => NamedPart::of(item, SubjectKind::Command, commands[0].clone(), 1.0),
+    if !item.tool.is_some_and(|tool| tool.is_shell) {
+        return NamedPart::of(item, SubjectKind::Tool, item.name.clone(), 1.0);
     }
+    NamedPart::of(item, SubjectKind::Command, commands.first().unwrap_or(&item.name).clone(), 1.0)
 }
 
 /// A file's path from its project's name on, so that it is the same in each worktree.

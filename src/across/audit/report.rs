@@ -88,8 +88,11 @@ fn add_findings(
     for session in sessions {
         hosts.entry(session.host()).or_default().push(session);
     }
-    let mut proposals =
-        vec![habits::cold_return(&all, threads), habits::repeat_reads(&all, threads)];
+    let mut proposals = vec![
+        habits::cold_return(&all, threads),
+        habits::repeat_reads(&all, threads),
+        habits::uncapped_output(&all, threads),
+    ];
     let mut sweeps = BTreeMap::<&'static str, Vec<SweepPoint>>::new();
     for (host, sessions) in &hosts {
         let sweep = compaction::sweep(sessions, threads);

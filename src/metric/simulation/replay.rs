@@ -11,7 +11,7 @@ use super::policy::{ContextPolicy, MaskTiming, Masking, PhaseStart};
 use super::recording::{RecordedCompaction, RecordedItem, Recording, TurnPlace};
 use super::simulated_context::SimulatedContext;
 use crate::metric::recorded_turn::{CacheChange, RecordedTurn, SentPrompt, Terms, Tier};
-use crate::metric::regrowth::{self, Regrowth};
+use crate::metric::regrowth::{self, REGROWTH, Regrowth};
 use crate::model::collections::Map;
 use crate::model::id::Serial;
 use crate::model::source::ItemSource;
@@ -208,7 +208,7 @@ impl<'a> Replay<'a> {
     /// Takes back the price of a real compaction, and the regrowth that followed it.
     fn take_back(&mut self, real: &RecordedCompaction, step: &Step<'_>) {
         self.saving.compactions -= 1;
-        self.undone_regrowth = Regrowth::of(self.policy.outlook.regrowth());
+        self.undone_regrowth = Regrowth::of(REGROWTH);
         if real.is_request_a_turn {
             return;
         }

@@ -71,8 +71,10 @@ pub fn add_details(page: &mut TextPage, found: &Finding, view: &AuditView<'_>) {
         None => add_indented(page, Tone::Plain, &found.fix.text),
     }
     add_indented(page, Tone::Plain, &found.tradeoff);
-    if found.added_saving_usd < found.saving_usd.times(MOSTLY_ITS_OWN) {
-        let added = rough_usd(found.added_saving_usd.max(Usd::ZERO));
+    if found.added_saving_usd.is_zero() {
+        add_indented(page, Tone::Plain, "On top of the changes above, it saves nothing.");
+    } else if found.added_saving_usd < found.saving_usd.times(MOSTLY_ITS_OWN) {
+        let added = rough_usd(found.added_saving_usd);
         add_indented(
             page,
             Tone::Plain,

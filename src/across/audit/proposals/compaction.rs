@@ -45,7 +45,7 @@ pub fn sweep<'a>(sessions: &[&'a AuditedSession], threads: usize) -> Sweep<'a> {
         points.push(SweepPoint {
             compact_at: point,
             saving_usd: total.expected.net,
-            low_usd: total.cautious,
+            low_usd: total.low(),
             compactions: total.expected.compactions,
         });
         trials_by_point.push(trials);
@@ -65,10 +65,13 @@ pub fn sweep<'a>(sessions: &[&'a AuditedSession], threads: usize) -> Sweep<'a> {
         proposal.title =
             format!("Compact at about {}, not {}", tokens(point), tokens(now.unwrap_or_default()));
         let added = proposal.savings.expected.compactions.max(0).unsigned_abs();
-        proposal.tradeoff = format!(
-            "About {} in this period; each loses some detail.",
-            counted(added, "more compaction")
-        );
+        proposal.tradeoff = match added {
+            0 => "It compacts sooner, and each compaction loses some detail.".to_owned(),
+            _ => format!(
+                "About {} in this period; each loses some detail.",
+                counted(added, "more compaction")
+            ),
+        };
     }
     Sweep { points, proposals }
 }

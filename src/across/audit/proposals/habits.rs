@@ -4,18 +4,22 @@ use std::sync::Arc;
 
 use super::proposal::Proposal;
 use crate::across::audit::baseline::AuditedSession;
-use crate::across::audit::change::Change;
+use crate::across::audit::change::{Change, Names};
 use crate::across::audit::digest::MODEST_RESULT_BYTES;
 use crate::across::audit::subjects;
 use crate::across::audit::trial::try_on_each;
 use crate::metric::regrowth::LARGE_COLD_CONTEXT;
 use crate::model::collections::{Map, Name};
 use crate::model::figures::{bytes, counted, tokens};
-use crate::report::audit::FindingId;
+use crate::model::units::Usd;
+use crate::report::audit::{FindingId, Subject, SubjectKind};
 
 /// A file is sent repeatedly from this many sessions on, or this many changes.
 const REPEATS: usize = 3;
 const FILES_NAMED: usize = 5;
+const TOOLS_NAMED: usize = 5;
+/// A tool with a smaller share of the large results' cost is not worth a habit.
+const LEAST_SHARE_NAMED: f64 = 0.02;
 
 pub fn cold_return<'a>(sessions: &[&'a AuditedSession], threads: usize) -> Proposal<'a> {
     let trials = try_on_each(sessions, &Change::RestartWhenCold, threads);
@@ -50,13 +54,11 @@ pub fn repeat_reads<'a>(sessions: &[&'a AuditedSession], threads: usize) -> Prop
     });
     files.truncate(FILES_NAMED);
 
-    let names = files.iter().map(|file| (file.kind, Name::from(&file.name))).collect();
-    let change = Change::ReadInParts(Arc::new(names));
+    let change = Change::ReadInParts(names_of(&files));
     let trials = try_on_each(sessions, &change, threads);
-    let list: Vec<&str> = files.iter().map(|file| file.name.as_str()).collect();
     let text = format!(
         "Split these, or tell the agent to read only the part that it needs: {}",
-        list.join(", ")
+        listed(&files)
     );
     let mut proposal = Proposal::for_habit(FindingId::RepeatReads, change, text, trials);
     proposal.title = format!("Stop sending {} whole", counted(files.len() as u64, "large file"));
@@ -66,4 +68,40 @@ pub fn repeat_reads<'a>(sessions: &[&'a AuditedSession], threads: usize) -> Prop
     );
     proposal.subjects = files;
     proposal
+}
+
+/// The large results that no cap of their host's reaches.
+pub fn uncapped_output<'a>(sessions: &[&'a AuditedSession], threads: usize) -> Proposal<'a> {
+    let cap_of =
+        |session: &AuditedSession| session.controls.as_ref()?.output_cap_of(MODEST_RESULT_BYTES);
+    let uncapped = |session: &&AuditedSession| cap_of(session).is_none_or(|cap| cap.shell_only);
+    let sessions: Vec<&AuditedSession> = sessions.iter().copied().filter(uncapped).collect();
+    let mut tools = subjects::costliest(sessions.iter().copied(), |session| {
+        let has_shell_cap = cap_of(session).is_some();
+        let results = session.digest().large_results.iter();
+        results.filter(move |part| part.kind == SubjectKind::Tool || !has_shell_cap)
+    });
+    let least = tools.iter().map(|tool| tool.cost_usd).sum::<Usd>().times(LEAST_SHARE_NAMED);
+    tools.retain(|tool| tool.cost_usd >= least);
+    tools.truncate(TOOLS_NAMED);
+
+    let change = Change::AskForLess(names_of(&tools));
+    let trials = try_on_each(&sessions, &change, threads);
+    let text =
+        format!("Tell the agent to ask for a range, a filter or a page from: {}", listed(&tools));
+    let mut proposal = Proposal::for_habit(FindingId::LargeOutput, change, text, trials);
+    proposal.title = format!("Keep tools' results under {}", bytes(MODEST_RESULT_BYTES));
+    proposal.tradeoff =
+        "Assumes that so much would do. The low end has the agent fetch half of the rest."
+            .to_owned();
+    proposal.subjects = tools;
+    proposal
+}
+
+fn names_of(subjects: &[Subject]) -> Names {
+    Arc::new(subjects.iter().map(|subject| (subject.kind, Name::from(&subject.name))).collect())
+}
+
+fn listed(subjects: &[Subject]) -> String {
+    Vec::from_iter(subjects.iter().map(|subject| subject.name.as_str())).join(", ")
 }

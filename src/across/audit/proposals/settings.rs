@@ -1,6 +1,8 @@
 //! The settings that have one value to try: the cache's lifetime, the cap on output and the tier.
 //! Each function takes the sessions of one host, oldest first.
 
+use std::cmp::Reverse;
+
 use super::proposal::Proposal;
 use crate::across::audit::baseline::AuditedSession;
 use crate::across::audit::change::Change;
@@ -9,7 +11,7 @@ use crate::across::audit::subjects;
 use crate::across::audit::trial::try_on_each;
 use crate::metric::outlook::Outlook;
 use crate::metric::recorded_turn::{CacheChange, Terms};
-use crate::model::collections::Set;
+use crate::model::collections::{Map, Set};
 use crate::model::controls::{CacheLifetime, WantedSetting};
 use crate::model::figures::{bytes, counted};
 use crate::report::audit::FindingId;
@@ -32,17 +34,40 @@ fn propose<'a>(
     })
 }
 
-/// Tries the lifetime that is not in force: by the settings, or else by the latest turn.
+/// Tries each lifetime where it is not in force. Of two that save in one file, the better stays.
 pub fn cache_lifetime<'a>(sessions: &[&'a AuditedSession], threads: usize) -> Vec<Proposal<'a>> {
-    let in_force = sessions.iter().rev().find_map(|session| {
-        let latest = session.recording().turns.iter().rev().find_map(|turn| turn.lifetime)?;
-        Some(session.baseline.terms.lifetime.unwrap_or(latest))
-    });
-    let other = match in_force {
-        Some(CacheLifetime::FiveMinutes) => CacheLifetime::Hour,
-        Some(CacheLifetime::Hour) => CacheLifetime::FiveMinutes,
-        None => return Vec::new(),
+    let mut latest_by_project = Map::default();
+    for session in sessions {
+        if let Some(latest) = session.recording().turns.iter().rev().find_map(|turn| turn.lifetime)
+        {
+            latest_by_project.insert(&session.digest().project, latest);
+        }
+    }
+    let in_force = |session: &AuditedSession| {
+        session
+            .baseline
+            .terms
+            .lifetime
+            .or(latest_by_project.get(&session.digest().project).copied())
     };
+    let mut proposals = Vec::new();
+    for lifetime in [CacheLifetime::Hour, CacheLifetime::FiveMinutes] {
+        let mut others = sessions.to_vec();
+        others.retain(|session| in_force(session).is_some_and(|own| own != lifetime));
+        proposals.extend(other_lifetime(lifetime, &others, threads));
+    }
+    proposals.sort_by_key(|proposal| {
+        (proposal.fix.file.clone(), Reverse(proposal.savings.expected.net))
+    });
+    proposals.dedup_by(|a, b| a.fix.file == b.fix.file);
+    proposals
+}
+
+fn other_lifetime<'a>(
+    other: CacheLifetime,
+    sessions: &[&'a AuditedSession],
+    threads: usize,
+) -> Vec<Proposal<'a>> {
     let change = Change::CacheLifetime(other);
     let wanted = WantedSetting::CacheLifetime(other);
     let mut proposals = propose(FindingId::CacheLifetime, &change, &wanted, sessions, threads);
@@ -112,6 +137,9 @@ pub fn premium_tier<'a>(sessions: &[&'a AuditedSession], threads: usize) -> Vec<
     let mut proposals =
         propose(FindingId::PremiumTier, &Change::StandardTier, &wanted, sessions, threads);
     for proposal in &mut proposals {
+        // A change of rates assumes nothing of the agent.
+        proposal.savings.cautious = proposal.savings.expected.net;
+        proposal.savings.hopeful = proposal.savings.expected.net;
         proposal.title = "Turn fast mode off".to_owned();
         proposal.tradeoff = "The same model answers more slowly.".to_owned();
     }
