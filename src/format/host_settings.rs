@@ -122,7 +122,7 @@ impl HostSettings {
         };
         match parsed {
             Ok(content) => {
-                self.files.push(SettingsFile { path: path.to_owned(), content, changed })
+                self.files.push(SettingsFile { path: path.to_owned(), content, changed });
             }
             Err(cause) => self.warnings.push(format!(
                 "{}: could not read the agent's compaction settings: {cause}",

@@ -25,7 +25,7 @@ pub fn screen(report: &Audit, view: &AuditView<'_>, settings: &RenderSettings) -
             "Nothing worth changing: no setting or habit that was tried saves 2% of this.",
         ),
         AuditVerdict::TooLittleData => {
-            page.paragraph(Tone::Plain, &too_little_data(report, settings))
+            page.paragraph(Tone::Plain, &too_little_data(report, settings));
         }
     }
     if !report.period.unpriced_models.is_empty() {
