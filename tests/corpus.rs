@@ -228,9 +228,9 @@ fn changes_claimed(sessions: &[Sample], group: usize, factor: f64, trials: usize
 #[test]
 #[ignore = "needs REFERENCE_DATA"]
 fn compare_seldom_claims_a_change_between_random_groups_and_finds_a_halved_cost() {
-    let listed = Home::new().json(&["sessions", "-d", &reference("history")]);
+    let listed = Home::new().json(&["usage", "--by", "session", "-d", &reference("history")]);
     let mut sessions = Vec::new();
-    for row in listed["sessions"].as_array().unwrap() {
+    for row in listed["rows"].as_array().unwrap() {
         let count = row["turns"].as_f64().unwrap();
         if let Some(amount) = row["cost_usd"].as_f64().filter(|_| count > 0.0) {
             sessions.push(Sample { amount, count });

@@ -225,18 +225,18 @@ fn results_on_either_side_of_one_cap_are_no_change() {
     assert_no_replay(&log("a", &[3000], 30_000), &log("b", &[20_000], 8000));
 }
 
-/// A Codex task whose commands print 20,000 bytes, of which `kept` are sent.
-fn codex_task(name: &str, tier: &str, kept: usize) -> String {
+/// A Codex task whose commands print 20,000 bytes. `kept` has how many are sent of each.
+fn codex_task(name: &str, tier: &str, kept: [usize; 8]) -> String {
     let mut rollout = Rollout::new(json!({"id": name}));
     rollout.record("turn_context", json!({"model": "gpt-5.5", "service_tier": tier})).prompt("Go.");
-    let mut output = "word ".repeat(4000);
-    if kept < output.len() {
-        let half = &output[..kept / 2];
-        let cut = (output.len() - kept) / 4;
-        output = format!("Warning: truncated output\n{half}…{cut} tokens truncated…{half}");
-    }
     let mut context = 10_000;
-    for _ in 0..8 {
+    for kept in kept {
+        let mut output = "word ".repeat(4000);
+        if kept < output.len() {
+            let half = &output[..kept / 2];
+            let cut = (output.len() - kept) / 4;
+            output = format!("Warning: truncated output\n{half}…{cut} tokens truncated…{half}");
+        }
         rollout.shell(context, "make", &output);
         context += 20 + output.len() as u64 / 4;
     }
@@ -244,10 +244,17 @@ fn codex_task(name: &str, tier: &str, kept: usize) -> String {
 }
 
 #[test]
+fn cuts_that_codexs_model_asked_for_are_no_change() {
+    let whole = codex_task("whole", "default", [40_000; 8]);
+    let asked = [2000, 8000, 4000, 12_000, 6000, 16_000, 3000, 10_000];
+    assert_no_replay(&[whole], &[codex_task("asked", "default", asked)]);
+}
+
+#[test]
 fn codexs_tier_and_cap_are_replayed_alone_and_together() {
-    let premium = codex_task("premium", "priority", 40_000);
-    let standard = codex_task("standard", "default", 40_000);
-    let capped = codex_task("capped", "default", 4000);
+    let premium = codex_task("premium", "priority", [40_000; 8]);
+    let standard = codex_task("standard", "default", [40_000; 8]);
+    let capped = codex_task("capped", "default", [4000; 8]);
     assert_replays(&premium, &standard, "tier", ["premium", "standard"], 0.0);
     assert_replays(&standard, &capped, "output_cap", ["the default of 40 kB", "about 4 kB"], 0.0);
 
@@ -283,7 +290,7 @@ fn a_result_that_is_made_whole_is_cached_as_far_as_the_cut_one_was() {
 #[test]
 fn another_agent_is_no_change_and_a_saving_without_a_price_is_unknown() {
     assert_no_replay(
-        &[codex_task("premium", "priority", 4000)],
+        &[codex_task("premium", "priority", [4000; 8])],
         &[slow_task("a", 0, 30, true).text()],
     );
     let unpriced =

@@ -11,6 +11,8 @@ use crate::report::compare::Setting;
 const SAME_SIZE: f64 = 1.03;
 /// Caps within this factor are taken for one. A host may count characters where a log has bytes.
 const SAME_CAP: f64 = 1.25;
+/// Where a model can choose the size of a cut, fewer cuts to one size may be its choice.
+const LEAST_EQUAL_CUTS: usize = 3;
 
 struct SizedResult {
     whole_bytes: u64,
@@ -78,13 +80,12 @@ impl ShownCap {
             }
         }
         let (below, above) = results.split_at(first_cut);
-        let usual_kept = median(above.iter().filter_map(|result| result.kept_bytes));
         Some(Self {
             whole_up_to: below
                 .iter()
                 .rfind(|one| one.kept_bytes.is_none())
                 .map_or(0, |one| one.whole_bytes),
-            cuts: usual_kept.map(|usual_kept| Cuts { from: above[0].whole_bytes, usual_kept }),
+            cuts: Cuts::of(above, default),
             default,
         })
     }
@@ -103,22 +104,19 @@ impl ShownCap {
             return false;
         }
         match self.cuts {
-            Some(cuts) if self.keeps_up_to_cap() => is_same_cap(cuts.usual_kept, default),
+            Some(cuts) if keeps_up_to(self.default) => {
+                is_within(cuts.usual_kept, default, SAME_CAP)
+            }
             Some(cuts) => !exceeds(default, cuts.from, SAME_SIZE),
             None => true,
         }
-    }
-
-    /// The host cuts a result down to the cap, and so shows it. Others send a short preview.
-    fn keeps_up_to_cap(&self) -> bool {
-        self.default.kept_bytes == self.default.bytes
     }
 
     fn cap(&self) -> OutputCap {
         let mut cap = self.default;
         if !self.may_be_default() {
             cap.bytes = match self.cuts {
-                Some(cuts) if self.keeps_up_to_cap() => cuts.usual_kept,
+                Some(cuts) if keeps_up_to(self.default) => cuts.usual_kept,
                 Some(cuts) => self.whole_up_to.midpoint(cuts.from),
                 None => self.whole_up_to,
             };
@@ -126,7 +124,7 @@ impl ShownCap {
         cap.bytes = cap.bytes.max(self.whole_up_to);
         match self.cuts {
             Some(cuts) => cap.kept_bytes = cuts.usual_kept,
-            None if self.keeps_up_to_cap() => cap.kept_bytes = cap.bytes,
+            None if keeps_up_to(self.default) => cap.kept_bytes = cap.bytes,
             None => {}
         }
         cap
@@ -137,13 +135,34 @@ impl ShownCap {
             return format!("the default of {}", bytes(self.default.bytes));
         }
         match self.cuts {
-            Some(cuts) if self.keeps_up_to_cap() || is_same_cap(self.whole_up_to, cuts.from) => {
+            Some(cuts)
+                if keeps_up_to(self.default)
+                    || is_within(self.whole_up_to, cuts.from, SAME_CAP) =>
+            {
                 format!("about {}", bytes(self.cap().bytes))
             }
             Some(cuts) => format!("under {}", bytes(cuts.from)),
             None => format!("over {}", bytes(self.whole_up_to)),
         }
     }
+}
+
+impl Cuts {
+    /// `results` are those above the cap, from the smallest.
+    fn of(results: &[SizedResult], default: OutputCap) -> Option<Self> {
+        let kept = results.iter().filter_map(|result| result.kept_bytes);
+        let usual_kept = median(kept.clone())?;
+        let equal_cuts = kept.filter(|kept| is_within(*kept, usual_kept, SAME_SIZE)).count();
+        if keeps_up_to(default) && equal_cuts < LEAST_EQUAL_CUTS {
+            return None;
+        }
+        Some(Self { from: results[0].whole_bytes, usual_kept })
+    }
+}
+
+/// Whether the host cuts a result down to the cap, and so shows it. Others send a short preview.
+fn keeps_up_to(cap: OutputCap) -> bool {
+    cap.kept_bytes == cap.bytes
 }
 
 /// The counted results of the tools that the host's cap is for.
@@ -168,6 +187,6 @@ fn exceeds(size: u64, other: u64, factor: f64) -> bool {
     size as f64 > other as f64 * factor
 }
 
-fn is_same_cap(one: u64, other: u64) -> bool {
-    !exceeds(one.max(other), one.min(other), SAME_CAP)
+fn is_within(one: u64, other: u64, factor: f64) -> bool {
+    !exceeds(one.max(other), one.min(other), factor)
 }
