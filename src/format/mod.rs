@@ -48,7 +48,9 @@ pub use self::decoder::{Decoder, Launch};
 pub use self::definition::Format;
 pub use self::host_settings::HostQuery;
 pub use self::layout::{SessionPart, SubagentFile};
-pub use self::registry::{FORMATS, controls, detect, is_secondary, named, tool_tables};
+pub use self::registry::{
+    FORMATS, controls, default_output_cap, detect, is_secondary, named, tool_tables,
+};
 
 /// The format of the host that gives the status line its JSON.
 pub const STATUS_LINE_HOST: &str = claude::FORMAT.name;

@@ -1,5 +1,6 @@
 //! The list of formats, and the ways to find one.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use super::common::tool_names::{ToolNames, ToolTables};
@@ -8,6 +9,8 @@ use super::definition::Format;
 use super::host_settings::HostQuery;
 use super::{claude, codex, gemini, log, native, opentraces, pi, windlass};
 use crate::json::Json;
+use crate::model::controls::OutputCap;
+use crate::sys::env::Env;
 
 /// Every format. Detection takes the first that recognises a record.
 pub const FORMATS: &[&Format] = &[
@@ -39,6 +42,13 @@ pub fn is_secondary(name: &str) -> bool {
 pub fn controls(format: &str, query: &HostQuery<'_>) -> Option<Box<dyn HostControls>> {
     let read = named(format)?.controls?;
     Some(read(query))
+}
+
+/// The cap on results that the host of `format` has if nothing is set.
+pub fn default_output_cap(format: &str, query: &HostQuery<'_>) -> Option<OutputCap> {
+    // With no environment, folder or project, no settings file is found.
+    let unset = HostQuery { env: &Env::default(), log: Path::new("/"), project: None, ..*query };
+    controls(format, &unset)?.output_cap()
 }
 
 /// The format that wrote `record`.

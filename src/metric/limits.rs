@@ -104,11 +104,8 @@ pub fn default_limits(
 ) -> Option<DefaultLimits> {
     let host = host_rules(session, log, settings);
     let window = window(session, log, &host, settings)?.tokens;
-    let mut point = host.compacts_at;
-    if let CompactionPoint::BelowWindow { used_window, .. } = &mut point {
-        *used_window = listed_used_window(session).or(*used_window);
-    }
-    Some(DefaultLimits { window, trigger: scale_at(point, &host, window).trigger })
+    let trigger = compaction_points(&host, window, listed_used_window(session)).default;
+    Some(DefaultLimits { window, trigger })
 }
 
 fn listed_used_window(session: &Session) -> Option<Tokens> {

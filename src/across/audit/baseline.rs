@@ -1,8 +1,6 @@
 //! What each session's host does now. Savings are measured against this, and not against what the
 //! session really cost, so that a change that has been made is not recommended again.
 
-use std::path::Path;
-
 use super::digest::SessionDigest;
 use super::plan::{Plan, Savings};
 use crate::across::recordings::RecordedSession;
@@ -150,7 +148,6 @@ fn chosen_cap(
     format_name: &str,
     query: &HostQuery<'_>,
 ) -> Option<OutputCap> {
-    let without_settings = HostQuery { env: &Env::default(), log: Path::new("/"), ..*query };
-    let default = format::controls(format_name, &without_settings)?.output_cap();
+    let default = format::default_output_cap(format_name, query);
     controls.output_cap().filter(|cap| Some(*cap) != default)
 }

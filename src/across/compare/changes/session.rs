@@ -1,8 +1,6 @@
 //! A session as evidence of its host's settings.
 
-use std::path::Path;
-
-use crate::format::{self, HostQuery};
+use crate::format;
 use crate::metric::limits::{DefaultLimits, default_limits, host_query};
 use crate::metric::settings::ReportSettings;
 use crate::metric::simulation::recording::Recording;
@@ -10,7 +8,6 @@ use crate::model::collections::Name;
 use crate::model::controls::OutputCap;
 use crate::read::session::ReadSession;
 use crate::session::history::History;
-use crate::sys::env::Env;
 
 /// A main thread, with what its host would have done if nothing were set.
 #[derive(Clone)]
@@ -31,13 +28,7 @@ impl HostedSession {
             return None;
         }
         let model = &session.last_model()?.name;
-        // With no environment and no path, no settings file is found.
-        let unset = HostQuery {
-            env: &Env::default(),
-            log: Path::new(""),
-            project: None,
-            ..host_query(session, &read.log, settings)
-        };
+        let query = host_query(session, &read.log, settings);
         Some(Self {
             recording: Recording::new(read.profile, read.history),
             model: model.clone(),
@@ -46,8 +37,7 @@ impl HostedSession {
                 .main_turns()
                 .all(|turn| session.model_of(turn).name == *model),
             default_limits: default_limits(session, &read.log, settings),
-            default_cap: format::controls(read.log.format, &unset)
-                .and_then(|host| host.output_cap()),
+            default_cap: format::default_output_cap(read.log.format, &query),
         })
     }
 }
