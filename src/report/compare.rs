@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::deleted_logs::DeletedLogs;
 use super::schema_version::SchemaVersion;
 use crate::model::collections::Name;
 use crate::model::time::Time;
@@ -29,6 +30,8 @@ pub struct Comparison {
     pub agents_differ: bool,
     /// At least a fifth of the turns would have to change model for the sides to match.
     pub models_differ: bool,
+    /// Set if a side reaches back past a host's deletion of its logs.
+    pub deleted_logs: Option<DeletedLogs>,
     pub warnings: Vec<String>,
 }
 

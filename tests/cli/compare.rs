@@ -195,3 +195,14 @@ fn a_log_that_cannot_be_read_is_a_warning_and_makes_a_lower_bound() {
         json!({"a.lower_bound": false, "b.lower_bound": true, "warnings.length": 1}),
     );
 }
+
+#[test]
+fn a_period_that_reaches_past_the_deletion_of_logs_says_so() {
+    let home = Home::new();
+    home.install(&session("earlier", -5, 20_000, 2));
+    home.install(&session("later", 0, 20_000, 2));
+    assert_has(&home.json(&["compare", "--split", "2d"]), json!({"deleted_logs.days": 30}));
+    let recent = home.json(&["compare", "--split", "2d", "--since", "20d"]);
+    assert_has(&recent, json!({"deleted_logs": null}));
+    assert_refused(&home, &["--split", "40d"], "raise cleanupPeriodDays");
+}

@@ -11,7 +11,7 @@ use crate::pricing::model_id;
 use crate::report::compare::{ComparedSide, Comparison};
 use crate::report::schema_version::SchemaVersion;
 
-/// A side without a turn is an error. The warnings are left to the caller.
+/// A side without a turn is an error. The warnings and deleted logs are left to the caller.
 pub fn comparison(earlier: &Selection<'_>, later: &Selection<'_>) -> anyhow::Result<Comparison> {
     let side_a = side_with_turns("A", earlier)?;
     let side_b = side_with_turns("B", later)?;
@@ -29,6 +29,7 @@ pub fn comparison(earlier: &Selection<'_>, later: &Selection<'_>) -> anyhow::Res
         models_differ: mix::differ(&a.models, &b.models),
         a,
         b,
+        deleted_logs: None,
         warnings: Vec::new(),
     })
 }

@@ -8,6 +8,8 @@ use clap::Args;
 use crate::across::compare::logs::ComparedLogs;
 use crate::across::compare::report::comparison;
 use crate::across::compare::side::Selection;
+use crate::across::deleted_logs::session_ends;
+use crate::across::filter::SessionFilter;
 use crate::cli::app::App;
 use crate::cli::compared::{NamedSide, Source};
 use crate::cli::exit::Exit;
@@ -16,9 +18,10 @@ use crate::cli::moment::Moment;
 use crate::cli::progress::with_progress;
 use crate::cli::{output, reading};
 use crate::input::store::location::Location;
-use crate::model::time::Time;
+use crate::model::time::{Period, Time};
 use crate::read::catalog::{Catalog, SearchPlaces};
 use crate::render;
+use crate::report::deleted_logs::DeletedLogs;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -53,21 +56,27 @@ impl CompareArgs {
         let [a, b] = self.sides(app)?;
         // Two periods come from the same logs, which are read once.
         let has_one_source = a.source == b.source;
-        let since = a.period.start.min(b.period.start);
-        let logs_a = read(&a.source, since, app)?;
-        let logs_b = if has_one_source { None } else { Some(read(&b.source, since, app)?) };
-
         let filter = &self.filters.session_filter(app);
+        let since =
+            if has_one_source { a.period.start.min(b.period.start) } else { a.period.start };
+        let read_a = read(&a.source, since, filter, app)?;
+        let mut read_b = None;
+        if !has_one_source {
+            read_b = Some(read(&b.source, b.period.start, filter, app)?);
+        }
+
         let select = |side: NamedSide, logs| Selection {
             label: side.label,
             logs,
             period: side.period,
             filter,
         };
-        let later = select(b, logs_b.as_ref().unwrap_or(&logs_a));
-        let mut report = comparison(&select(a, &logs_a), &later)?;
-        report.warnings = logs_a.spending.warnings;
-        report.warnings.extend(logs_b.into_iter().flat_map(|logs| logs.spending.warnings));
+        let later = select(b, &read_b.as_ref().unwrap_or(&read_a).logs);
+        let mut report = comparison(&select(a, &read_a.logs), &later)?;
+        for read in [read_a].into_iter().chain(read_b) {
+            report.warnings.extend(read.warnings);
+            report.deleted_logs = report.deleted_logs.or(read.deleted_logs);
+        }
         output::show(self.json, &report, || render::compare::screen::screen(&report, &app.zone()))?;
         Ok(Exit::Success)
     }
@@ -84,8 +93,19 @@ impl CompareArgs {
     }
 }
 
-/// Prints the warnings, and keeps them with the logs' spending.
-fn read(source: &Source, since: Option<Time>, app: &App) -> anyhow::Result<ComparedLogs> {
+/// One source's logs, with what has been printed about them.
+struct ReadSource {
+    logs: ComparedLogs,
+    warnings: Vec<String>,
+    deleted_logs: Option<DeletedLogs>,
+}
+
+fn read(
+    source: &Source,
+    since: Option<Time>,
+    filter: &SessionFilter,
+    app: &App,
+) -> anyhow::Result<ReadSource> {
     let places = match source {
         Source::Log(location) => return read_log(location, app),
         Source::Folder(folder) => {
@@ -94,27 +114,29 @@ fn read(source: &Source, since: Option<Time>, app: &App) -> anyhow::Result<Compa
         Source::UsualFolders => app.search_places(),
     };
     let catalog = Catalog::search(&places)?;
-    let mut logs = with_progress(app.read_settings()?, |settings| {
+    let logs = with_progress(app.read_settings()?, |settings| {
         ComparedLogs::read(&catalog, settings, &app.report_settings(), since)
     });
-    logs.spending.warnings = [catalog.problems.clone(), logs.spending.warnings].concat();
-    output::warn_of_each(&logs.spending.warnings);
+    let warnings = [catalog.problems.as_slice(), &logs.spending.warnings].concat();
+    output::warn_of_each(&warnings);
     ensure!(
         !catalog.logs.is_empty() || !catalog.side_logs.is_empty(),
         "nothing to compare: no sessions found in {}",
         catalog.places()
     );
-    Ok(logs)
+    let period = Period { start: since, end: None };
+    let deleted_logs =
+        app.note_deleted_logs(&catalog, &session_ends(&logs.spending), period, filter);
+    Ok(ReadSource { logs, warnings, deleted_logs })
 }
 
 /// A path stands for every session in the file, and an id for its own.
-fn read_log(location: &Location, app: &App) -> anyhow::Result<ComparedLogs> {
+fn read_log(location: &Location, app: &App) -> anyhow::Result<ReadSource> {
     let reader = reading::read_log(location, app.read_settings()?)?;
     let sessions: Vec<_> = match location.session {
         Some(_) => vec![reader.session()?],
         None => reader.sessions().collect(),
     };
-    let mut logs = ComparedLogs::of_sessions(&sessions, &app.report_settings());
-    logs.spending.warnings = reader.input().warnings;
-    Ok(logs)
+    let logs = ComparedLogs::of_sessions(&sessions, &app.report_settings());
+    Ok(ReadSource { logs, warnings: reader.input().warnings, deleted_logs: None })
 }
