@@ -282,8 +282,8 @@ fn a_result_that_is_made_whole_is_cached_as_far_as_the_cut_one_was() {
         }
         lines.concat()
     };
-    let whole = with_cache(codex_task("whole", "default", 40_000));
-    let capped = with_cache(codex_task("capped", "default", 4000));
+    let whole = with_cache(codex_task("whole", "default", [40_000; 8]));
+    let capped = with_cache(codex_task("capped", "default", [4000; 8]));
     assert_replays(&whole, &capped, "output_cap", ["the default of 40 kB", "about 4 kB"], 0.0);
 }
 
