@@ -53,6 +53,10 @@ pub fn read(query: &HostQuery<'_>) -> Box<dyn HostControls> {
 }
 
 impl HostControls for ClaudeControls {
+    fn compacts_as_replayed(&self) -> bool {
+        true
+    }
+
     fn cache_lifetime(&self) -> Option<CacheLifetime> {
         if self.is_set(FORCES_FIVE_MINUTES) {
             return Some(CacheLifetime::FiveMinutes);

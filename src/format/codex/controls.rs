@@ -36,6 +36,10 @@ pub fn read(query: &HostQuery<'_>) -> Box<dyn HostControls> {
 }
 
 impl HostControls for CodexControls {
+    fn compacts_as_replayed(&self) -> bool {
+        true
+    }
+
     fn output_cap(&self) -> Option<OutputCap> {
         let limit = self.settings.get(|config| config[OUTPUT_LIMIT].as_u64());
         Some(self.cap_at(limit.unwrap_or(DEFAULT_OUTPUT_TOKENS)))

@@ -44,6 +44,11 @@ pub trait HostControls: Send + Sync {
         false
     }
 
+    /// Whether a replayed compaction has been seen to match this host's bill.
+    fn compacts_as_replayed(&self) -> bool {
+        false
+    }
+
     /// The host cannot be made to compact below this.
     fn least_compaction_point(&self) -> Tokens {
         Tokens::ZERO

@@ -23,6 +23,8 @@ const LEAST_RECOMMENDED: Tokens = Tokens(100_000);
 const MOST: f64 = 0.85;
 /// A point that the user has set is left alone if it gets this share.
 const ENOUGH: f64 = 0.75;
+/// The least share of the replayed saving that a real host has made.
+const LEAST_SHARE_SEEN: f64 = 0.1;
 
 pub struct Sweep<'a> {
     pub points: Vec<SweepPoint>,
@@ -72,6 +74,14 @@ pub fn sweep<'a>(sessions: &[&'a AuditedSession], threads: usize) -> Sweep<'a> {
                 counted(added, "more compaction")
             ),
         };
+        let is_rough = |session: &AuditedSession| {
+            session.controls.as_ref().is_some_and(|controls| !controls.compacts_as_replayed())
+        };
+        if proposal.sessions().any(is_rough) {
+            let savings = &mut proposal.savings;
+            savings.cautious = savings.low().min(savings.expected.net.times(LEAST_SHARE_SEEN));
+            proposal.tradeoff += " This agent compacts in a way of its own, and may save far less.";
+        }
     }
     Sweep { points, proposals }
 }
