@@ -170,7 +170,7 @@ fn a_simulated_compression_on_gemini_reads_nothing_from_the_cache() {
         reply("third", 101_000, 100_000),
     ];
     let home = Home::new();
-    home.write("chat.jsonl", &records.map(|record| format!("{record}\n")).concat());
+    home.write("chat.jsonl", records.map(|record| format!("{record}\n")).concat());
     let report = home.json(&["simulate", "chat.jsonl", "--compact-at", "100500"]);
     let mut policies = report["policies"].as_array().unwrap().iter();
     let compacting = policies.find(|policy| policy["name"] == "compact_at").unwrap();
