@@ -134,11 +134,14 @@ fn the_same_point_or_a_smaller_window_is_no_change() {
     let log = |name, model, point| long_task(name, model, point).log.text();
     let early = log("early", LARGE_WINDOW, 100_000);
     let never = log("never", LARGE_WINDOW, u64::MAX);
-    assert_no_replay(&[early.clone()], &[log("again", LARGE_WINDOW, 104_000)]);
-    assert_no_replay(&[never.clone()], &[log("small", SMALL_WINDOW, 167_000)]);
-    assert_no_replay(&[never.clone()], &[early.replace(r#""auto""#, r#""manual""#)]);
+    assert_no_replay(std::slice::from_ref(&early), &[log("again", LARGE_WINDOW, 104_000)]);
+    assert_no_replay(std::slice::from_ref(&never), &[log("small", SMALL_WINDOW, 167_000)]);
+    assert_no_replay(std::slice::from_ref(&never), &[early.replace(r#""auto""#, r#""manual""#)]);
     // A session that stayed small does not show where it would have compacted.
-    assert_no_replay(&[begun("short", 0).reply(20_000).replies(5).text()], &[early.clone()]);
+    assert_no_replay(
+        &[begun("short", 0).reply(20_000).replies(5).text()],
+        std::slice::from_ref(&early),
+    );
     // One session's point is not the side's.
     assert_no_replay(
         &[never],
@@ -167,7 +170,7 @@ fn a_changed_cache_lifetime_is_replayed_whether_it_saved_or_not() {
         let short = slow_task("short", 0, pause, false).text();
         let long = slow_task("long", 1, pause, true).text();
         assert_replays(&short, &long, "cache_lifetime", ["five minutes", "an hour"], 0.0);
-        assert_no_replay(&[short.clone()], &[short, long]);
+        assert_no_replay(std::slice::from_ref(&short), &[short, long]);
     }
 }
 

@@ -96,13 +96,19 @@ fn a_format_without_a_host_has_no_controls() {
 }
 
 #[test]
-fn the_text_is_for_the_folder_that_holds_the_log() {
+fn the_text_is_for_the_folder_that_holds_the_log_if_that_has_settings() {
+    let log = "copy/projects/shop/a.jsonl";
     let user = User::new().with_file(CLAUDE_USER, &json!({"fastMode": true}));
-    let copied = user.controls("claude-code", "copy/projects/shop/a.jsonl", "").unwrap();
-    let setting = copied.text_for(&compact_at(140_000)).unwrap();
+    let copied = user.controls("claude-code", log, "").unwrap();
+    assert_eq!(copied.text_for(&compact_at(140_000)).unwrap().file, user.path(CLAUDE_USER));
+    assert_eq!(copied.asks_for_premium(), Some(true));
+
+    let user = user.with_file("copy/settings.json", &json!({}));
+    let second = user.controls("claude-code", log, "").unwrap();
+    let setting = second.text_for(&compact_at(140_000)).unwrap();
     assert_eq!(setting.file, user.path("copy/settings.json"));
     assert_eq!(setting.text, r#""autoCompactWindow": 173000"#);
-    assert_eq!(copied.asks_for_premium(), None);
+    assert_eq!(second.asks_for_premium(), None);
 }
 
 #[test]
