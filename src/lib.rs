@@ -36,6 +36,7 @@ mod format;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
+mod handoff;
 mod input;
 mod json;
 mod metric;

@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// The top-level modules. Each may import only those before it.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 18] = [
     "model", "sys", "json", "input", "report", "pricing", "format", "session", "metric", "read",
-    "across", "render", "export", "clean", "deep", "error", "api",
+    "across", "render", "export", "clean", "handoff", "deep", "error", "api",
 ];
 
 /// These may import any layer, and no layer imports them.

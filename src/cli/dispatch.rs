@@ -16,6 +16,7 @@ use crate::cli::command::continuity::ContinuityArgs;
 use crate::cli::command::dashboard::DashboardArgs;
 use crate::cli::command::explain::ExplainArgs;
 use crate::cli::command::export::ExportArgs;
+use crate::cli::command::handoff::HandoffArgs;
 use crate::cli::command::manual::{CompletionsArgs, ManArgs};
 use crate::cli::command::report::ReportArgs;
 use crate::cli::command::reset::ResetArgs;
@@ -87,6 +88,8 @@ pub enum Command {
     Dashboard(DashboardArgs),
     /// Write a session as one HTML page to share
     Report(ReportArgs),
+    /// Write a note from which a fresh session can carry on
+    Handoff(HandoffArgs),
     /// Make a slimmer, resumable copy of a Claude Code session
     Clean(CleanArgs),
     /// Total what cleans were projected to save
@@ -124,6 +127,7 @@ impl Command {
             Self::Continuity(args) => args.run(&app?),
             Self::Dashboard(args) => args.run(&app?),
             Self::Report(args) => args.run(&app?),
+            Self::Handoff(args) => args.run(&app?),
             Self::Clean(args) => args.run(&app?),
             Self::Savings(args) => args.run(&app?),
             Self::Export(args) => args.run(&app?),

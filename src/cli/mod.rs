@@ -11,6 +11,7 @@ mod dispatch;
 mod exit;
 mod export_selection;
 mod filters;
+mod handoff;
 mod host_input;
 mod locate;
 mod moment;

@@ -29,16 +29,20 @@ pub mod log;
 pub mod native;
 mod opentraces;
 mod pi;
+pub mod plans;
 mod registry;
 mod retention;
+pub mod running;
 #[cfg(test)]
 mod tests;
 pub mod unsupported;
+pub mod user_words;
 mod windlass;
 
 pub use self::common::builder::EventBuilder;
 pub use self::common::detail::Detail;
 pub use self::common::dspy::{DSPY, SUB_QUERIES};
+pub use self::common::shell::changed_files::changed_files;
 pub use self::common::tokenizer::Tokenizer;
 pub use self::common::unknown::kind_of;
 pub use self::common::version::is_later_version;

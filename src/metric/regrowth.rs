@@ -14,6 +14,10 @@ pub const AFTER_COMPACTION: Tokens = Tokens(12_900);
 pub const REGROWTH: Tokens = Tokens(12_600);
 const REGROWTH_TURNS: u64 = 20;
 
+/// The most that a hand-off note holds by default, in UTF-16 units. Claude Code cuts what a hook
+/// adds at about 10,000.
+pub const NOTE_CHARACTERS: usize = 9500;
+
 /// A cold context of this size costs more to send again than a fresh start does.
 pub const LARGE_COLD_CONTEXT: Tokens = Tokens(100_000);
 

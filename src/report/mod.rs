@@ -21,6 +21,7 @@ pub mod detail;
 pub mod drift;
 pub mod explain;
 pub mod export;
+pub mod handoff;
 pub mod health;
 pub mod input;
 pub mod live;

@@ -12,7 +12,8 @@ use super::state::Session;
 use crate::model::collections::Name;
 use crate::model::event::Event;
 
-/// Implemented by [`NoHistory`], [`History`], [`HistoryWithText`] and [`HistoryWithLines`].
+/// Implemented by [`NoHistory`], [`History`], [`HistoryWithText`], [`HistoryWithLines`] and the
+/// `WorkLog`.
 pub trait Keep: Default + Send {
     /// Whether decoders must give the text of all content.
     const NEEDS_TEXT: bool = false;

@@ -1,6 +1,7 @@
 //! What each line of a session's own log holds, with its text, for looking a line up.
 
 use super::change::Change;
+use super::exported_texts::{TextKey, call_of, texts_by_key};
 use super::item::{Item, ToolUse};
 use super::state::Session;
 use crate::model::collections::{Map, Name};
@@ -128,16 +129,7 @@ impl LineLog {
     /// An export's events have no text, so each piece takes that of its like in `transcript`.
     pub(super) fn take_text_from(&mut self, transcript: &[Event]) {
         self.is_replayed = true;
-        let mut texts = Map::<TextKey, Vec<&str>>::default();
-        for event in transcript {
-            if let Event::Content(content) = event
-                && let Some(text) = &content.text
-            {
-                let key =
-                    TextKey::new(ItemSource::of(&content.kind), call_of(content), content.size);
-                texts.entry(key).or_default().push(text);
-            }
-        }
+        let texts = texts_by_key(transcript);
         let mut alike = Map::<TextKey, Vec<&mut Piece>>::default();
         for piece in &mut self.pieces {
             let key = TextKey::new(piece.item.source, piece.item.tool_call(), piece.size);
@@ -242,34 +234,6 @@ impl LineLog {
         }
         self.unpaired.insert(call, own_index);
         own_index
-    }
-}
-
-/// What a piece of an export's events has in common with the same piece among its calls.
-#[derive(PartialEq, Eq, Hash)]
-enum TextKey {
-    OfTool(ItemSource, ToolCallId),
-    /// An export's calls do not tell a notice from a summary.
-    FromHost(u64),
-    Sized(ItemSource, u64),
-}
-
-impl TextKey {
-    fn new(source: ItemSource, call: Option<ToolCallId>, size: Size) -> Self {
-        match (source, call) {
-            (_, Some(call)) => Self::OfTool(source, call),
-            (ItemSource::Notice | ItemSource::Summary, None) => Self::FromHost(size.bytes),
-            (_, None) => Self::Sized(source, size.bytes),
-        }
-    }
-}
-
-fn call_of(content: &Content) -> Option<ToolCallId> {
-    match &content.kind {
-        ContentKind::ToolCall(call) => call.id,
-        ContentKind::ToolResult(result) => result.call,
-        ContentKind::Image { call, .. } => *call,
-        _ => None,
     }
 }
 

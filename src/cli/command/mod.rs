@@ -11,6 +11,7 @@ pub mod dashboard;
 pub mod deep_analyze;
 pub mod explain;
 pub mod export;
+pub mod handoff;
 pub mod manual;
 pub mod report;
 pub mod reset;

@@ -15,6 +15,7 @@ use crate::report::compare::Comparison;
 use crate::report::continuity::Continuity;
 use crate::report::explain::Explanation;
 use crate::report::export::{FlatTurn, NativeExport};
+use crate::report::handoff::Handoff;
 use crate::report::savings::SavingsReport;
 use crate::report::sessions::SessionList;
 use crate::report::show::Shown;
@@ -50,6 +51,7 @@ enum SchemaSubject {
     Usage,
     Compare,
     Continuity,
+    Handoff,
     Clean,
     Savings,
     Tail,
@@ -79,6 +81,7 @@ impl SchemaArgs {
             SchemaSubject::Usage => schema_of::<UsageReport>(),
             SchemaSubject::Compare => schema_of::<Comparison>(),
             SchemaSubject::Continuity => schema_of::<Continuity>(),
+            SchemaSubject::Handoff => schema_of::<Handoff>(),
             SchemaSubject::Clean => schema_of::<CleanPlan>(),
             SchemaSubject::Savings => schema_of::<SavingsReport>(),
             SchemaSubject::Tail => schema_of::<TurnRow>(),

@@ -129,7 +129,7 @@ fn add_user_text(text: &str, author: UserRoleAuthor, builder: &mut EventBuilder)
 }
 
 /// The kind of notice that `text` is, if its wording shows that the host injected it.
-fn injected_kind(text: &str) -> Option<&'static str> {
+pub fn injected_kind(text: &str) -> Option<&'static str> {
     let text = text.trim_start();
     for (opening, kind) in INJECTED_OPENINGS {
         if text.starts_with(opening) {

@@ -2,7 +2,7 @@
 
 mod attachment;
 mod cleaner;
-mod content;
+pub(super) mod content;
 mod controls;
 mod cowork;
 mod decoder;

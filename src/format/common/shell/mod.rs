@@ -2,6 +2,7 @@
 //! prefers to miss a path over inventing one.
 
 mod arguments;
+pub mod changed_files;
 mod changes;
 pub mod command;
 pub mod effects;
