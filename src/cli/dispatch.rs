@@ -17,6 +17,7 @@ use crate::cli::command::dashboard::DashboardArgs;
 use crate::cli::command::explain::ExplainArgs;
 use crate::cli::command::export::ExportArgs;
 use crate::cli::command::handoff::HandoffArgs;
+use crate::cli::command::hook::HookArgs;
 use crate::cli::command::manual::{CompletionsArgs, ManArgs};
 use crate::cli::command::report::ReportArgs;
 use crate::cli::command::reset::ResetArgs;
@@ -68,7 +69,7 @@ pub enum Command {
     /// Have a model explore a session and write a report on its rot
     #[cfg(feature = "deep-analyze")]
     DeepAnalyze(DeepAnalyzeArgs),
-    /// Are these sessions within my limits? For CI and hooks
+    /// Are these sessions within my limits? For CI
     Check(CheckArgs),
     /// Keep a live panel on a running session
     Watch(WatchArgs),
@@ -76,6 +77,8 @@ pub enum Command {
     Tail(TailArgs),
     /// Print one short segment for a status line or prompt
     Statusline(StatuslineArgs),
+    /// Warn inside the agent, when it is run as a hook
+    Hook(HookArgs),
     /// Which session is burning money, or rotting?
     Sessions(SessionsArgs),
     /// What did all sessions cost, by day, project, tool, file or skill?
@@ -133,6 +136,7 @@ impl Command {
             Self::Export(args) => args.run(&app?),
             Self::Reset(args) => args.run(&app?),
             Self::Statusline(args) => Ok(args.run(app)),
+            Self::Hook(args) => Ok(args.run(app)),
             Self::Schema(args) => args.run(),
             Self::Completions(args) => args.run(Cli::command()),
             Self::Man(args) => args.run(Cli::command()),

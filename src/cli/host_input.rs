@@ -1,6 +1,6 @@
 //! The JSON that Claude Code gives its status-line command.
 
-use std::io::{IsTerminal, Read};
+use std::io::{BufReader, IsTerminal, Read};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,7 +11,8 @@ use crate::model::host::HostGauge;
 use crate::model::time::Time;
 use crate::model::units::{Tokens, Usd};
 
-const MAX_BYTES: u64 = 4 << 20;
+/// A hook's input holds a tool's whole result.
+const MAX_BYTES: u64 = 64 << 20;
 /// A host that never writes must not leave processes piling up.
 const TIMEOUT: Duration = Duration::from_secs(2);
 /// The limits that are on all models, and the minutes of their windows.
@@ -40,18 +41,8 @@ pub struct HostWindow {
 }
 
 impl HostInput {
-    /// Reads one JSON value, without waiting for the input to end. Anything else reads as nothing.
     pub fn from_stdin() -> Self {
-        if std::io::stdin().is_terminal() {
-            return Self::default();
-        }
-        let (sender, receiver) = std::sync::mpsc::channel();
-        // Without the thread the sender is dropped, which ends the wait at once.
-        let _ = std::thread::Builder::new().spawn(move || sender.send(first_value_of_stdin()));
-        match receiver.recv_timeout(TIMEOUT) {
-            Ok(Some(payload)) => Self::of(&payload),
-            Ok(None) | Err(_) => Self::default(),
-        }
+        value_of_stdin().as_ref().map(Self::of).unwrap_or_default()
     }
 
     /// A size or cost of zero is unknown: the host sends that at the start, and after a compaction.
@@ -78,12 +69,23 @@ impl HostInput {
     }
 }
 
+/// Reads one JSON value, without waiting for the input to end. Anything else reads as nothing.
+pub fn value_of_stdin() -> Option<Value> {
+    if std::io::stdin().is_terminal() {
+        return None;
+    }
+    let (sender, receiver) = std::sync::mpsc::channel();
+    // Without the thread the sender is dropped, which ends the wait at once.
+    let _ = std::thread::Builder::new().spawn(move || sender.send(first_value_of_stdin()));
+    receiver.recv_timeout(TIMEOUT).ok()?
+}
+
 fn first_value_of_stdin() -> Option<Value> {
-    let input = std::io::stdin().lock().take(MAX_BYTES);
+    let input = BufReader::new(std::io::stdin().lock().take(MAX_BYTES));
     serde_json::Deserializer::from_reader(input).into_iter().next()?.ok()
 }
 
-fn path(value: &Value) -> Option<PathBuf> {
+pub fn path(value: &Value) -> Option<PathBuf> {
     value.as_str().filter(|path| !path.is_empty()).map(PathBuf::from)
 }
 

@@ -50,13 +50,13 @@ fn run(matches: &ArgMatches) -> anyhow::Result<Exit> {
     Ok(Exit::Success)
 }
 
-/// A host blanks its status line on any other exit status than 0, so there even bad flags get that.
-/// Help and the version come this way too.
+/// On any other exit status than 0 a host blanks its status line, or blocks what a hook was run for.
+/// So there even bad flags get that. Help and the version come this way too.
 fn print_usage_error(error: &clap::Error) -> ExitCode {
     // With the stream closed, there is nowhere left to report to.
     let _ = error.print();
     let lenient = Cli::command().ignore_errors(true).try_get_matches();
-    if lenient.is_ok_and(|matches| matches.subcommand_name() == Some("statusline")) {
+    if lenient.is_ok_and(|matches| matches!(matches.subcommand_name(), Some("statusline" | "hook"))) {
         return ExitCode::SUCCESS;
     }
     ExitCode::from(error.exit_code() as u8)

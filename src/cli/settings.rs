@@ -69,6 +69,17 @@ pub struct UserSettings {
     #[arg(long, global = true, value_name = "DIR")]
     pub scope: Vec<String>,
 
+    /// Let the hook hold, once, a prompt that would rewrite a large, cold context
+    #[arg(long, global = true, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_name = "BOOL", value_parser = clap::builder::BoolishValueParser::new())]
+    #[arg(hide_possible_values = true, hide_short_help = true)]
+    pub hold_cold_prompt: Option<bool>,
+
+    /// Let the hook tell the model when its context is this full, such as 50,75
+    #[arg(long, global = true, value_name = "PERCENT", value_delimiter = ',', hide_short_help = true)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=100))]
+    pub tell_context_at: Vec<u8>,
+
     /// The status line's fields, such as "{grade} {percent} {cost}"
     #[arg(long, global = true, value_name = "TEXT", value_parser = Template::parse, hide_short_help = true)]
     pub template: Option<Template>,

@@ -73,6 +73,14 @@ impl App {
         Some(Allowance { dollars, started: calendar.start_of_week(now)?, end })
     }
 
+    /// What has been spent of `allowance`, in the session at `path` too. Prints nothing.
+    pub fn read_week_quietly(&self, allowance: Allowance, path: &Path) -> anyhow::Result<Week> {
+        let mut catalog = Catalog::search(&self.search_places())?;
+        catalog.include(path);
+        let query = SpendingQuery { since: Some(allowance.started), with_waste: false };
+        Ok(Week::of(allowance, &Spending::read(&catalog, self.read_settings()?, query)))
+    }
+
     /// What has been spent this week, in the sessions at `paths` too. Reads nothing, and gives
     /// `None`, without a weekly budget.
     pub fn read_week<'a>(

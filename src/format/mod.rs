@@ -43,6 +43,7 @@ pub use self::common::builder::EventBuilder;
 pub use self::common::detail::Detail;
 pub use self::common::dspy::{DSPY, SUB_QUERIES};
 pub use self::common::shell::changed_files::changed_files;
+pub use self::common::results::hash_of_error;
 pub use self::common::tokenizer::Tokenizer;
 pub use self::common::unknown::kind_of;
 pub use self::common::version::is_later_version;

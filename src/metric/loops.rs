@@ -13,11 +13,13 @@ use serde::{Deserialize, Serialize};
 use super::step::FoldStep;
 use crate::model::collections::{Name, Set};
 use crate::model::content::{ContentKind, ToolAction, ToolResult, is_command};
-use crate::model::id::Digest;
+use crate::model::id::{Digest, ToolCallId};
+use crate::model::source::ItemSource;
+use crate::model::units::{Usd, sum_of_known};
 use crate::model::overlap::{self, Wording};
 use crate::report::loops::{Loop, LoopKind};
 use crate::session::change::Change;
-use crate::session::item::OpenCall;
+use crate::session::item::{Item, OpenCall};
 use crate::session::state::Session;
 
 const REPEATS_OF_RESULT: usize = 3;
@@ -67,7 +69,59 @@ struct LastReply {
     line: u64,
 }
 
+/// An error that a host has told of, and may not have logged yet.
+pub struct UnloggedError<'a> {
+    pub tool: &'a str,
+    pub call: Option<ToolCallId>,
+    pub hash: Digest,
+}
+
+/// One error that has come often enough for a loop.
+pub struct RepeatedError {
+    pub tool: Name,
+    pub first_line: u64,
+    pub times: u64,
+    /// Of the turns that have been logged.
+    pub cost: Option<Usd>,
+}
+
 impl Loops {
+    /// The loop of errors that `unlogged` begins, or else the latest that is in progress.
+    pub fn repeated_error(&self, unlogged: Option<&UnloggedError<'_>>, session: &Session) -> Option<RepeatedError> {
+        if let Some(begun) = unlogged.and_then(|error| self.begun_by(error, session)) {
+            return Some(begun);
+        }
+        let is_error_loop = |found: &Loop| found.in_progress && found.kind == LoopKind::SameError;
+        let found = self.report(session).into_iter().rfind(is_error_loop)?;
+        Some(RepeatedError { tool: found.tool?, first_line: found.line, times: found.repeats, cost: found.cost_usd })
+    }
+
+    fn begun_by(&self, error: &UnloggedError<'_>, session: &Session) -> Option<RepeatedError> {
+        let mut turn = session.turns() + 1;
+        let is_of_call = |item: &&Item| error.call.is_some() && item.tool_call() == error.call;
+        if let Some(logged) = session.context.all().rev().take(MOST_OCCURRENCES).find(is_of_call) {
+            if logged.source != ItemSource::ToolCall {
+                return None;
+            }
+            turn = session.turns();
+        }
+        let key = error.hash.and(error.tool);
+        let is_earlier = |seen: &&Occurrence| seen.key == key && seen.turn < turn && seen.turn + WITHIN_TURNS > turn;
+        let earlier: Vec<&Occurrence> = self.recent.iter().filter(is_earlier).collect();
+        if earlier.len() + 1 < REPEATS_OF_RESULT {
+            return None;
+        }
+        let known = earlier[0].loop_index.map(|index| &self.loops[index]);
+        let turns = earlier.iter().map(|seen| seen.turn).chain([turn]);
+        let priced = turns.filter_map(|turn| session.recent_turn(turn)).filter(|turn| turn.is_priced());
+        Some(RepeatedError {
+            tool: error.tool.into(),
+            first_line: known.map_or(earlier[0].line, |found| found.line),
+            times: earlier.len() as u64 + 1,
+            cost: sum_of_known(priced.map(|turn| Some(turn.dollars()))),
+        })
+    }
+
     pub(super) fn observe(&mut self, step: &FoldStep<'_>) {
         let session = step.session;
         match (step.change, step.content) {

@@ -3,6 +3,7 @@
 //! them together. Nothing here knows files or terminals. `docs/methodology.md` has the evidence.
 
 pub mod advice;
+pub mod alerts;
 pub mod analysis;
 pub mod avoidable;
 pub mod cache;

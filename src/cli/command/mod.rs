@@ -12,6 +12,7 @@ pub mod deep_analyze;
 pub mod explain;
 pub mod export;
 pub mod handoff;
+pub mod hook;
 pub mod manual;
 pub mod report;
 pub mod reset;

@@ -8,6 +8,7 @@ use clap::Args;
 use crate::across::windows::kept;
 use crate::cli::app::App;
 use crate::cli::exit::Exit;
+use crate::cli::hook::state_folder;
 use crate::cli::output;
 use crate::format::log;
 use crate::model::figures::counted;
@@ -74,10 +75,10 @@ struct Deletion {
 impl Deletion {
     fn of_cache(app: &App) -> anyhow::Result<Self> {
         let folders = match &app.env.cache_dir {
-            Some(cache_dir) => vec![checkpoint::folder(cache_dir)],
+            Some(cache_dir) => vec![checkpoint::folder(cache_dir), state_folder::folder(cache_dir)],
             None => Vec::new(),
         };
-        Self::find("cache file", folders, checkpoint::is_ours)
+        Self::find("cache file", folders, |path| checkpoint::is_ours(path) || state_folder::is_ours(path))
     }
 
     fn of_limits(app: &App) -> anyhow::Result<Self> {

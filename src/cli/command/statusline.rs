@@ -1,7 +1,7 @@
 //! `ctxrot statusline`
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::{Args, ColorChoice, ValueEnum};
 
@@ -9,14 +9,13 @@ use crate::cli::app::App;
 use crate::cli::exit::Exit;
 use crate::cli::host_input::HostInput;
 use crate::cli::output;
+use crate::cli::resuming::Resumed;
 use crate::cli::snippets::SnippetHost;
 use crate::input::store::location::Location;
 use crate::metric::settings::ReportSettings;
 use crate::metric::status::{status, status_of_host};
 use crate::read::catalog::Catalog;
-use crate::read::checkpoint::Checkpoint;
 use crate::read::lookup;
-use crate::read::reader::Reader;
 use crate::render::tone::Tone;
 use crate::render::{segment, text};
 use crate::report::status::Status;
@@ -152,23 +151,16 @@ impl StatuslineArgs {
     fn read_status(&self, app: &App, host: &HostInput) -> anyhow::Result<Option<Status>> {
         let Some(location) = self.locate(app, host)? else { return Ok(None) };
         // The clock starts after the search, which among many logs would leave no time to read.
-        let deadline = Instant::now() + READING_TIME;
-        // Opening a named pipe would wait for a writer.
-        if !location.path.is_file() {
+        let Some(Resumed { reader, saved }) = app.resume_reading(location, READING_TIME)? else {
             return Ok(None);
-        }
-        let mut reader = Reader::new(location, app.read_settings()?.following());
-        let mut checkpoint = None;
-        if let Some(cache_dir) = &app.env.cache_dir {
-            checkpoint = Some(Checkpoint::resume(&mut reader, cache_dir));
-        }
-        match reader.refresh(Some(deadline)) {
-            Ok(_) => {}
-            Err(error) if error.is_empty() || error.is_missing() => return Ok(None),
-            Err(error) => return Err(error.into()),
-        }
-        if let Some(checkpoint) = checkpoint {
-            save(&checkpoint, &reader);
+        };
+        // A failure matters only if the next run needs the checkpoint to get any further.
+        if let Err(error) = saved
+            && reader.is_partial()
+        {
+            output::warn(&format!(
+                "cannot save a checkpoint, so a long log stays partial: {error}. Set CTXROT_CACHE_DIR"
+            ));
         }
         let settings = ReportSettings {
             host_window: host.window,
@@ -199,18 +191,6 @@ impl StatuslineArgs {
         }
         let newest = lookup::newest_in_project(&catalog.logs, &folder, MOST_OPENED);
         Ok(newest.map(|log| log.location.clone()))
-    }
-}
-
-/// A failure matters only if the next run needs the checkpoint to get any further.
-fn save(checkpoint: &Checkpoint, reader: &Reader) {
-    let saved = checkpoint.save(reader);
-    if let Err(error) = saved
-        && reader.is_partial()
-    {
-        output::warn(&format!(
-            "cannot save a checkpoint, so a long log stays partial: {error}. Set CTXROT_CACHE_DIR"
-        ));
     }
 }
 

@@ -13,7 +13,7 @@ mod named_paths;
 pub mod names;
 mod redaction;
 mod replay;
-mod results;
+pub mod results;
 pub mod shell;
 pub mod tokenizer;
 pub mod tool_call;

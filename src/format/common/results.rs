@@ -94,6 +94,12 @@ impl EventBuilder {
     }
 }
 
+/// The hash by which a failed result with this text is told from others. `None` for a denial, and
+/// for a short error.
+pub fn hash_of_error(error: &str) -> Option<Digest> {
+    if is_denial(error) { None } else { error_hash(error) }
+}
+
 fn hash_of<'a>(texts: &[impl AsText<'a>]) -> Digest {
     let mut hash = 0;
     for &text in texts {

@@ -44,7 +44,7 @@ pub fn decide(situation: &Situation<'_>, options: Option<&PricedOptions>) -> (Ac
     }
 }
 
-fn pays(choice: &Choice) -> bool {
+pub fn pays(choice: &Choice) -> bool {
     choice.break_even_turns.is_some_and(|turns| turns <= PAYBACK_TURNS)
         && choice.saving_usd.dollars() >= LEAST_SAVING_DOLLARS
 }

@@ -1,7 +1,7 @@
 //! What to do now. `options.rs` prices three ways to go on, `decision.rs` chooses, and
 //! `wording.rs` says why.
 
-mod decision;
+pub mod decision;
 pub mod options;
 pub mod report;
 pub mod situation;
