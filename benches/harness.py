@@ -47,8 +47,9 @@ def output(command: Command, env: dict[str, str]) -> bytes:
     return subprocess.run(command, env=env, check=True, capture_output=True).stdout
 
 
-def seconds(command: Command, env: dict[str, str]) -> float:
-    quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
+def seconds(command: Command, env: dict[str, str], stdin: str = os.devnull) -> float:
+    paths = enumerate([stdin, os.devnull, os.devnull])
+    quiet = [(os.POSIX_SPAWN_OPEN, fd, path, os.O_RDWR, 0) for fd, path in paths]
     started = time.perf_counter()
     process = os.posix_spawn(command[0], tuple(command), env, file_actions=quiet)
     if os.waitpid(process, 0)[1] != 0:

@@ -1,4 +1,4 @@
-"""Times the status line and `watch` on a growing copy of a Claude Code transcript. Needs Linux."""
+"""Times the status line, the hook and `watch` on a growing copy of a Claude Code transcript. Needs Linux."""
 
 import argparse
 import fcntl
@@ -15,7 +15,7 @@ import time
 import uuid
 from pathlib import Path
 
-from harness import SCRATCH, Command, clear_cache, environment, race, release_binary
+from harness import SCRATCH, Command, clear_cache, environment, race, release_binary, seconds
 
 
 class Agent:
@@ -40,8 +40,8 @@ class Agent:
         self.parent = name
 
 
-def drain(screen: int, seconds: float) -> None:
-    while select.select([screen], [], [], seconds)[0]:
+def drain(screen: int, wait: float) -> None:
+    while select.select([screen], [], [], wait)[0]:
         os.read(screen, 1 << 16)
 
 
@@ -67,6 +67,24 @@ def time_watch(ctxrot: Path, agent: Agent) -> None:
         watch.terminate()
 
 
+def time_hook(ctxrot: Path, agent: Agent) -> None:
+    """Each command gets its host's input, and finds one more turn than the last did."""
+    inputs = {"statusline": "Status", "hook": "Stop", "hook, after a tool": "PostToolUse"}
+    samples: dict[str, list[float]] = {name: [] for name in inputs}
+    given = Path(SCRATCH.name, "input.json")
+    for _ in range(200):
+        for name, event in inputs.items():
+            given.write_text(
+                json.dumps({"transcript_path": str(agent.log), "hook_event_name": event})
+            )
+            agent.turn()
+            samples[name].append(seconds([ctxrot, name.split(",")[0]], environment(), str(given)))
+    status_line = statistics.median(samples["statusline"])
+    for name, times in samples.items():
+        median = statistics.median(times)
+        print(f"{name:22}{median * 1000:9.2f} ms {median / status_line:.2f}x")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("transcript", type=Path)
@@ -77,6 +95,7 @@ def main() -> None:
     start, warm = race([[ctxrot, "--version"], line], env, 100, agent.turn)
     print(f"--version             {start}")
     print(f"status line, new turn {warm} {warm.seconds / start.seconds:.2f}x")
+    time_hook(ctxrot, agent)
     time_watch(ctxrot, agent)
 
 

@@ -27,6 +27,7 @@ mod formats;
 #[cfg(target_os = "linux")]
 mod hardship;
 mod health;
+mod hook;
 mod host_scale;
 mod likely_causes;
 mod live;
