@@ -1,4 +1,4 @@
-"""Times the status line, the hook and `watch` on a growing copy of a Claude Code transcript. Needs Linux."""
+"""Times the status line, the hook and `watch` on a growing copy of a Claude Code log, on Linux."""
 
 import argparse
 import fcntl
