@@ -7,7 +7,6 @@ use crate::read::reader::Reader;
 use crate::report::handoff::Handoff;
 use crate::session::work_log::WorkLog;
 
-#[allow(dead_code, reason = "for `ctxrot hook`")]
 impl App {
     /// The default note. Prints nothing, not even warnings or progress.
     pub fn handoff_note(&self, location: Location) -> anyhow::Result<Handoff> {

@@ -16,7 +16,11 @@ pub struct Resumed {
 
 impl App {
     /// Reads for at most `time`. `None` if the log is missing, or has nothing in it yet.
-    pub fn resume_reading(&self, location: Location, time: Duration) -> anyhow::Result<Option<Resumed>> {
+    pub fn resume_reading(
+        &self,
+        location: Location,
+        time: Duration,
+    ) -> anyhow::Result<Option<Resumed>> {
         let deadline = Instant::now() + time;
         // Opening a named pipe would wait for a writer.
         if !location.path.is_file() {

@@ -56,7 +56,8 @@ fn print_usage_error(error: &clap::Error) -> ExitCode {
     // With the stream closed, there is nowhere left to report to.
     let _ = error.print();
     let lenient = Cli::command().ignore_errors(true).try_get_matches();
-    if lenient.is_ok_and(|matches| matches!(matches.subcommand_name(), Some("statusline" | "hook"))) {
+    if lenient.is_ok_and(|matches| matches!(matches.subcommand_name(), Some("statusline" | "hook")))
+    {
         return ExitCode::SUCCESS;
     }
     ExitCode::from(error.exit_code() as u8)

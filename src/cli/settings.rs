@@ -76,7 +76,13 @@ pub struct UserSettings {
     pub hold_cold_prompt: Option<bool>,
 
     /// Let the hook tell the model when its context is this full, such as 50,75
-    #[arg(long, global = true, value_name = "PERCENT", value_delimiter = ',', hide_short_help = true)]
+    #[arg(
+        long,
+        global = true,
+        value_name = "PERCENT",
+        value_delimiter = ',',
+        hide_short_help = true
+    )]
     #[arg(value_parser = clap::value_parser!(u8).range(1..=100))]
     pub tell_context_at: Vec<u8>,
 

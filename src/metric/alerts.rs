@@ -61,7 +61,8 @@ pub fn cold_context(profile: &Profile, stats: &Stats, now: Option<Time>) -> Opti
     let last = session.last_turn()?;
     let idle = seconds_between(last.time, now)?;
     // An automatic cache often outlasts the lifetime that its vendor promises.
-    let is_certain = session.model_of(last).traits.cache == CacheStyle::Explicit || idle > SECONDS_PER_HOUR;
+    let is_certain =
+        session.model_of(last).traits.cache == CacheStyle::Explicit || idle > SECONDS_PER_HOUR;
     let extra = stats.cache.expiry_cost_usd?;
     if !cache::is_cold(&stats.cache, now)
         || !is_certain
@@ -76,7 +77,9 @@ pub fn cold_context(profile: &Profile, stats: &Stats, now: Option<Time>) -> Opti
         tokens(last.context),
         usd(extra)
     );
-    if let Some(restart) = option(stats, Action::Restart).filter(|choice| choice.saving_usd > Usd::ZERO) {
+    if let Some(restart) =
+        option(stats, Action::Restart).filter(|choice| choice.saving_usd > Usd::ZERO)
+    {
         text += &format!(" A fresh start from `ctxrot handoff` costs ~{}.", usd(restart.once_usd));
     }
     Some(Alert::about("cold", last.number, text))
@@ -85,7 +88,8 @@ pub fn cold_context(profile: &Profile, stats: &Stats, now: Option<Time>) -> Opti
 pub fn cost_alert(stats: &Stats) -> Option<Alert> {
     let limit = stats.cost.alert_usd?;
     let total = figures::total(stats.cost.total_usd, stats.cost.lower_bound);
-    let text = format!("This session has cost {total} at list prices, past your alert of {}.", usd(limit));
+    let text =
+        format!("This session has cost {total} at list prices, past your alert of {}.", usd(limit));
     Some(Alert::about("cost", limit.dollars().to_bits(), text))
 }
 
@@ -110,7 +114,8 @@ pub fn budget_crossed(budget: &Budget) -> Option<Alert> {
 
 /// For the model: that it is hitting one error again and again. It quotes no tool's output.
 pub fn same_error(profile: &Profile, unlogged: Option<&UnloggedError<'_>>) -> Option<Alert> {
-    let RepeatedError { tool, first_line, times, cost } = profile.loops.repeated_error(unlogged, &profile.session)?;
+    let RepeatedError { tool, first_line, times, cost } =
+        profile.loops.repeated_error(unlogged, &profile.session)?;
     let price = cost.map(|cost| format!(", at a cost of {} so far", usd(cost))).unwrap_or_default();
     let text = format!(
         "{tool} has now given the same error {times} times{price}. Do not retry it as it is: find the \

@@ -14,9 +14,9 @@ use super::step::FoldStep;
 use crate::model::collections::{Name, Set};
 use crate::model::content::{ContentKind, ToolAction, ToolResult, is_command};
 use crate::model::id::{Digest, ToolCallId};
+use crate::model::overlap::{self, Wording};
 use crate::model::source::ItemSource;
 use crate::model::units::{Usd, sum_of_known};
-use crate::model::overlap::{self, Wording};
 use crate::report::loops::{Loop, LoopKind};
 use crate::session::change::Change;
 use crate::session::item::{Item, OpenCall};
@@ -87,13 +87,22 @@ pub struct RepeatedError {
 
 impl Loops {
     /// The loop of errors that `unlogged` begins, or else the latest that is in progress.
-    pub fn repeated_error(&self, unlogged: Option<&UnloggedError<'_>>, session: &Session) -> Option<RepeatedError> {
+    pub fn repeated_error(
+        &self,
+        unlogged: Option<&UnloggedError<'_>>,
+        session: &Session,
+    ) -> Option<RepeatedError> {
         if let Some(begun) = unlogged.and_then(|error| self.begun_by(error, session)) {
             return Some(begun);
         }
         let is_error_loop = |found: &Loop| found.in_progress && found.kind == LoopKind::SameError;
         let found = self.report(session).into_iter().rfind(is_error_loop)?;
-        Some(RepeatedError { tool: found.tool?, first_line: found.line, times: found.repeats, cost: found.cost_usd })
+        Some(RepeatedError {
+            tool: found.tool?,
+            first_line: found.line,
+            times: found.repeats,
+            cost: found.cost_usd,
+        })
     }
 
     fn begun_by(&self, error: &UnloggedError<'_>, session: &Session) -> Option<RepeatedError> {
@@ -106,14 +115,17 @@ impl Loops {
             turn = session.turns();
         }
         let key = error.hash.and(error.tool);
-        let is_earlier = |seen: &&Occurrence| seen.key == key && seen.turn < turn && seen.turn + WITHIN_TURNS > turn;
+        let is_earlier = |seen: &&Occurrence| {
+            seen.key == key && seen.turn < turn && seen.turn + WITHIN_TURNS > turn
+        };
         let earlier: Vec<&Occurrence> = self.recent.iter().filter(is_earlier).collect();
         if earlier.len() + 1 < REPEATS_OF_RESULT {
             return None;
         }
         let known = earlier[0].loop_index.map(|index| &self.loops[index]);
         let turns = earlier.iter().map(|seen| seen.turn).chain([turn]);
-        let priced = turns.filter_map(|turn| session.recent_turn(turn)).filter(|turn| turn.is_priced());
+        let priced =
+            turns.filter_map(|turn| session.recent_turn(turn)).filter(|turn| turn.is_priced());
         Some(RepeatedError {
             tool: error.tool.into(),
             first_line: known.map_or(earlier[0].line, |found| found.line),

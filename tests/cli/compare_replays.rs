@@ -170,7 +170,7 @@ fn a_changed_cache_lifetime_is_replayed_whether_it_saved_or_not() {
         let short = slow_task("short", 0, pause, false).text();
         let long = slow_task("long", 1, pause, true).text();
         assert_replays(&short, &long, "cache_lifetime", ["five minutes", "an hour"], 0.0);
-        assert_no_replay(std::slice::from_ref(&short), &[short, long]);
+        assert_no_replay(std::slice::from_ref(&short), &[short.clone(), long]);
     }
 }
 

@@ -35,7 +35,8 @@ impl Agent {
     /// The hook's output, at the log's own time.
     fn output(&self, input: &str) -> String {
         let mut command = self.home.command(&[&["hook"], &self.flags[..]].concat());
-        command.env("CTXROT_NOW", jiff::Timestamp::from_second(self.log.clock).unwrap().to_string());
+        command
+            .env("CTXROT_NOW", jiff::Timestamp::from_second(self.log.clock).unwrap().to_string());
         let ran = run(command, input);
         assert_eq!((ran.status, ran.err.as_str()), (0, ""));
         ran.out
@@ -70,7 +71,10 @@ impl Agent {
 
     fn failure(&self, call: &str) -> Value {
         let error = ERROR.replace("12", "7");
-        self.hook("PostToolUseFailure", json!({"tool_name": "Bash", "tool_use_id": call, "error": error}))
+        self.hook(
+            "PostToolUseFailure",
+            json!({"tool_name": "Bash", "tool_use_id": call, "error": error}),
+        )
     }
 }
 
@@ -88,7 +92,9 @@ fn to_model(answer: &Value) -> &str {
 fn a_healthy_session_gets_silence() {
     let mut agent = Agent::at(60_000);
     agent.log.idle(7200);
-    for name in ["UserPromptSubmit", "PostToolUse", "Stop", "SessionStart", "SessionEnd", "PostCompact"] {
+    for name in
+        ["UserPromptSubmit", "PostToolUse", "Stop", "SessionStart", "SessionEnd", "PostCompact"]
+    {
         assert_eq!(agent.hook(name, json!({"source": "resume", "prompt": "Hi."})), Value::Null);
     }
 }
@@ -97,7 +103,10 @@ fn a_healthy_session_gets_silence() {
 fn advice_goes_to_the_user_once_from_one_compaction_to_the_next() {
     let mut agent = Agent::at(400_000);
     let advice = agent.stop();
-    assert!(to_user(&advice).contains("400k tokens costs ~$0.20 a turn. Compacting now pays"), "{advice}");
+    assert!(
+        to_user(&advice).contains("400k tokens costs ~$0.20 a turn. Compacting now pays"),
+        "{advice}"
+    );
     agent.log.replies(1);
     assert_eq!([agent.stop(), agent.prompt("More.")], [Value::Null, Value::Null]);
 
@@ -161,10 +170,16 @@ fn the_model_hears_once_of_its_third_same_error() {
     assert_eq!(agent.failure(second.as_str().unwrap()), Value::Null);
 
     let third = agent.failure("unlogged");
-    assert!(to_model(&third).starts_with("ctxrot: Bash has now given the same error 3 times, at a cost of $"));
+    assert!(
+        to_model(&third)
+            .starts_with("ctxrot: Bash has now given the same error 3 times, at a cost of $")
+    );
     assert_has(&third, json!({"hookSpecificOutput.hookEventName": "PostToolUseFailure"}));
     agent.fail();
-    assert_eq!([agent.failure("fourth"), agent.hook("PostToolUse", json!({})), agent.stop()], [const { Value::Null }; 3]);
+    assert_eq!(
+        [agent.failure("fourth"), agent.hook("PostToolUse", json!({})), agent.stop()],
+        [const { Value::Null }; 3]
+    );
 }
 
 #[test]
@@ -197,7 +212,10 @@ fn by_a_setting_the_model_hears_how_full_its_context_is_but_never_on_stop() {
 fn a_compaction_is_told_in_plain_text_what_to_keep() {
     let agent = Agent::at(60_000);
     let instructions = agent.output(&agent.input("PreCompact", &json!({"trigger": "auto"})));
-    assert!(instructions.contains("Fix the total.") && !instructions.starts_with('{'), "{instructions}");
+    assert!(
+        instructions.contains("Fix the total.") && !instructions.starts_with('{'),
+        "{instructions}"
+    );
 }
 
 #[test]

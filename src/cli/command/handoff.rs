@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use anyhow::Context as _;
 use clap::Args;
 
 use crate::cli::app::App;
 use crate::cli::destination::Destination;
 use crate::cli::exit::Exit;
+use crate::cli::hook::carried::{self, CarriedNote};
 use crate::cli::session_args::SessionArgs;
 use crate::cli::{output, reading, values};
 use crate::handoff::note::{NoteOptions, note};
@@ -33,6 +35,10 @@ pub struct HandoffArgs {
     /// Write to this file [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+
+    /// Keep the note for the session after the next /clear, to which `ctxrot hook` gives it
+    #[arg(long, conflicts_with_all = ["output", "json"])]
+    carry: bool,
 
     /// Replace the file if it exists
     #[arg(long)]
@@ -61,7 +67,21 @@ impl HandoffArgs {
         output::warn_of_each(&handoff.warnings[read.log.input.warnings.len()..]);
 
         let mut redactor = self.redact.then(Redactor::default);
-        destination.write(self.printed(&handoff, redactor.as_mut())?)?;
+        let mut printed = self.printed(&handoff, redactor.as_mut())?;
+        if self.carry {
+            let cache_dir = app
+                .env
+                .cache_dir
+                .as_deref()
+                .context("there is no cache folder; set CTXROT_CACHE_DIR")?;
+            let cwd = app.env.cwd.to_string_lossy();
+            let folder = read.profile.session.facts.first_cwd.as_deref().unwrap_or(&cwd);
+            let note = CarriedNote::new(read.profile.session.facts.id_or_empty(), folder, &printed);
+            note.keep(cache_dir)
+                .with_context(|| format!("{}: cannot keep the note", cache_dir.display()))?;
+            printed = carried::ready_message(handoff.tokens) + "\n";
+        }
+        destination.write(printed)?;
         destination.finish()?;
         if let Some(redactor) = redactor {
             output::note(&redactor.summary());

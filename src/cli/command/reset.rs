@@ -78,7 +78,9 @@ impl Deletion {
             Some(cache_dir) => vec![checkpoint::folder(cache_dir), state_folder::folder(cache_dir)],
             None => Vec::new(),
         };
-        Self::find("cache file", folders, |path| checkpoint::is_ours(path) || state_folder::is_ours(path))
+        Self::find("cache file", folders, |path| {
+            checkpoint::is_ours(path) || state_folder::is_ours(path)
+        })
     }
 
     fn of_limits(app: &App) -> anyhow::Result<Self> {

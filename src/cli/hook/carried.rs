@@ -11,11 +11,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::state_folder::{self, CLEARED, NOTE};
+use crate::model::figures::tokens;
 use crate::model::id::Digest;
 use crate::model::paths;
+use crate::model::units::Tokens;
 use crate::sys::atomic_file::{AtomicFile, IfExists, create_private_folder};
 
-pub const KEPT_MINUTES: u64 = 30;
+const KEPT_MINUTES: u64 = 30;
 const KEPT_FOR: Duration = Duration::from_secs(KEPT_MINUTES * 60);
 /// A session starts within this time of the end of the one that was cleared.
 const MARK_KEPT_FOR: Duration = Duration::from_secs(20);
@@ -31,7 +33,12 @@ pub struct CarriedNote {
 
 impl CarriedNote {
     pub fn new(session_id: &str, folder: &str, text: &str) -> Self {
-        Self { session_id: session_id.to_owned(), folder: folder.to_owned(), last_folder: None, text: text.to_owned() }
+        Self {
+            session_id: session_id.to_owned(),
+            folder: folder.to_owned(),
+            last_folder: None,
+            text: text.to_owned(),
+        }
     }
 
     /// Replaces any other note of the project.
@@ -50,11 +57,21 @@ impl CarriedNote {
     }
 }
 
+/// What to tell a user whose note of `size` has been kept.
+pub fn ready_message(size: Tokens) -> String {
+    format!(
+        "A hand-off note of ~{} tokens is ready. Type /clear within {KEPT_MINUTES} minutes,\nand the new session starts with it.",
+        tokens(size)
+    )
+}
+
 /// The notes that are waiting, each with its file.
 fn waiting(cache_dir: &Path) -> Vec<(PathBuf, CarriedNote)> {
     let mut notes = Vec::new();
     for path in state_folder::current_files(&state_folder::folder(cache_dir), NOTE, KEPT_FOR) {
-        if let Some(note) = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+        if let Some(note) =
+            std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok())
+        {
             notes.push((path, note));
         }
     }

@@ -41,7 +41,8 @@ impl Reply {
             members.insert("systemMessage".into(), to_user.into());
         }
         if !self.to_model.is_empty() {
-            let output = json!({"hookEventName": event.name, "additionalContext": self.to_model.join("\n")});
+            let output =
+                json!({"hookEventName": event.name, "additionalContext": self.to_model.join("\n")});
             members.insert("hookSpecificOutput".into(), output);
         }
         if members.is_empty() {

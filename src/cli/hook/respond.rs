@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Context as _;
 
-use super::carried::{self, CarriedNote, KEPT_MINUTES};
+use super::carried::{self, CarriedNote};
 use super::event::{EventKind, HookEvent, ToolError};
 use super::reply::Reply;
 use super::said::Said;
@@ -16,7 +16,6 @@ use crate::metric::alerts::{self, Alert};
 use crate::metric::loops::UnloggedError;
 use crate::metric::profile::Profile;
 use crate::metric::settings::ReportSettings;
-use crate::model::figures::tokens;
 use crate::model::id::Digest;
 use crate::report::stats::Stats;
 
@@ -59,24 +58,33 @@ pub fn respond(event: &HookEvent, app: &App) -> anyhow::Result<Reply> {
 }
 
 /// Keeps the session's note, and returns what to tell the user.
-fn carry(event: &HookEvent, transcript: Option<&Path>, cwd: &str, app: &App, cache_dir: &Path) -> anyhow::Result<String> {
+fn carry(
+    event: &HookEvent,
+    transcript: Option<&Path>,
+    cwd: &str,
+    app: &App,
+    cache_dir: &Path,
+) -> anyhow::Result<String> {
     let path = transcript.context("this session has no transcript yet")?;
     let note = app.handoff_note(Location::of_file(path))?;
     let folder = note.session.cwd.as_deref().unwrap_or(cwd);
     CarriedNote::new(&event.session_id, folder, &note.text).keep(cache_dir)?;
-    Ok(format!(
-        "A hand-off note of ~{} tokens is ready. Type /clear within {KEPT_MINUTES} minutes, and the new session starts with it.",
-        tokens(note.tokens)
-    ))
+    Ok(carried::ready_message(note.tokens))
 }
 
-fn alerts_of_session(event: &HookEvent, path: &Path, app: &App, cache_dir: &Path) -> anyhow::Result<Reply> {
+fn alerts_of_session(
+    event: &HookEvent,
+    path: &Path,
+    app: &App,
+    cache_dir: &Path,
+) -> anyhow::Result<Reply> {
     let resumed = app.resume_reading(Location::of_file(path), READING_TIME)?;
     let Some(resumed) = resumed.filter(|resumed| !resumed.reader.is_partial()) else {
         return Ok(Reply::default());
     };
     let read = resumed.reader.session()?;
-    let settings = ReportSettings { host_window: event.window, is_run_by_host: true, ..app.report_settings() };
+    let settings =
+        ReportSettings { host_window: event.window, is_run_by_host: true, ..app.report_settings() };
     let mut responder = Responder {
         app,
         profile: read.profile,
@@ -136,7 +144,8 @@ impl Responder<'_> {
         let is_first = self.said.claim(cold.subject.and("held"));
         if is_first {
             self.reply.holds_prompt = true;
-            self.reply.tell_user(&format!("{} Your prompt was held; send it again to go on.", cold.text));
+            self.reply
+                .tell_user(&format!("{} Your prompt was held; send it again to go on.", cold.text));
         }
     }
 
@@ -151,7 +160,9 @@ impl Responder<'_> {
             return;
         }
         let week = self.app.read_week_quietly(allowance, transcript).ok();
-        let Some(crossed) = week.and_then(|week| alerts::budget_crossed(&week.budget(None))) else { return };
+        let Some(crossed) = week.and_then(|week| alerts::budget_crossed(&week.budget(None))) else {
+            return;
+        };
         let is_first = said.claim(crossed.subject);
         if is_first {
             self.reply.tell_user(&crossed.text);
