@@ -21,6 +21,14 @@ class Replayed:
     messages: list[str]
 
 
+def record_of(line: bytes) -> Any:
+    """A damaged line goes into the log all the same, and brings no event."""
+    try:
+        return json.loads(line)
+    except ValueError:
+        return {}
+
+
 def blocks_of(record: dict[str, Any]) -> list[dict[str, Any]]:
     content = record.get("message", {}).get("content", [])
     return content if isinstance(content, list) else [{"type": "text", "text": content}]
@@ -63,7 +71,7 @@ def replay(ctxrot: Path, source: Path) -> Replayed:
     replied_at = None
     with log.open("wb", buffering=0) as growing:
         for line in source.read_bytes().splitlines(keepends=True):
-            record = json.loads(line) if line.strip().endswith(b"}") else {}
+            record = record_of(line)
             is_main = not record.get("isSidechain")
             for event in events_before(record, tools) if is_main else []:
                 if replied_at and event["hook_event_name"] == "UserPromptSubmit":

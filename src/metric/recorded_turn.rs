@@ -47,7 +47,7 @@ pub enum CacheChange {
 }
 
 /// One request's prompt. What is neither read from the cache nor plain input is written to it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SentPrompt {
     pub size: Tokens,
     pub read: Tokens,
@@ -163,6 +163,9 @@ impl RecordedTurn {
 
     /// What sending `prompt` on `terms` saves, against the turn as it ran.
     pub fn saving(&self, prompt: SentPrompt, terms: Terms, price: &ModelPrice) -> Usd {
+        if prompt == self.prompt && self.ran_on(terms) {
+            return Usd::ZERO;
+        }
         self.scaled(self.list_dollars - self.list_cost(prompt, terms, price))
     }
 
@@ -186,6 +189,16 @@ impl RecordedTurn {
         self.scaled(dollars(size, self.carry_rate(&rates)) + dollars(SHORT_OUTPUT, rates.output))
     }
 
+    fn ran_on(&self, terms: Terms) -> bool {
+        let has_same_lifetime =
+            self.lifetime.zip(terms.lifetime).is_none_or(|(own, other)| own == other);
+        has_same_lifetime && self.is_fast(terms) == self.modifiers.fast
+    }
+
+    fn is_fast(&self, terms: Terms) -> bool {
+        terms.tier.map_or(self.modifiers.fast, |tier| tier == Tier::Premium)
+    }
+
     fn scaled(&self, list_dollars: f64) -> Usd {
         if self.list_dollars <= 0.0 {
             return Usd::ZERO;
@@ -198,8 +211,7 @@ impl RecordedTurn {
     }
 
     fn rates(&self, size: Tokens, terms: Terms, price: &ModelPrice) -> Rates {
-        let fast = terms.tier.map_or(self.modifiers.fast, |tier| tier == Tier::Premium);
-        price.rates(size, Modifiers { fast, ..self.modifiers })
+        price.rates(size, Modifiers { fast: self.is_fast(terms), ..self.modifiers })
     }
 
     fn write_rate(&self, terms: Terms, rates: &Rates) -> f64 {
