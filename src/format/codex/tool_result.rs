@@ -49,6 +49,9 @@ pub fn decode(payload: Json<'_>, metadata: Json<'_>, builder: &mut EventBuilder)
         let logged: usize = texts.iter().map(|text| text.len()).sum();
         result.uncut_bytes = Some(cut_by_tool.saturating_add(logged as u64));
     }
+    if failed {
+        own_output = own_output.into_iter().map(without_chunk_header).collect();
+    }
     match &sent {
         Some(sent) => builder.add_wrapped_tool_result(result, &[sent], &own_output),
         None => builder.add_wrapped_tool_result(result, &texts, &own_output),
@@ -74,6 +77,15 @@ fn wrapped_lines(output: &[&str]) -> ResultLines {
         count += if is_json(text) { text.matches("\\n").count() } else { text.lines().count() };
     }
     ResultLines::Count(count as u32)
+}
+
+/// A command that a script runs has its header within JSON. The id there is new each time, and would
+/// make each error differ from the last.
+fn without_chunk_header(text: &str) -> &str {
+    if !text.starts_with("{\"chunk_id\":") {
+        return text;
+    }
+    text.split_once("\"output\":").map_or(text, |(_, output)| output)
 }
 
 fn header_shows_failure(header: &str) -> bool {
