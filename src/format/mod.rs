@@ -51,6 +51,7 @@ pub use self::common::warning::RecordWarning;
 pub use self::controls::HostControls;
 pub use self::decoder::{Decoder, Launch};
 pub use self::definition::Format;
+pub use self::gemini::tool_error as gemini_tool_error;
 pub use self::host_settings::HostQuery;
 pub use self::layout::{SessionPart, SubagentFile};
 pub use self::registry::{

@@ -28,6 +28,7 @@ mod formats;
 mod hardship;
 mod health;
 mod hook;
+mod hook_hosts;
 mod host_scale;
 mod likely_causes;
 mod live;

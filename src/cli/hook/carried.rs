@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::state_folder::{self, CLEARED, NOTE};
+use super::state_folder::{self, CLEARED, NOTE, TAKEN_NOTE};
 use crate::model::figures::tokens;
 use crate::model::id::Digest;
 use crate::model::paths;
@@ -19,6 +19,8 @@ use crate::sys::atomic_file::{AtomicFile, IfExists, create_private_folder};
 
 const KEPT_MINUTES: u64 = 30;
 const KEPT_FOR: Duration = Duration::from_secs(KEPT_MINUTES * 60);
+/// The user has been told that the note is in the session, and may be slow to write to it.
+const TAKEN_NOTE_KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
 /// A session starts within this time of the end of the one that was cleared.
 const MARK_KEPT_FOR: Duration = Duration::from_secs(20);
 
@@ -104,4 +106,28 @@ pub fn take(cache_dir: &Path, cwd: &str) -> Option<String> {
     std::fs::remove_file(path).ok()?;
     let _ = std::fs::remove_file(mark);
     Some(note.text)
+}
+
+/// Keeps a note that `take` gave, for a host that passes it to the model only with a prompt.
+pub fn keep_for_first_prompt(cache_dir: &Path, session_id: &str, text: &str) -> io::Result<()> {
+    state_folder::current_files(&state_folder::folder(cache_dir), TAKEN_NOTE, TAKEN_NOTE_KEPT_FOR);
+    let mut file = AtomicFile::new(&path_of_taken_note(cache_dir, session_id))?;
+    file.write_all(text.as_bytes())?;
+    file.publish(IfExists::Replace)
+}
+
+pub fn awaits_prompt(cache_dir: &Path, session_id: &str) -> bool {
+    path_of_taken_note(cache_dir, session_id).is_file()
+}
+
+/// Only one run gets the text.
+pub fn take_for_first_prompt(cache_dir: &Path, session_id: &str) -> Option<String> {
+    let path = path_of_taken_note(cache_dir, session_id);
+    let text = std::fs::read_to_string(&path).ok();
+    std::fs::remove_file(path).ok()?;
+    text
+}
+
+fn path_of_taken_note(cache_dir: &Path, session_id: &str) -> PathBuf {
+    state_folder::folder(cache_dir).join(format!("{:016x}.{TAKEN_NOTE}", Digest::of(session_id).0))
 }

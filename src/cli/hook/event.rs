@@ -1,10 +1,12 @@
-//! The JSON that a host gives its hooks.
+//! The JSON that a host gives its hooks. Codex uses Claude Code's names for its events, and Gemini
+//! CLI has some of its own.
 
 use std::path::PathBuf;
 
 use serde_json::Value;
 
 use crate::cli::host_input::path;
+use crate::format::gemini_tool_error;
 use crate::model::units::Tokens;
 
 pub struct HookEvent {
@@ -16,6 +18,8 @@ pub struct HookEvent {
     pub transcript: Option<PathBuf>,
     pub cwd: Option<PathBuf>,
     pub window: Option<Tokens>,
+    /// Gemini CLI reports a subagent's tools as if they were its parent's.
+    pub may_be_of_subagent: bool,
 }
 
 pub enum EventKind {
@@ -29,7 +33,10 @@ pub enum EventKind {
     Resumed,
     /// The user has cleared this session, and the next is about to start.
     EndedByClear,
-    StartedByClear,
+    /// Gemini CLI drops what this event's answer has for the model, so that must wait for a prompt.
+    StartedByClear {
+        reaches_model: bool,
+    },
 }
 
 pub struct ToolError {
@@ -47,14 +54,20 @@ impl HookEvent {
             return None;
         }
         let name = text("hook_event_name");
+        // Only Gemini CLI gives the time, and only Codex the turn.
+        let is_gemini = payload["timestamp"].is_string();
+        let is_codex = payload["turn_id"].is_string();
         let kind = match (name, text("source"), text("reason")) {
-            ("UserPromptSubmit", ..) => EventKind::Prompt(text("prompt").to_owned()),
+            ("UserPromptSubmit" | "BeforeAgent", ..) => {
+                EventKind::Prompt(text("prompt").to_owned())
+            }
             ("PostToolUse", ..) => EventKind::ToolDone(None),
             ("PostToolUseFailure", ..) => EventKind::ToolDone(tool_error(payload)),
-            ("Stop", ..) => EventKind::Stopped,
-            ("PreCompact", ..) => EventKind::BeforeCompaction,
+            ("AfterTool", ..) => EventKind::ToolDone(error_in_gemini_response(payload)),
+            ("Stop" | "AfterAgent", ..) => EventKind::Stopped,
+            ("PreCompact", ..) if !is_codex => EventKind::BeforeCompaction,
             ("SessionStart", "resume", _) => EventKind::Resumed,
-            ("SessionStart", "clear", _) => EventKind::StartedByClear,
+            ("SessionStart", "clear", _) => EventKind::StartedByClear { reaches_model: !is_gemini },
             ("SessionEnd", _, "clear") => EventKind::EndedByClear,
             _ => return None,
         };
@@ -66,6 +79,7 @@ impl HookEvent {
             transcript: path(&payload["transcript_path"]),
             cwd: path(&payload["cwd"]),
             window: window.filter(|size| *size > 0).map(Tokens),
+            may_be_of_subagent: name == "AfterTool",
         })
     }
 }
@@ -80,4 +94,13 @@ fn tool_error(payload: &Value) -> Option<ToolError> {
         call_id: payload["tool_use_id"].as_str().map(str::to_owned),
         text: payload["error"].as_str()?.to_owned(),
     })
+}
+
+fn error_in_gemini_response(payload: &Value) -> Option<ToolError> {
+    let tool = payload["tool_name"].as_str()?;
+    let response = &payload["tool_response"];
+    let error = response["error"]["message"].as_str();
+    let text = error.or(response["llmContent"].as_str())?;
+    let text = gemini_tool_error(tool, text, error.is_some())?;
+    Some(ToolError { tool: tool.to_owned(), call_id: None, text: text.to_owned() })
 }

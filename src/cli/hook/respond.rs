@@ -35,10 +35,13 @@ pub fn respond(event: &HookEvent, app: &App) -> anyhow::Result<Reply> {
     let mut reply = Reply::default();
     match (&event.kind, transcript) {
         (EventKind::EndedByClear, _) => carried::note_clear(cache_dir, &event.session_id, &cwd)?,
-        (EventKind::StartedByClear, _) => {
-            if let Some(note) = carried::take(cache_dir, &cwd) {
-                reply.tell_user("The hand-off note has been carried over.");
+        (EventKind::StartedByClear { reaches_model }, _) => {
+            let Some(note) = carried::take(cache_dir, &cwd) else { return Ok(reply) };
+            reply.tell_user("The hand-off note has been carried over.");
+            if *reaches_model {
                 reply.to_model.push(note);
+            } else {
+                carried::keep_for_first_prompt(cache_dir, &event.session_id, &note)?;
             }
         }
         (EventKind::Prompt(prompt), _) if CARRY_PROMPTS.contains(&prompt.trim()) => {
@@ -47,6 +50,9 @@ pub fn respond(event: &HookEvent, app: &App) -> anyhow::Result<Reply> {
                 Ok(message) => reply.tell_user(&message),
                 Err(error) => reply.tell_user(&format!("No hand-off was made: {error:#}")),
             }
+        }
+        (EventKind::Prompt(_), _) if carried::awaits_prompt(cache_dir, &event.session_id) => {
+            reply.to_model.extend(carried::take_for_first_prompt(cache_dir, &event.session_id));
         }
         (_, None) => {}
         (EventKind::BeforeCompaction, Some(path)) => {
@@ -92,7 +98,7 @@ fn alerts_of_session(
         said: Said::in_session(cache_dir, path),
         reply: Reply::default(),
     };
-    responder.respond(&event.kind);
+    responder.respond(event);
     if matches!(event.kind, EventKind::Prompt(_) | EventKind::Stopped) {
         responder.check_budget(path, &Said::in_any_session(cache_dir));
     }
@@ -112,10 +118,10 @@ struct Responder<'a> {
 
 impl Responder<'_> {
     /// Nothing goes to the model when the agent has stopped, since that would force another turn.
-    fn respond(&mut self, kind: &EventKind) {
+    fn respond(&mut self, event: &HookEvent) {
         self.tell_user(alerts::cost_alert(self.stats));
         let cold = || alerts::cold_context(self.profile, self.stats, self.app.now());
-        match kind {
+        match &event.kind {
             EventKind::Prompt(_) => {
                 match cold() {
                     Some(cold) => self.warn_of_cold_prompt(cold),
@@ -130,9 +136,13 @@ impl Responder<'_> {
             EventKind::ToolDone(error) => {
                 let unlogged = error.as_ref().and_then(unlogged_error);
                 self.tell_model(alerts::same_error(self.profile, unlogged.as_ref()));
-                self.tell_model_of_fullness();
+                if !event.may_be_of_subagent {
+                    self.tell_model_of_fullness();
+                }
             }
-            EventKind::BeforeCompaction | EventKind::EndedByClear | EventKind::StartedByClear => {}
+            EventKind::BeforeCompaction
+            | EventKind::EndedByClear
+            | EventKind::StartedByClear { .. } => {}
         }
     }
 

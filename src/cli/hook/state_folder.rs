@@ -6,6 +6,7 @@ use std::time::Duration;
 
 pub const SAID: &str = "said";
 pub const NOTE: &str = "note";
+pub const TAKEN_NOTE: &str = "taken";
 pub const CLEARED: &str = "cleared";
 
 pub fn folder(cache_dir: &Path) -> PathBuf {
@@ -13,7 +14,7 @@ pub fn folder(cache_dir: &Path) -> PathBuf {
 }
 
 pub fn is_ours(path: &Path) -> bool {
-    [SAID, NOTE, CLEARED].iter().any(|extension| has_extension(path, extension))
+    [SAID, NOTE, TAKEN_NOTE, CLEARED].iter().any(|extension| has_extension(path, extension))
 }
 
 /// The time since the file at `path` was written. `None` if there is none.

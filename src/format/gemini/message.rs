@@ -193,17 +193,25 @@ fn add_tool_result(
     let error = function_response.get("response").get("error");
     let text = text_of_result(function_response);
 
-    // A shell command that fails still has the status `success`.
-    let is_shell = function_response.get("name").text() == SHELL_TOOL;
-    let failed = enclosing.failed || error.is_some() || (is_shell && has_failing_exit_code(&text));
-    let own_output = match text.rsplit_once("\nProcess Group PGID") {
-        Some((own_output, _)) => own_output,
-        None => &text,
-    };
+    let tool = function_response.get("name").text();
+    let failed = tool_error(tool, &text, enclosing.failed || error.is_some()).is_some();
     let result = ToolResult { call: Some(call), failed, ..ToolResult::default() };
     builder.with_content_key(call.0.and("result"), |builder| {
-        builder.add_wrapped_tool_result(result, &[&text], &[own_output]);
+        builder.add_wrapped_tool_result(result, &[&text], &[own_output(&text)]);
     });
+}
+
+/// What `tool` wrote, if its result is a failure. A shell command that fails is not marked as one.
+pub fn tool_error<'a>(tool: &str, result: &'a str, is_marked_failed: bool) -> Option<&'a str> {
+    let failed = is_marked_failed || (tool == SHELL_TOOL && has_failing_exit_code(result));
+    failed.then(|| own_output(result))
+}
+
+fn own_output(result: &str) -> &str {
+    match result.rsplit_once("\nProcess Group PGID") {
+        Some((own_output, _)) => own_output,
+        None => result,
+    }
 }
 
 fn text_of_result(function_response: Json<'_>) -> Cow<'_, str> {

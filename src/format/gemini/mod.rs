@@ -8,6 +8,7 @@ mod message;
 mod names;
 mod tools;
 
+pub use self::message::tool_error;
 use super::definition::Format;
 
 pub const FORMAT: Format = Format {
