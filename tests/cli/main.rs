@@ -34,6 +34,7 @@ mod likely_causes;
 mod live;
 mod names;
 mod pi_and_gemini;
+mod plugin;
 mod prices;
 mod redaction;
 mod refusals;
