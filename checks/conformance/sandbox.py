@@ -9,6 +9,8 @@ from pathlib import Path
 
 # Clients read these whatever their home folder is.
 SYSTEM_SETTINGS = [Path("/etc/claude-code"), Path("/etc/codex"), Path("/etc/gemini-cli")]
+# libfaketime names files here by process id, and each scenario has the same ids.
+SHARED_MEMORY = Path("/dev/shm")
 SYSTEM_PATH = "/usr/bin:/bin"
 
 SIOCSIFFLAGS = 0x8914
@@ -44,7 +46,7 @@ def finish_sealing() -> None:
         raise SealError("this process is not sealed off, so no client will be run")
     with socket.socket() as handle:
         fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
-    for folder in SYSTEM_SETTINGS:
+    for folder in [*SYSTEM_SETTINGS, SHARED_MEMORY]:
         if folder.is_dir():
             subprocess.run(["mount", "-t", "tmpfs", "empty", folder], check=True)
 

@@ -2,7 +2,7 @@
 
 import shutil
 
-from conformance.clients.client import Client
+from conformance.clients.client import DEFAULT_REPLY, Client
 from conformance.outcome import Outcome
 from conformance.server.request import Request
 from conformance.server.script import LateReply, Reply
@@ -27,16 +27,20 @@ class Session:
 
     def ask(self, text: str, *replies: Reply | LateReply) -> None:
         """Sends a prompt, to which the model gives these replies one after the other."""
-        self.script.add(Kind.MAIN, *(replies or [Reply("Done.")]))
+        self.script.add(Kind.MAIN, *(replies or [Reply(DEFAULT_REPLY)]))
         self.client.prompt(text)
         require(self.script.is_finished(), "the client would ask for every scripted reply")
 
     def entries(self, kind: Kind) -> list[Entry]:
         return [entry for entry in self.outcome.tally if entry.kind == kind]
 
+    def requests(self, kind: Kind) -> list[Request]:
+        # A request that is being answered is not in the tally yet.
+        pairs = zip(self.outcome.tally, self.client.server.requests, strict=False)
+        return [request for entry, request in pairs if entry.kind == kind]
+
     def last_request(self, kind: Kind = Kind.MAIN) -> Request:
-        index = self.outcome.tally.index(self.entries(kind)[-1])
-        return self.client.server.requests[index]
+        return self.requests(kind)[-1]
 
     @property
     def context(self) -> int:

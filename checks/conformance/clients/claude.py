@@ -80,7 +80,7 @@ class ClaudeCode(Client):
         # The id of the last record of each turn.
         self._turn_ends: list[str] = []
         self._last_reply = ""
-        self._open()
+        self.open()
 
     def stop(self) -> None:
         self._process.close()
@@ -122,30 +122,34 @@ class ClaudeCode(Client):
 
     def _relaunch(self, *arguments: str) -> None:
         self.stop()
-        self._open("--resume", self._session, *arguments)
+        self.open("--resume", self._session, *arguments)
 
-    def _open(self, *arguments: str) -> None:
+    def open(self, *arguments: str) -> None:
         self._process = self.launch(*STREAMS, *arguments)
 
 
 class ClaudeCodeWithPlugin(ClaudeCode):
-    def _open(self, *arguments: str) -> None:
+    def open(self, *arguments: str) -> None:
         write_json(self.home / "plugin/.claude-plugin/plugin.json", {"name": "depot"})
-        super()._open("--plugin-dir", str(self.home / "plugin"), *arguments)
+        super().open("--plugin-dir", str(self.home / "plugin"), *arguments)
 
 
 class ClaudeCodeInTerminal(ClaudeCode):
     """An interactive session makes requests on the side that `--print` does not."""
 
     def stop(self) -> None:
-        self._terminal.leave("/exit")
+        self.terminal.leave("/exit")
 
     def prompt(self, text: str) -> None:
-        self._terminal.submit(text, self.server.is_idle)
+        self.terminal.submit(text, self.server.is_idle)
         self.wait_for_last_reply()
-        self._terminal.wait_while("esc to interrupt")
+        self.terminal.wait_while("esc to interrupt")
 
-    def _open(self, *arguments: str) -> None:
+    def resume(self) -> None:
+        self.stop()
+        self.open("--continue")
+
+    def open(self, *arguments: str) -> None:
         answers_to_first_questions = {
             "hasCompletedOnboarding": True,
             "hasSeenAutoDefaultNudge": True,
@@ -153,5 +157,5 @@ class ClaudeCodeInTerminal(ClaudeCode):
             "projects": {str(self.project): {"hasTrustDialogAccepted": True}},
         }
         write_json(self.home / ".claude.json", answers_to_first_questions)
-        self._terminal = Terminal([self.name, *arguments], self.env, self.project, self.trace)
-        self._terminal.wait_for("❯")
+        self.terminal = Terminal([self.name, *arguments], self.env, self.project, self.trace)
+        self.terminal.wait_for("❯")

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from conformance.clients.clock import ShiftedClock
 from conformance.clients.process import JsonProcess, wait_until
+from conformance.clients.terminal import Terminal
 from conformance.server.loopback import Server
 from conformance.server.protocol import Json
 from conformance.server.request import Request
@@ -14,6 +15,7 @@ from conformance.server.script import Reply, ToolCall
 from conformance.server.tally import Entry, Kind
 
 DUMMY_KEY = "dummy-key-for-a-scripted-server"
+DEFAULT_REPLY = "Done."
 # Reasons for a lower bound, as ctxrot names them.
 UNLOGGED_COMPACTIONS = "unlogged_compactions"
 UNLOGGED_REQUESTS = "unlogged_requests"
@@ -35,19 +37,23 @@ class Client(ABC):
     unlogged: ClassVar[dict[Kind, str | None]] = {}
     # Whether a fork's log repeats the responses that came before it, with their usage.
     fork_copies_usage: ClassVar[bool] = False
+    # Only a driver that runs its client in a terminal has this.
+    terminal: Terminal
 
     def __init__(self, folder: Path, path: str) -> None:
         self.home = folder / "home"
         self.project = folder / "project"
         self.trace = folder / "trace.txt"
+        # The user's own commands, which are on the PATH.
+        self.commands = folder / "bin"
         temporary = folder / "tmp"
-        for each in (self.home, self.project, temporary):
+        for each in (self.home, self.project, self.commands, temporary):
             each.mkdir()
         # The client's whole environment.
         self.env = {
             "HOME": str(self.home),
             "TMPDIR": str(temporary),
-            "PATH": path,
+            "PATH": f"{self.commands}:{path}",
             "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
             "TZ": "UTC",
@@ -63,7 +69,7 @@ class Client(ABC):
             return Reply("<summary>The user is checking the shop's orders.</summary>")
         if kind == Kind.TITLE:
             return Reply('{"title": "Open orders"}')
-        return Reply("Done.")
+        return Reply(DEFAULT_REPLY)
 
     @abstractmethod
     def logs(self) -> list[Path]:
@@ -88,19 +94,24 @@ class Client(ABC):
     def stop(self) -> None: ...
 
     @abstractmethod
-    def _open(self) -> None:
+    def open(self) -> None:
         """Starts the client's process, in a new session."""
 
     def start_again(self) -> None:
         """Leaves the client, and opens a new session under the settings as they are now."""
         self.stop()
-        self._open()
+        self.open()
 
     @abstractmethod
     def prompt(self, text: str) -> None: ...
 
     def compact(self) -> None:
         raise NotImplementedError
+
+    def clear(self) -> None:
+        """Starts a new session by the client's own command, in a terminal. The screen must show
+        a default reply, by whose going the new session is known."""
+        self.terminal.submit("/clear", lambda: DEFAULT_REPLY not in self.terminal.screen())
 
     def set_window(self, size: str) -> None:
         """Changes the window for automatic compaction, by the client's own command."""

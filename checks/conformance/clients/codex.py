@@ -85,7 +85,7 @@ class Codex(Client):
         (folder / "config.toml").write_text("\n".join(lines))
         self.env |= {"CODEX_HOME": str(folder), "SCRIPTED_KEY": DUMMY_KEY}
         self._turn_options: Json = {}
-        self._open()
+        self.open()
 
     def stop(self) -> None:
         self._process.close()
@@ -116,7 +116,7 @@ class Codex(Client):
     def go_fast(self) -> None:
         self._turn_options["serviceTier"] = "priority"
 
-    def _open(self) -> None:
+    def open(self) -> None:
         self._connect()
         self._thread = self._process.call("thread/start", self.thread_options)["thread"]["id"]
 
@@ -166,13 +166,22 @@ class CodexInTerminal(Codex):
     """Only an interactive session asks for a title."""
 
     def stop(self) -> None:
-        self._terminal.leave("/quit")
+        self.terminal.leave("/quit")
 
     def prompt(self, text: str) -> None:
-        self._terminal.submit(text, self.server.is_idle)
+        self.terminal.submit(text, self.server.is_idle)
         self.wait_for_last_reply()
-        self._terminal.wait_while("esc to interrupt")
+        self.terminal.wait_while("esc to interrupt")
 
-    def _open(self) -> None:
-        self._terminal = Terminal([self.name], self.env, self.project, self.trace)
-        self._terminal.wait_for("? for shortcuts")
+    def open(self) -> None:
+        self.terminal = Terminal([self.name], self.env, self.project, self.trace)
+        if (self.home / ".codex/hooks.json").exists():
+            self._trust_hooks()
+        self.terminal.wait_for("? for shortcuts")
+
+    def _trust_hooks(self) -> None:
+        self.terminal.wait_for("Hooks need review")
+        self.terminal.press("Down")
+        self.terminal.wait_for("› 2. Trust all")
+        self.terminal.press("Enter")
+        self.terminal.wait_while("Hooks need review")

@@ -74,7 +74,7 @@ class Gemini(Client):
             # Otherwise it starts a second time, with a larger heap.
             "GEMINI_CLI_NO_RELAUNCH": "true",
         }
-        self._open()
+        self.open()
 
     def stop(self) -> None:
         self._process.close()
@@ -86,7 +86,7 @@ class Gemini(Client):
     def change_model(self, model: str) -> None:
         self._process.call("session/set_model", {"sessionId": self._session, "modelId": model})
 
-    def _open(self) -> None:
+    def open(self) -> None:
         self._process = self.launch("--acp", "--yolo")
         self._process.call("initialize", {"protocolVersion": 1, "clientCapabilities": {}})
         place = {"cwd": str(self.project), "mcpServers": []}
@@ -95,36 +95,36 @@ class Gemini(Client):
 
 class GeminiInTerminal(Gemini):
     def stop(self) -> None:
-        self._terminal.leave("/quit")
+        self.terminal.leave("/quit")
 
     def prompt(self, text: str) -> None:
-        self._terminal.submit(text, self.server.is_idle)
+        self.terminal.submit(text, self.server.is_idle)
         self.wait_for_last_reply()
-        self._terminal.wait_while("esc to cancel")
+        self.terminal.wait_while("esc to cancel")
 
     def compact(self) -> None:
-        self._terminal.command("/compress", "compressed from")
+        self.terminal.command("/compress", "compressed from")
 
     def resume(self) -> None:
         self.stop()
-        self._open("--resume", "latest")
+        self.open("--resume", "latest")
         # It takes input before it has the history back, and then hangs.
-        self._terminal.wait_for(REPLY_MARK)
-        self._terminal.wait_while("Resuming session")
+        self.terminal.wait_for(REPLY_MARK)
+        self.terminal.wait_while("Resuming session")
 
     def revert(self) -> None:
-        self._terminal.command("/rewind", "Stay at current position")
-        self._terminal.press("Up")
-        self._terminal.wait_while("● Stay at current position")
-        self._terminal.press("Enter")
-        self._terminal.wait_for("Rewind conversation")
-        self._terminal.press("Enter")
-        self._terminal.wait_while("Rewind conversation")
+        self.terminal.command("/rewind", "Stay at current position")
+        self.terminal.press("Up")
+        self.terminal.wait_while("● Stay at current position")
+        self.terminal.press("Enter")
+        self.terminal.wait_for("Rewind conversation")
+        self.terminal.press("Enter")
+        self.terminal.wait_while("Rewind conversation")
         # The prompt that was taken back is offered for editing.
-        self._terminal.press("C-c")
-        self._terminal.wait_for(INPUT_HINT)
+        self.terminal.press("C-c")
+        self.terminal.wait_for(INPUT_HINT)
 
-    def _open(self, *arguments: str) -> None:
+    def open(self, *arguments: str) -> None:
         command = [self.name, "--yolo", *arguments]
-        self._terminal = Terminal(command, self.env, self.project, self.trace)
-        self._terminal.wait_for(INPUT_HINT)
+        self.terminal = Terminal(command, self.env, self.project, self.trace)
+        self.terminal.wait_for(INPUT_HINT)

@@ -52,7 +52,7 @@ class Pi(Client):
         (folder / "extensions").mkdir()
         (folder / "extensions/go-back.js").write_text(GO_BACK_EXTENSION)
         self.env |= {self.key_variable: DUMMY_KEY, "PI_OFFLINE": "1"}
-        self._open()
+        self.open()
 
     def stop(self) -> None:
         self._process.close()
@@ -78,7 +78,7 @@ class Pi(Client):
     def change_model(self, model: str) -> None:
         self._command("set_model", provider=self.provider, modelId=model)
 
-    def _open(self) -> None:
+    def open(self) -> None:
         self._process = self.launch("--mode", "rpc")
 
     def _command(self, name: str, **fields: str) -> Json:

@@ -1,0 +1,1 @@
+"""Scenarios in which the client runs `ctxrot hook`."""
