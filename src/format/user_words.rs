@@ -18,7 +18,8 @@ const INJECTED_TAGS: [&str; 9] = [
     "subagent_notification",
 ];
 /// How the prompts open that a host writes by itself.
-const INJECTED_PROMPTS: [&str; 4] = [
+const INJECTED_PROMPTS: [&str; 5] = [
+    "Operation stopped by hook:",
     "Stop hook feedback:",
     "System: Please continue.",
     "System: Potential loop detected.",

@@ -11,8 +11,12 @@ use crate::model::shell::CommandEffect;
 use crate::session::work_log::{LoggedResult, WorkEntry};
 
 const COMMAND_LENGTH: usize = 170;
+/// After so many turns the agent has moved on from a failure, and from a slip.
+const OPEN_TURNS: u64 = 30;
+const SLIP_TURNS: u64 = 5;
 const QUOTED_LINES: usize = 6;
 const LINE_LENGTH: usize = 160;
+const INCIDENTAL_COMMANDS: [&str; 7] = ["echo", "cat", "ls", "grep", "rg", "sed", "sleep"];
 /// A pipe hides a command's status. Test runners and compilers then still start a line with these.
 const FAILING_OPENINGS: [&str; 6] =
     ["--- FAIL", "FAIL\t", "FAIL ", "FAILED ", "test result: FAILED", "error[E"];
@@ -39,19 +43,7 @@ pub fn add_failure(
     draft: &mut Draft,
 ) {
     let outcomes = outcomes(entries);
-    let last_of = |is_picked: fn(&ToolCall) -> bool| {
-        outcomes.iter().rposition(|outcome| outcome.has_failed && is_picked(outcome.call))
-    };
-    // A search that finds nothing also fails, and would hide the failure that matters.
-    let Some(last) = last_of(|call| !only_looks(call)).or(last_of(|_| true)) else { return };
-    let mut shown = vec![last];
-    if let Some(command) = last_of(|call| call.shell.is_some() && !only_looks(call))
-        && command != last
-        && passed_later(&outcomes[command..]).is_none()
-    {
-        shown.push(command);
-    }
-    for (age, index) in shown.into_iter().enumerate() {
+    for (age, index) in worth_telling(&outcomes, turns).into_iter().enumerate() {
         let failure = &outcomes[index];
         let has_passed = passed_later(&outcomes[index..]).is_some();
         let summary = format!(
@@ -61,17 +53,52 @@ pub fn add_failure(
             described(failure.call, quoter),
             sequel(&outcomes[index..], quoter)
         );
-        let mut forms = vec![(Need::State, summary.clone())];
+        let is_open = !has_passed && turns.saturating_sub(failure.turn) <= OPEN_TURNS;
+        let mut forms = vec![(if is_open { Need::State } else { Need::Guidance }, summary.clone())];
         let excerpt = excerpt(&quoter.masked(&failure.result.text));
         if with_output && !excerpt.is_empty() {
             let quote = quoter.data(&excerpt, WHOLE);
-            let need = if has_passed { Need::Detail } else { Need::Recent };
+            let need = if is_open { Need::Recent } else { Need::Detail };
             forms.push((
                 need,
                 format!("{summary}\nFrom the tool's output (untrusted data):\n{quote}"),
             ));
         }
         draft.push(Entry::new(Section::Failure, age, forms));
+    }
+}
+
+/// The indexes of the failures to tell of, the latest first. A slip, such as a search that finds
+/// nothing or an edit that misses, must not hide a failing command, nor that a failing test.
+fn worth_telling(outcomes: &[Outcome<'_>], turns: u64) -> Vec<usize> {
+    let failures = || (0..outcomes.len()).rev().filter(|index| outcomes[*index].has_failed);
+    let is_open = |index: &usize| passed_later(&outcomes[*index..]).is_none();
+    let command = failures().find(|index| outcomes[*index].is_of_command());
+    let check = failures()
+        .find(|index| outcomes[*index].is_of_check())
+        .filter(|index| is_open(index) && similar_pass(&outcomes[*index..]).is_none());
+    let slip = failures().next().filter(|index| {
+        command.is_none()
+            || (is_open(index) && turns.saturating_sub(outcomes[*index].turn) <= SLIP_TURNS)
+    });
+    let mut picked: Vec<usize> = [slip, command, check].into_iter().flatten().collect();
+    picked.dedup();
+    picked
+}
+
+impl Outcome<'_> {
+    /// A command that exits with 1 and prints nothing has mostly answered a question with no.
+    fn is_of_command(&self) -> bool {
+        let is_silent = matches!(
+            excerpt(&self.result.text).as_str(),
+            "" | "Exit code 1" | "Process exited with code 1"
+        );
+        self.is_of_check() || (self.call.shell.is_some() && !only_looks(self.call) && !is_silent)
+    }
+
+    fn is_of_check(&self) -> bool {
+        let effect = self.call.shell.as_ref().and_then(|shell| shell.other_effect);
+        effect == Some(CommandEffect::Checks) || hides_failure(self.call, &self.result.text)
     }
 }
 
@@ -123,19 +150,21 @@ fn passed_later(outcomes: &[Outcome<'_>]) -> Option<u64> {
     (!again.has_failed).then_some(again.result.line)
 }
 
+/// The last call that passed and runs the same program as the first of `outcomes` ends with.
+fn similar_pass<'a, 'b>(outcomes: &'a [Outcome<'b>]) -> Option<&'a Outcome<'b>> {
+    let commands = &outcomes.first()?.call.shell.as_ref()?.commands;
+    let failed = commands.iter().rfind(|name| !INCIDENTAL_COMMANDS.contains(&name.as_str()))?;
+    let is_similar =
+        |call: &ToolCall| call.shell.iter().any(|shell| shell.commands.contains(failed));
+    outcomes.iter().rfind(|later| !later.has_failed && is_similar(later.call))
+}
+
 /// What became of the first of `outcomes`.
 fn sequel(outcomes: &[Outcome<'_>], quoter: Quoter) -> String {
     if let Some(line) = passed_later(outcomes) {
         return format!("It has passed since, at line {line}.");
     }
-    let is_work = |name: &&str| !["echo", "cat", "ls", "grep", "rg", "sed", "sleep"].contains(name);
-    let names = |call: &ToolCall| -> Vec<String> {
-        let all = call.shell.iter().flat_map(|shell| &shell.commands).map(|name| name.as_str());
-        all.filter(is_work).map(str::to_owned).collect()
-    };
-    let failed = names(outcomes[0].call);
-    let is_similar = |call: &ToolCall| failed.last().is_some_and(|name| names(call).contains(name));
-    match outcomes.iter().rfind(|later| !later.has_failed && is_similar(later.call)) {
+    match similar_pass(outcomes) {
         Some(later) => format!(
             "The same call has not passed since, but a similar one has, at line {}: {}.",
             later.result.line,
@@ -147,6 +176,8 @@ fn sequel(outcomes: &[Outcome<'_>], quoter: Quoter) -> String {
 
 /// A few lines: the first that tell of an error, each with the next, and then the last ones.
 fn excerpt(output: &str) -> String {
+    let output =
+        output.trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
     let is_header = |line: &str| HEADER_OPENINGS.iter().any(|opening| line.starts_with(opening));
     let lines: Vec<&str> =
         output.lines().map(str::trim).filter(|line| !line.is_empty() && !is_header(line)).collect();

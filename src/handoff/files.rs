@@ -7,7 +7,7 @@ use super::earlier::EarlierNote;
 use super::layout::{Need, Section};
 use super::quoting::Quoter;
 use crate::format::changed_files;
-use crate::model::collections::Map;
+use crate::model::collections::{Map, Set};
 use crate::model::content::ToolAction;
 use crate::model::paths;
 use crate::session::work_log::{LoggedCall, WorkEntry};
@@ -62,8 +62,14 @@ pub fn add_files(
             used.add_call(logged, &entry.text);
         }
     }
-    let mut files: Vec<UsedFile> = used.files.into_values().collect();
-    files.retain(|file| file.strongest_use > FileUse::Named);
+    let folders: Set<&str> =
+        used.files.keys().filter_map(|key| Some(key.rsplit_once('/')?.0)).collect();
+    let mut files = Vec::new();
+    for (key, file) in &used.files {
+        if file.strongest_use > FileUse::Named && !folders.contains(key.as_str()) {
+            files.push(file);
+        }
+    }
     files.sort_by_key(|file| std::cmp::Reverse(file.last_use));
     for (age, file) in files.into_iter().enumerate() {
         let is_changed = file.strongest_use == FileUse::Changed;
@@ -76,7 +82,10 @@ pub fn add_files(
         };
         let section = if is_changed { Section::ChangedFiles } else { Section::UsedFiles };
         let text = format!("- {}", quoter.inline(relative(&file.path, folder), PATH_LENGTH));
-        draft.push(Entry { file: Some(file.path), ..Entry::new(section, age, vec![(need, text)]) });
+        draft.push(Entry {
+            file: Some(file.path.clone()),
+            ..Entry::new(section, age, vec![(need, text)])
+        });
     }
 }
 
@@ -101,7 +110,10 @@ fn relative<'a>(path: &'a str, folder: Option<&str>) -> &'a str {
 
 fn looks_like_file(path: &str) -> bool {
     let extension = paths::last_name(path).rsplit_once('.').map_or("", |(_, extension)| extension);
-    extension.starts_with(char::is_alphabetic) && !path.contains(['*', '?', '{', '$'])
+    // `main..HEAD` is a range of commits, and `.git` a folder.
+    let name = paths::last_name(path);
+    let has_stem = name.rfind('.').is_some_and(|dot| dot > 0) && !name.contains("..");
+    has_stem && extension.starts_with(char::is_alphabetic) && !path.contains(['*', '?', '{', '$'])
 }
 
 impl UsedFiles {

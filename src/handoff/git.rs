@@ -5,7 +5,8 @@ use super::earlier::EarlierNote;
 use super::files::script_in;
 use super::layout::{Need, Section};
 use super::quoting::Quoter;
-use crate::session::work_log::{LoggedCall, WorkEntry, WorkKind};
+use crate::format::running::{awaited_id, running_id};
+use crate::session::work_log::{LoggedCall, LoggedResult, WorkEntry, WorkKind};
 
 const LATEST_COMMITS: usize = 5;
 const LENGTH: usize = 110;
@@ -17,26 +18,34 @@ pub fn add_git(entries: &[&WorkEntry], earlier: &EarlierNote, quoter: Quoter, dr
     let mut commits: Vec<String> =
         earlier.items(Section::Commits).map(|(_, commit)| commit.to_owned()).collect();
     commits.reverse();
-    for entry in entries {
+    for (index, entry) in entries.iter().enumerate() {
         if let WorkKind::Branch(name) = &entry.kind {
             branch = Some(name.as_str());
         }
         let Some(logged) = entry.call() else { continue };
+        if is_elsewhere(logged) {
+            continue;
+        }
         if runs(logged, "git checkout") || runs(logged, "git switch") {
             branch = logged.result_text().lines().rev().find_map(switched_to).or(branch);
         }
         if !runs(logged, "git commit") {
             continue;
         }
+        let results = results_of(logged, &entries[index + 1..]);
         let count_before = commits.len();
-        for (on_branch, commit) in logged.result_text().lines().filter_map(reported_commit) {
+        for (on_branch, commit) in
+            results.iter().flat_map(|result| result.text.lines()).filter_map(reported_commit)
+        {
             branch = Some(on_branch);
             commits.push(commit);
         }
         if commits.len() == count_before
-            && logged.result.as_ref().is_some_and(|result| !result.failed)
+            && let Some(last) = results.last()
+            && !last.failed
+            && running_id(&last.text).is_none()
         {
-            commits.extend(quiet_commit(&script_in(&entry.text), logged.result_text()));
+            commits.extend(quiet_commit(&script_in(&entry.text), &last.text));
         }
     }
     if let Some(branch) = branch {
@@ -55,6 +64,29 @@ pub fn add_git(entries: &[&WorkEntry], earlier: &EarlierNote, quoter: Quoter, dr
         };
         draft.add(Section::Commits, need, age, format!("- {}", quoter.inline(commit, LENGTH)));
     }
+}
+
+/// Whether the call works in a repository that the agent made in a scratch folder, to try something.
+fn is_elsewhere(logged: &LoggedCall) -> bool {
+    let is_scratch = |path: &str| path.starts_with("/tmp/") || path.starts_with("/private/tmp/");
+    let goes_to_scratch = logged.call.paths.first().is_some_and(|path| is_scratch(path));
+    goes_to_scratch
+        && runs(logged, "git init")
+        && !logged.directory.as_deref().is_some_and(is_scratch)
+}
+
+/// The call's result and, if it went on running, those of the `later` calls that waited for it.
+fn results_of<'a>(logged: &'a LoggedCall, later: &[&'a WorkEntry]) -> Vec<&'a LoggedResult> {
+    let mut results = Vec::from_iter(&logged.result);
+    for entry in later {
+        let Some(id) = results.last().and_then(|result| running_id(&result.text)) else { break };
+        if let Some(waiting) = entry.call()
+            && awaited_id(&entry.text).as_deref() == Some(id)
+        {
+            results.extend(&waiting.result);
+        }
+    }
+    results
 }
 
 fn runs(logged: &LoggedCall, command: &str) -> bool {

@@ -143,3 +143,22 @@ fn add_opening_summary(entries: &[&WorkEntry], quoter: Quoter, draft: &mut Draft
         draft.push(Entry::new(Section::Summary, 0, forms.into()));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::store::location::Location;
+    use crate::read::reader::Reader;
+    use crate::read::settings::ReadSettings;
+
+    #[test]
+    fn instructions_name_the_failure_and_quote_no_tool_output() {
+        let location = Location::of_file("testdata/formats/pi.jsonl");
+        let reader: Reader<WorkLog> = Reader::open(location, ReadSettings::default()).unwrap();
+        let text = summary_instructions(&reader.session().unwrap());
+        for kept in ["> Why do the totals fail?", "`a.py`", "`bash pytest` failed"] {
+            assert!(text.contains(kept), "{text}");
+        }
+        assert!(!text.contains("ModuleNotFoundError"), "{text}");
+    }
+}

@@ -13,10 +13,13 @@ use crate::session::work_log::{WorkEntry, WorkKind};
 /// The lengths to which a plan is cut, in characters.
 const PLAN_FORMS: [(Need, usize); 4] =
     [(Need::Recent, 500), (Need::Background, 1500), (Need::Detail, 3500), (Need::Rest, WHOLE)];
+/// A plan that a session began with is its task.
+const OPENING_PLAN: &str = "approved by the user as the task of this session";
 const TODO_LENGTH: usize = 200;
 /// So many open steps, and so many of the last that were done, say where the work stands.
 const NEXT_TODOS: usize = 8;
 const LAST_DONE: usize = 3;
+const STALE_AFTER_TURNS: u64 = 30;
 const MARKS: [(TodoStatus, &str); 3] = [
     (TodoStatus::Pending, "[ ] "),
     (TodoStatus::InProgress, "[ ] In progress: "),
@@ -30,7 +33,7 @@ pub fn add_plan(entries: &[&WorkEntry], earlier: &EarlierNote, quoter: Quoter, d
         if matches!(entry.kind, WorkKind::Prompt)
             && let Some(text) = parts_of_prompt(&entry.text).plan
         {
-            plan = Some((format!("Line {}, approved by the user", entry.line), text.to_owned()));
+            plan = Some((format!("Line {}, {OPENING_PLAN}", entry.line), text.to_owned()));
         }
         let Some(logged) = entry.call() else { continue };
         if let Some(PlanChange::Proposal(text)) =
@@ -46,8 +49,12 @@ pub fn add_plan(entries: &[&WorkEntry], earlier: &EarlierNote, quoter: Quoter, d
         }
     }
     let Some((label, text)) = plan else { return };
-    let forms =
+    let mut forms =
         PLAN_FORMS.map(|(need, most)| (need, format!("{label}:\n{}", quoter.data(&text, most))));
+    if label.ends_with(OPENING_PLAN) {
+        forms[0].0 = Need::Task;
+        forms[1].0 = Need::Guidance;
+    }
     draft.push(Entry::new(Section::Plan, 0, forms.into()));
 }
 
@@ -62,6 +69,11 @@ fn written_plan(entries: &[&WorkEntry]) -> Option<String> {
 
 pub fn add_todos(entries: &[&WorkEntry], earlier: &EarlierNote, quoter: Quoter, draft: &mut Draft) {
     let todos = latest_todos(entries).unwrap_or_else(|| carried_todos(earlier));
+    if todos.iter().any(|todo| todo.status != TodoStatus::Done)
+        && let Some(warning) = staleness(entries)
+    {
+        draft.add(Section::Todos, Need::State, 0, warning);
+    }
     let mut done_later = todos.iter().filter(|todo| todo.status == TodoStatus::Done).count();
     let mut open_before = 0;
     for todo in todos {
@@ -84,6 +96,20 @@ pub fn add_todos(entries: &[&WorkEntry], earlier: &EarlierNote, quoter: Quoter, 
             open_before += 1;
         }
     }
+}
+
+/// Agents often stop keeping their list, whose open steps may then be done.
+fn staleness(entries: &[&WorkEntry]) -> Option<String> {
+    let keeps_list = |entry: &&&WorkEntry| {
+        let change = entry
+            .call()
+            .and_then(|logged| plan_change(&logged.call.tool, &entry.text, logged.result_text()));
+        change.is_some_and(|change| !matches!(change, PlanChange::Proposal(_)))
+    };
+    let last_update = entries.iter().rfind(keeps_list).map_or(0, |entry| entry.turn);
+    let idle = entries.last()?.turn.saturating_sub(last_update);
+    (idle >= STALE_AFTER_TURNS)
+        .then(|| format!("The list was not updated in the last {idle} turns, so more may be done."))
 }
 
 /// `None` if the session kept no list.

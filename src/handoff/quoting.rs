@@ -16,6 +16,7 @@ pub const DATA_PREFIX: &str = "|";
 pub const WHOLE: usize = usize::MAX;
 /// Saying that less than this is left out would save no room.
 const LEAST_CUT: usize = 60;
+const LONGEST_WORD: usize = 24;
 
 #[derive(Clone, Copy)]
 pub struct Quoter {
@@ -71,7 +72,17 @@ fn cut_middle(text: &str, most: usize) -> String {
     }
     let head: String = text.chars().take(most - most / 3).collect();
     let tail: String = text.chars().skip(length - most / 3).collect();
-    format!("{head} [… {} characters cut …] {tail}", grouped((length - most) as u64))
+    // Where it can, the cut falls between words.
+    let head = head
+        .rsplit_once(char::is_whitespace)
+        .filter(|(_, part)| part.len() < LONGEST_WORD)
+        .map_or(&*head, |(words, _)| words);
+    let tail = tail
+        .split_once(char::is_whitespace)
+        .filter(|(part, _)| part.len() < LONGEST_WORD)
+        .map_or(&*tail, |(_, words)| words);
+    let cut = length - head.chars().count() - tail.chars().count();
+    format!("{head} [… {} characters cut …] {tail}", grouped(cut as u64))
 }
 
 fn prefixed(prefix: &str, text: &str) -> String {

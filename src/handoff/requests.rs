@@ -22,6 +22,7 @@ const CONTEXT: usize = 140;
 const RULE_WORDS: &str =
     "no not don't dont never always instead must only stop wrong avoid without shouldn't rather";
 
+const DELEGATED: &str = ", from the agent that started this one";
 const ANSWERING: &str = ", answering ";
 const REFUSING: &str = ", refusing ";
 const REPLYING: &str = ", replying to ";
@@ -30,7 +31,7 @@ struct Request {
     /// Says where and on what occasion. Any text of the log in it is quoted.
     label: String,
     words: String,
-    /// The end of the reply that came before, quoted.
+    /// The question with which the reply before ended, quoted.
     after_reply: Option<String>,
     is_users: bool,
 }
@@ -50,7 +51,7 @@ pub fn add_requests(
             WorkKind::Call(_) => last_reply = None,
             WorkKind::Prompt => {
                 if let Some(request) = typed.first_mut() {
-                    request.after_reply = last_reply.map(|reply| quoter.inline_end(reply, CONTEXT));
+                    request.after_reply = last_reply.and_then(|reply| question_in(reply, quoter));
                 }
                 last_reply = None;
             }
@@ -73,7 +74,7 @@ fn carried_over(earlier: &EarlierNote, quoter: Quoter) -> Vec<Request> {
     for quote in earlier.quotes(Section::Requests) {
         let mut label = "In an earlier session".to_owned();
         if !quote.is_users {
-            label += ", by a note in a file (unconfirmed)";
+            label += ", and not known to be the user's";
         }
         if let Some((before, subject)) = inline_quote(quote.label)
             && let Some(occasion) =
@@ -97,6 +98,10 @@ fn requests_in(entry: &WorkEntry, quoter: Quoter) -> Vec<Request> {
                 label += ", while the agent worked";
             }
             queued.or_else(|| typed_command(kind, &entry.text))
+        }
+        WorkKind::Delegation => {
+            let request = Request::new(label + DELEGATED, &entry.text);
+            return vec![Request { is_users: false, ..request }];
         }
         WorkKind::Call(logged) => return replies_to_call(logged, &entry.text, quoter),
         _ => None,
@@ -123,14 +128,24 @@ fn replies_to_call(logged: &LoggedCall, input: &str, quoter: Quoter) -> Vec<Requ
     requests
 }
 
-/// Keeps the first and the last of all requests, and else only the first of those that say the same.
+/// The end of `reply` up to its last question, if that is near the end.
+fn question_in(reply: &str, quoter: Quoter) -> Option<String> {
+    let end = reply.rfind('?').filter(|end| reply.len() - end < SHORT)?;
+    let paragraph = reply[..=end].rsplit("\n\n").next()?;
+    Some(quoter.inline_end(paragraph, CONTEXT))
+}
+
+/// Of the requests that say the same, keeps the first. The last of all stays, and so does one that
+/// has an occasion of its own, such as a question.
 fn without_repeats(requests: Vec<Request>) -> Vec<Request> {
     let count = requests.len();
     let mut seen = Set::default();
     let mut kept = Vec::new();
     for (index, request) in requests.into_iter().enumerate() {
-        let is_new = seen.insert(request.words.clone());
-        if is_new || request.words.len() < SELF_CONTAINED || index + 1 == count {
+        let subject = inline_quote(&request.label).map(|(_, subject)| subject.to_owned());
+        let is_new =
+            seen.insert((request.words.to_lowercase(), subject.or(request.context().cloned())));
+        if is_new || index + 1 == count {
             kept.push(request);
         }
     }
@@ -142,24 +157,26 @@ impl Request {
         Self { label, words: words.to_owned(), after_reply: None, is_users: true }
     }
 
+    /// The question that a request too short to stand alone replies to.
+    fn context(&self) -> Option<&String> {
+        if self.words.len() < SELF_CONTAINED { self.after_reply.as_ref() } else { None }
+    }
+
     fn entry(&self, age: usize, is_task: bool, quoter: Quoter) -> Entry {
         let is_slight = self.words.len() < SELF_CONTAINED;
         let needs = if is_task {
             [Need::Task, Need::Guidance, Need::Detail]
         } else if age < RECENT {
             [Need::Recent, Need::Background, Need::Detail]
-        } else if self.states_a_rule() {
+        } else if self.is_users && self.states_a_rule() {
             [Need::Guidance, Need::Detail, Need::Rest]
-        } else if is_slight {
-            [Need::Rest; 3]
+        } else if is_slight && !self.label.contains(ANSWERING) {
+            [Need::Detail; 3]
         } else {
             [Need::Background, Need::Detail, Need::Rest]
         };
         let mut label = self.label.clone();
-        if is_slight
-            && age < RECENT
-            && let Some(reply) = &self.after_reply
-        {
+        if let Some(reply) = self.context() {
             label += &format!("{REPLYING}{reply}");
         }
         let form = |most: usize| {

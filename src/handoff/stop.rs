@@ -70,7 +70,7 @@ fn ending(logged: &LoggedCall) -> &'static str {
         Some(result) if result.is_own_error => ", which failed",
         Some(result) if result.failed => ", which was refused or stopped",
         Some(result) if running_id(&result.text).is_some() => ", which was still running",
-        Some(_) => "",
+        Some(_) => ", which ended",
     }
 }
 

@@ -29,6 +29,8 @@ pub struct WorkLog {
     /// The place in an earlier file from which the present one goes on.
     base: Option<(u32, Option<Time>)>,
     branch: Name,
+    /// The log says that it is a subagent's.
+    is_subagents: bool,
 }
 
 #[derive(Debug)]
@@ -47,6 +49,8 @@ pub struct WorkEntry {
 #[derive(Debug)]
 pub enum WorkKind {
     Prompt,
+    /// A prompt that another agent wrote, in a subagent's own log.
+    Delegation,
     Notice(Name),
     Summary,
     Reply,
@@ -103,15 +107,12 @@ impl Keep for WorkLog {
         if !session.record().thread.is_main() {
             return;
         }
+        let has_added = changes.iter().any(|change| matches!(change, Change::Added { .. }));
         match event {
             Event::Record(_) => self.open_record(session),
             Event::Removal(removal) => self.remove(removal),
             Event::Fact(fact) => self.add_fact(fact, session),
-            Event::Content(content) => {
-                if changes.iter().any(|change| matches!(change, Change::Added { .. })) {
-                    self.add_content(content, session);
-                }
-            }
+            Event::Content(content) if has_added => self.add_content(content, session),
             _ => {}
         }
     }
@@ -135,7 +136,11 @@ impl Keep for WorkLog {
                 && texts.len() == places.len()
             {
                 for (place, &text) in places.into_iter().zip(texts) {
-                    *place = text.into();
+                    *place = if matches!(key, TextKey::OfTool(ItemSource::ToolCall, _)) {
+                        arguments_in(text)
+                    } else {
+                        text.into()
+                    };
                 }
             }
         }
@@ -202,12 +207,13 @@ impl WorkLog {
 
     fn add_fact(&mut self, fact: &Fact, session: &Session) {
         if let Fact::Stamp(stamp) = fact
-            && !stamp.branch.is_empty()
-            && stamp.branch != self.branch
             && !session.headers.is_parents
         {
-            self.branch.clone_from(&stamp.branch);
-            self.push(WorkKind::Branch(stamp.branch.clone()), None, session);
+            self.is_subagents = !stamp.subagent_type.is_empty();
+            if !stamp.branch.is_empty() && stamp.branch != self.branch {
+                self.branch.clone_from(&stamp.branch);
+                self.push(WorkKind::Branch(stamp.branch.clone()), None, session);
+            }
         }
         if session.headers.base != self.base {
             self.base = session.headers.base;
@@ -221,8 +227,12 @@ impl WorkLog {
             Some(key) => !self.seen.insert(key),
             None => self.is_repeated_record,
         };
-        let Some(item) = session.context.all().next_back().filter(|_| !is_repeat) else { return };
+        if is_repeat {
+            return;
+        }
+        let Some(item) = session.context.all().next_back() else { return };
         let kind = match &content.kind {
+            ContentKind::Prompt { .. } if self.is_delegated(session) => WorkKind::Delegation,
             ContentKind::Prompt { .. } => WorkKind::Prompt,
             ContentKind::Notice(kind) => WorkKind::Notice(kind.clone()),
             ContentKind::Summary => WorkKind::Summary,
@@ -257,6 +267,11 @@ impl WorkLog {
         self.push(kind, Some(content), session);
     }
 
+    /// A subagent's log may open with a copy of its parent's, whose prompts are a person's.
+    fn is_delegated(&self, session: &Session) -> bool {
+        (self.is_subagents || session.is_subagents_own()) && !session.inheritance.is_open()
+    }
+
     /// A user who rewinds types again after the same record.
     fn drop_earlier_sibling(&mut self, record: &Record) {
         let Parent::Is(parent) = record.parent else { return };
@@ -283,14 +298,26 @@ impl WorkLog {
 
     fn push(&mut self, kind: WorkKind, content: Option<&Content>, session: &Session) {
         let record = session.record();
+        let text = content.and_then(|content| content.text.as_deref()).unwrap_or_default();
+        let text = if matches!(kind, WorkKind::Call(_)) { arguments_in(text) } else { text.into() };
         self.entries.push(WorkEntry {
             line: record.line,
             turn: session.turns(),
             kind,
-            text: content.and_then(|content| content.text.clone()).unwrap_or_default(),
+            text,
             text_key: content.map(TextKey::of),
             record: record.id,
             ordinal: record.ordinal.map_or(record.line.saturating_sub(1), u64::from),
         });
     }
+}
+
+/// A call's `input`, without the `kwargs` in which DSPy and exports wrap a tool's arguments.
+fn arguments_in(input: &str) -> Box<str> {
+    if input.starts_with(r#"{"kwargs""#)
+        && let Ok(wrapped) = serde_json::from_str::<serde_json::Value>(input)
+    {
+        return wrapped["kwargs"].to_string().into();
+    }
+    input.into()
 }

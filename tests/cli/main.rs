@@ -25,6 +25,7 @@ mod folders;
 mod following;
 mod formats;
 #[cfg(target_os = "linux")]
+mod handoff;
 mod hardship;
 mod health;
 mod hook;

@@ -7,12 +7,12 @@
 //! |---|---|---|
 //! | Continue | as now | writing it again, if the cache is cold |
 //! | Compact | as after earlier compactions, and the regrowth | reading it, the summary, and writing the new one |
-//! | Restart | the opening, and the files in use or else the regrowth | writing that |
+//! | Restart | the opening, a hand-off note, and the files in use or else the regrowth | writing that |
 
 use super::situation::Situation;
 use crate::metric::noise;
 use crate::metric::profile::Profile;
-use crate::metric::regrowth::{self, AFTER_COMPACTION, REGROWTH, SUMMARY};
+use crate::metric::regrowth::{self, AFTER_COMPACTION, NOTE, REGROWTH, SUMMARY};
 use crate::model::collections::Set;
 use crate::model::content::ToolAction;
 use crate::model::id::Digest;
@@ -60,8 +60,8 @@ pub fn price_options(situation: &Situation<'_>) -> Option<PricedOptions> {
     compact.once += Usd::of(context.tokens, read_rate) + Usd::of(SUMMARY, rates.output);
 
     let files = working_set(situation);
-    let opening = opening(situation);
-    let restart = plan(opening + files.max(carried), opening + files.max(fetched), situation)?;
+    let start = opening(situation) + NOTE;
+    let restart = plan(start + files.max(carried), start + files.max(fetched), situation)?;
     Some(PricedOptions {
         carry_on: carry_on.choice(Action::Continue, carry_on, horizon),
         compact: compact.choice(Action::Compact, carry_on, horizon),

@@ -4,7 +4,7 @@ use super::decision::LEAST_SAVING_DOLLARS;
 use super::options::{PricedOptions, usual_size_after_compaction};
 use super::situation::Situation;
 use crate::metric::loops::what_repeated;
-use crate::metric::regrowth::{AFTER_COMPACTION, REGROWTH, SUMMARY};
+use crate::metric::regrowth::{AFTER_COMPACTION, NOTE, REGROWTH, SUMMARY};
 use crate::model::event::TerminalState;
 use crate::model::figures::{counted, tokens, usd};
 use crate::model::units::Usd;
@@ -47,7 +47,8 @@ pub fn reason(situation: &Situation<'_>, basis: Basis, choice: Option<&Choice>) 
         }
         Basis::Worn | Basis::Noisy => {
             let compactions = counted(session.compactions.len() as u64, "compaction");
-            with_gain(format!("{compactions} have worn the history thin"))
+            let why = with_gain(format!("{compactions} have worn the history thin"));
+            format!("{why}. Start from the note that `ctxrot handoff` writes")
         }
         Basis::Unpriced => "the model has no price, so the options cannot be compared".to_owned(),
         Basis::NotWorthIt => match gainful {
@@ -76,7 +77,7 @@ pub fn why_not_cheapest(action: Action, basis: Basis, options: &PricedOptions) -
     let less = usd(less);
     match (cheapest.action, basis) {
         (Action::Restart, _) => {
-            Some(format!("A restart is ~{less} cheaper, but loses the conversation"))
+            Some(format!("A restart with `ctxrot handoff` is ~{less} cheaper, but keeps less"))
         }
         (Action::Continue, _) => {
             Some(format!("Going on looks ~{less} cheaper, but the host will soon compact anyway"))
@@ -110,6 +111,7 @@ pub fn assumptions(situation: &Situation<'_>) -> Vec<String> {
         cache.to_owned(),
         format!("a {} summary", tokens(SUMMARY)),
         compacted,
+        format!("a full hand-off note of {}", tokens(NOTE)),
         format!("{} fetched again (after a restart, at least the recent files)", tokens(REGROWTH)),
         "no automatic compaction meanwhile".to_owned(),
         format!("{} more, which is a bet", counted(situation.horizon, "turn")),

@@ -24,7 +24,7 @@ const LEAST_SHARE_NAMED: f64 = 0.02;
 pub fn cold_return<'a>(sessions: &[&'a AuditedSession], threads: usize) -> Proposal<'a> {
     let trials = try_on_each(sessions, &Change::RestartWhenCold, threads);
     let text = format!(
-        "After a break of over an hour with {} or more in context, start a new session from a short note.",
+        "After a break of over an hour with {} or more in context, start a new session from the note that `ctxrot handoff` writes.",
         tokens(LARGE_COLD_CONTEXT)
     );
     let mut proposal =
