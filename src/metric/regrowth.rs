@@ -17,8 +17,8 @@ const REGROWTH_TURNS: u64 = 20;
 /// The most that a hand-off note holds by default, in UTF-16 units. Claude Code cuts what a hook
 /// adds at about 10,000.
 pub const NOTE_CHARACTERS: usize = 9500;
-/// A note of that length, at the 2.2 bytes a token of the densest models.
-pub const NOTE: Tokens = Tokens(4300);
+/// The median size of a hand-off note.
+pub const NOTE: Tokens = Tokens(1400);
 
 /// A cold context of this size costs more to send again than a fresh start does.
 pub const LARGE_COLD_CONTEXT: Tokens = Tokens(100_000);

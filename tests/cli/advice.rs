@@ -22,8 +22,8 @@ fn the_three_options_are_priced_from_their_definitions() {
             // Reading 500k, a summary of 5,500, and writing 40,900 and 12,600 that are fetched again.
             "options.1.once_usd": 0.721_875,
             // Over 50 turns, a mean 9,954 of those are in context.
-            "options.1.per_turn_usd": 0.025_427, "options.2.context_tokens": 37_954 + 4300,
-            "options.2.once_usd": 0.280_625,
+            "options.1.per_turn_usd": 0.025_427, "options.2.context_tokens": 37_954 + 1400,
+            "options.2.once_usd": 0.2625,
         }),
     );
     let cold =
@@ -59,16 +59,16 @@ fn a_restart_pays_again_for_the_opening_notices_and_not_for_later_ones() {
     let mut log = Log::default();
     log.record("user", notice.clone()).prompt(text_of(100)).reply(37_100);
     log.record("user", notice).reply(46_200).reply(100_000);
-    assert_has(&stats(&log), json!({"advice.options.2.context_tokens": 37_000 + 4300 + 9954}));
+    assert_has(&stats(&log), json!({"advice.options.2.context_tokens": 37_000 + 1400 + 9954}));
     log.compact(json!({})).reply(30_000);
-    assert_has(&stats(&log), json!({"advice.options.2.context_tokens": 37_000 + 4300 + 9954}));
+    assert_has(&stats(&log), json!({"advice.options.2.context_tokens": 37_000 + 1400 + 9954}));
 }
 
 #[test]
 fn each_option_is_priced_at_its_own_tier() {
     let mut log = Log { model: "claude-sonnet-4-5", ..Log::default() };
     let options = &stats(log.reply(20_000).reply(300_000))["advice"]["options"];
-    assert_has(options, json!({"0.per_turn_usd": 0.18, "2.per_turn_usd": 34_254.0 * 0.3e-6}));
+    assert_has(options, json!({"0.per_turn_usd": 0.18, "2.per_turn_usd": 31_354.0 * 0.3e-6}));
 }
 
 fn screen(log: &str, now: &str) -> String {
@@ -81,7 +81,7 @@ fn advice_says_why_it_is_not_the_cheapest_and_whether_it_is_for_now() {
     let live = screen(&grown(500_000).text(), "2026-03-02T10:01:00Z");
     assert!(
         live.contains("COMPACT NOW")
-            && live.contains("A restart with `ctxrot handoff` is ~$0.66 cheaper, but"),
+            && live.contains("A restart with `ctxrot handoff` is ~$0.75 cheaper, but"),
         "{live}"
     );
     let idle = screen(&grown(500_000).text(), "2026-03-02T15:00:00Z");

@@ -111,7 +111,7 @@ pub fn assumptions(situation: &Situation<'_>) -> Vec<String> {
         cache.to_owned(),
         format!("a {} summary", tokens(SUMMARY)),
         compacted,
-        format!("a full hand-off note of {}", tokens(NOTE)),
+        format!("a usual hand-off note of {}", tokens(NOTE)),
         format!("{} fetched again (after a restart, at least the recent files)", tokens(REGROWTH)),
         "no automatic compaction meanwhile".to_owned(),
         format!("{} more, which is a bet", counted(situation.horizon, "turn")),
