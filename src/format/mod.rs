@@ -28,6 +28,7 @@ mod layout;
 pub mod log;
 pub mod native;
 mod opentraces;
+pub mod own_output;
 mod pi;
 pub mod plans;
 mod registry;

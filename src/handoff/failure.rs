@@ -3,6 +3,7 @@
 use super::draft::{Draft, Entry};
 use super::layout::{Need, Section};
 use super::quoting::{Quoter, WHOLE, cut_end};
+use crate::format::own_output::own_lines;
 use crate::format::running::{awaited_id, running_id};
 use crate::model::collections::Map;
 use crate::model::content::{ToolAction, ToolCall};
@@ -22,9 +23,6 @@ const FAILING_OPENINGS: [&str; 6] =
     ["--- FAIL", "FAIL\t", "FAIL ", "FAILED ", "test result: FAILED", "error[E"];
 const TELLING_WORDS: [&str; 8] =
     ["error", "fail", "panic", "exception", "fatal", "expected", "cannot", "not found"];
-/// How the lines open that a host puts above a command's output.
-const HEADER_OPENINGS: [&str; 5] =
-    ["Chunk ID:", "Wall time", "Original token count:", "Output:", "Command: "];
 
 /// A call that has ended, perhaps only in the result of a later call that waited for it.
 struct Outcome<'a> {
@@ -176,11 +174,7 @@ fn sequel(outcomes: &[Outcome<'_>], quoter: Quoter) -> String {
 
 /// A few lines: the first that tell of an error, each with the next, and then the last ones.
 fn excerpt(output: &str) -> String {
-    let output =
-        output.trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
-    let is_header = |line: &str| HEADER_OPENINGS.iter().any(|opening| line.starts_with(opening));
-    let lines: Vec<&str> =
-        output.lines().map(str::trim).filter(|line| !line.is_empty() && !is_header(line)).collect();
+    let lines = own_lines(output);
     let Some(last) = lines.len().checked_sub(1) else { return String::new() };
     let mut wanted = vec![last];
     for (index, line) in lines.iter().enumerate() {
@@ -200,5 +194,5 @@ fn excerpt(output: &str) -> String {
         }
     }
     picked.sort_unstable();
-    Vec::from_iter(picked.into_iter().map(|index| cut_end(lines[index], LINE_LENGTH))).join("\n")
+    Vec::from_iter(picked.into_iter().map(|index| cut_end(&lines[index], LINE_LENGTH))).join("\n")
 }
