@@ -39,7 +39,7 @@ def test_the_charts_are_drawn_and_answer_the_pointer(load):
     assert page.locator("#growth path[fill]").count() == 6
     assert page.locator("#growth .mark, #growth .miss").count() == 2
     assert page.locator("polyline.curve").count() == 3
-    assert page.locator("#policies tr").count() == 13
+    assert page.locator("#policies tr").count() == 14
     page.hover("#growth")
     assert "tool results" in page.inner_text("#tip")
     page.locator(".flame > span").first.click()
