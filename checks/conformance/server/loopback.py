@@ -11,6 +11,7 @@ from typing import Any
 
 from conformance.server.anthropic import Messages
 from conformance.server.cache import PrefixCache
+from conformance.server.chat_completions import ChatCompletions
 from conformance.server.google import GenerateContent
 from conformance.server.openai import Responses
 from conformance.server.protocol import Protocol, Response, json_response
@@ -18,7 +19,7 @@ from conformance.server.request import Request
 from conformance.server.script import Reply, Script
 from conformance.server.tally import Entry, Kind, Tokens
 
-PROTOCOLS: list[Protocol] = [Messages(), Responses(), GenerateContent()]
+PROTOCOLS: list[Protocol] = [Messages(), Responses(), ChatCompletions(), GenerateContent()]
 
 
 class Server(ThreadingHTTPServer):
