@@ -92,7 +92,8 @@ class Judge:
 
         expected = total(counted)
         if self._client.fork_copies_usage:
-            expected += total(self._outcome.tally[: self._outcome.forked_at])
+            before_fork = self._outcome.tally[: self._outcome.forked_at]
+            expected += total(entry for entry in before_fork if entry in counted)
         found = sum((tokens_of(stats["usage"]) for stats in self._sessions), Tokens())
         if found != expected:
             yield f"the sessions' stats add up to {found}, not {expected}"

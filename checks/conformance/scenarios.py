@@ -14,6 +14,7 @@ from conformance.clients.codex import (
 from conformance.clients.gemini import Gemini, GeminiInTerminal
 from conformance.clients.pi import Pi, PiWithGoogle, PiWithOpenAI
 from conformance.hooks.scenarios import HOOKS
+from conformance.opencode_scenarios import OPENCODE
 from conformance.scenario import Scenario, Story
 
 
@@ -149,5 +150,5 @@ GEMINI = [
 ]
 
 # The slowest come first, so that no core is idle at the end.
-IN_ORDER = SAVINGS + OTHER_SETTINGS + HOOKS + GEMINI + CLAUDE_CODE + PI + CODEX
+IN_ORDER = SAVINGS + OTHER_SETTINGS + HOOKS + OPENCODE + GEMINI + CLAUDE_CODE + PI + CODEX
 SCENARIOS = {scenario.id: scenario for scenario in IN_ORDER}

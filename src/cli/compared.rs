@@ -10,6 +10,7 @@ use super::session_args::SessionArgs;
 use crate::input::store::location::Location;
 use crate::model::figures;
 use crate::model::time::{Period, Time};
+use crate::read::stores::sessions_in_database;
 
 const OUT_OF_RANGE: &str = "that date is out of range";
 
@@ -37,7 +38,7 @@ impl NamedSide {
         {
             return Ok(Self::of_period(overlap(period, within), app));
         }
-        let source = if name.is_dir() {
+        let source = if name.is_dir() || !sessions_in_database(name).is_empty() {
             Source::Folder(name.to_owned())
         } else {
             Source::Log(app.locate(&SessionArgs { name: Some(name.to_owned()), session: None })?)

@@ -20,6 +20,7 @@ use crate::model::time::{Period, Time};
 use crate::read::reader::Reader;
 use crate::read::session::ReadSession;
 use crate::read::settings::ReadSettings;
+use crate::read::stores::sessions_in_database;
 use crate::session::keep::Keep;
 
 #[derive(Args)]
@@ -105,7 +106,18 @@ impl<'a> ExportSelection<'a> {
             return self.search();
         }
         let named = SessionArgs::each(&self.args.names, &self.args.session);
-        named.iter().map(|name| self.app.locate(name)).collect()
+        let mut locations = Vec::new();
+        for name in &named {
+            let stored = match &name.name {
+                Some(path) if self.takes_all => sessions_in_database(path),
+                _ => Vec::new(),
+            };
+            if stored.is_empty() {
+                locations.push(self.app.locate(name)?);
+            }
+            locations.extend(stored.into_iter().rev().map(|log| log.location));
+        }
+        Ok(locations)
     }
 
     /// The files that hold a wanted session, in the order in which those began.

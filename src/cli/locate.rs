@@ -7,7 +7,7 @@ use anyhow::{Context, bail};
 use super::app::App;
 use super::session_args::SessionArgs;
 use super::{output, reading};
-use crate::input::store::location::{ListedLog, Location, STDIN, uncompressed_name};
+use crate::input::store::location::{ListedLog, Location, STDIN, file_holding, uncompressed_name};
 use crate::model::paths;
 use crate::read::catalog::Catalog;
 use crate::read::follow::active::{ActiveSearch, last_worked_in};
@@ -15,6 +15,7 @@ use crate::read::follow::follower::{Follower, TICK};
 use crate::read::lookup::{self, ProjectFolders};
 use crate::read::reader::Reader;
 use crate::read::settings::ReadSettings;
+use crate::read::stores::sessions_in_database;
 use crate::render::headline::short_id;
 use crate::render::text::quoted;
 use crate::session::keep::Keep;
@@ -29,7 +30,7 @@ impl App {
     pub fn arguments_naming(&self, args: &SessionArgs, id: &str) -> String {
         let mut words = Vec::new();
         if let Some(path) = &args.name
-            && (path.exists() || path == Path::new(STDIN))
+            && (file_holding(path).exists() || path == Path::new(STDIN))
         {
             words.push(quoted(&path.to_string_lossy()));
             if let Some(session) = &args.session {
@@ -72,7 +73,7 @@ impl App {
         let is_file_name = args.name.is_some() && has_log_extension(&text);
         let looks_like_path = text == STDIN || text.contains(['/', '\\']) || is_file_name;
         if looks_like_path || name.exists() {
-            return Ok(Location { path: name, session });
+            return Ok(in_file(name, session));
         }
         lookup::by_id(&self.catalog()?, &text)
     }
@@ -158,6 +159,16 @@ impl App {
         }
         Ok(catalog)
     }
+}
+
+/// The log at `path`. Of a database with no session named, that is its newest session.
+fn in_file(path: PathBuf, session: Option<String>) -> Location {
+    if session.is_none()
+        && let Some(newest) = sessions_in_database(&path).first()
+    {
+        return announce(newest, "the database's newest session (pick another with -s)");
+    }
+    Location { path, session }
 }
 
 /// Tells the user `which` session was chosen for them.

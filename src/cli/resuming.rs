@@ -4,7 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use super::app::App;
-use crate::input::store::location::Location;
+use crate::input::store::location::{Location, file_holding};
 use crate::read::checkpoint::Checkpoint;
 use crate::read::reader::Reader;
 
@@ -23,7 +23,7 @@ impl App {
     ) -> anyhow::Result<Option<Resumed>> {
         let deadline = Instant::now() + time;
         // Opening a named pipe would wait for a writer.
-        if !location.path.is_file() {
+        if !file_holding(&location.path).is_file() {
             return Ok(None);
         }
         let mut reader = Reader::new(location, self.read_settings()?.following());

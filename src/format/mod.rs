@@ -27,6 +27,7 @@ mod host_settings;
 mod layout;
 pub mod log;
 pub mod native;
+mod opencode;
 mod opentraces;
 pub mod own_output;
 mod pi;

@@ -7,7 +7,7 @@ use super::common::tool_names::{ToolNames, ToolTables};
 use super::controls::HostControls;
 use super::definition::Format;
 use super::host_settings::HostQuery;
-use super::{claude, codex, gemini, log, native, opentraces, pi, windlass};
+use super::{claude, codex, gemini, log, native, opencode, opentraces, pi, windlass};
 use crate::json::Json;
 use crate::model::controls::OutputCap;
 use crate::sys::env::Env;
@@ -18,6 +18,7 @@ pub const FORMATS: &[&Format] = &[
     &native::FORMAT,
     &opentraces::FORMAT,
     &windlass::FORMAT,
+    &opencode::FORMAT,
     &codex::FORMAT,
     &claude::FORMAT,
     &claude::STREAM_FORMAT,

@@ -25,9 +25,8 @@ const UNSUPPORTED: &[UnsupportedLog] = &[
             &["session.start", "session.resume", "user.message", "assistant.message"],
         ) && record.get("data").is_object()
     }),
-    session("an OpenCode log", |record| {
-        let id = record.get("sessionID").or(record.get("info").get("id"));
-        id.text().starts_with("ses_")
+    session("the output of `opencode run --format json`", |record| {
+        record.get("sessionID").text().starts_with("ses_") && has(record, &["part"])
     }),
     session("an ATIF trajectory", |record| record.get("schema_version").text().starts_with("ATIF")),
     session("a mini-swe-agent trajectory", |record| {
@@ -85,8 +84,7 @@ pub fn identify(record: Json<'_>) -> Option<Refusal> {
 pub fn names(file_name: &str) -> bool {
     let Some(stem) = file_name.strip_suffix(".json") else { return false };
     let is_atif = stem == "trajectory" || stem.starts_with("trajectory.");
-    let is_opencode = stem.starts_with("ses_") || stem.starts_with("opencode-session");
-    is_atif || is_opencode || stem.ends_with(".traj")
+    is_atif || stem.ends_with(".traj")
 }
 
 const fn session(name: &'static str, recognises: fn(Json<'_>) -> bool) -> UnsupportedLog {

@@ -23,7 +23,7 @@ pub enum ReadFailure {
     )]
     Empty,
     #[error(
-        "this is an SQLite database, which is not read. If the Python ctxrot wrote it, \
+        "this is an SQLite database, but not a plain file of OpenCode's. If the Python ctxrot wrote it, \
          run that tool's `export --all --format ctxrot` and pass the result"
     )]
     Sqlite,

@@ -10,10 +10,12 @@ pub struct Strategy {
     pub block_size: usize,
     /// Decoding threads; 0 is one for each core.
     pub threads: usize,
+    /// A store leaves out the records that it can tell are still being written.
+    pub holds_back: bool,
 }
 
 impl Default for Strategy {
     fn default() -> Self {
-        Self { maps_from: None, block_size: 256 << 10, threads: 0 }
+        Self { maps_from: None, block_size: 256 << 10, threads: 0, holds_back: false }
     }
 }

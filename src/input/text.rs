@@ -40,7 +40,7 @@ pub fn read_head(stream: impl Read) -> io::Result<Vec<u8>> {
     Ok(head)
 }
 
-fn is_sqlite(head: &[u8]) -> bool {
+pub fn is_sqlite(head: &[u8]) -> bool {
     head.starts_with(b"SQLite format 3\0")
 }
 

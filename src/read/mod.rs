@@ -19,7 +19,7 @@ pub mod record_type;
 pub mod session;
 pub mod settings;
 pub mod state;
-mod stores;
+pub mod stores;
 pub mod subagent_owners;
 #[cfg(test)]
 mod tests;

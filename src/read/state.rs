@@ -20,6 +20,7 @@ use crate::input::error::ReadFailure;
 use crate::input::store::definition::Records;
 use crate::input::store::location::{Location, id_in_name};
 use crate::input::store::stamp::Stamp;
+use crate::input::strategy::Strategy;
 use crate::model::collections::Name;
 use crate::model::event::{Event, Fact};
 use crate::model::id::Digest;
@@ -158,7 +159,9 @@ impl<H: Keep> ReadState<H> {
         let (store, log) = stores::open(refresh.location)?;
         let freshness = self.main.freshness(store, &log)?;
         if freshness == Freshness::Appended {
-            let records = store.records_since(&log, self.main.offset, refresh.settings.strategy)?;
+            let holds_back = refresh.settings.follows;
+            let strategy = Strategy { holds_back, ..refresh.settings.strategy };
+            let records = store.records_since(&log, self.main.offset, strategy)?;
             self.read_main(records, refresh)?;
             self.main.finish(store, &log, refresh.settings.follows)?;
         }

@@ -1,22 +1,61 @@
 //! The list of stores, and which of them a file is for.
 
-use std::io;
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use crate::format::{FORMATS, unsupported};
+use crate::input::error::ReadFailure;
+use crate::input::store::assembled::{AssembledStore, attach_pieces};
+use crate::input::store::database;
 use crate::input::store::definition::{OpenLog, Store};
 use crate::input::store::document::DocumentStore;
 use crate::input::store::json_lines::JsonLinesStore;
-use crate::input::store::location::{ListedLog, Location, uncompressed_name};
+use crate::input::store::location::{ListedLog, Location, file_holding, uncompressed_name};
+use crate::input::text::is_sqlite;
 use crate::input::walk::{FileListing, Found, walk};
 
 /// A log is read by the first store that recognises it. The last recognises anything.
-const STORES: [&dyn Store; 2] = [&JsonLinesStore, &DocumentStore];
+const STORES: [&dyn Store; 3] = [&AssembledStore, &JsonLinesStore, &DocumentStore];
 
-pub fn open(location: &Location) -> io::Result<(&'static dyn Store, OpenLog)> {
-    let log = OpenLog::open(location)?;
+pub fn open(location: &Location) -> Result<(&'static dyn Store, OpenLog), ReadFailure> {
+    let log = open_log(location)?;
     let store = STORES.into_iter().find(|store| store.recognises(&log));
     Ok((store.unwrap_or(&DocumentStore), log))
+}
+
+fn open_log(location: &Location) -> Result<OpenLog, ReadFailure> {
+    let path = &location.path;
+    let error = match OpenLog::open(path) {
+        Ok(mut log) => {
+            attach_pieces(&mut log, path, location.session.as_deref())?;
+            return Ok(log);
+        }
+        Err(error) => error,
+    };
+    let holder = file_holding(path);
+    if holder != path {
+        let mut log = OpenLog::open(holder)?;
+        attach_pieces(&mut log, holder, path.file_name().and_then(|id| id.to_str()))?;
+        if log.pieces.is_some() {
+            return Ok(log);
+        }
+    }
+    Err(error.into())
+}
+
+/// The sessions in the file at `path`, newest first, if it is a database of sessions.
+pub fn sessions_in_database(path: &Path) -> Vec<ListedLog> {
+    let mut logs = Vec::new();
+    if is_database(path) {
+        logs = database::list(path).unwrap_or_default();
+        logs.sort_by_key(|log| Reverse(log.modified));
+    }
+    logs
+}
+
+/// A pipe is not opened, as that would take its first bytes.
+fn is_database(path: &Path) -> bool {
+    path.is_file() && OpenLog::open(path).is_ok_and(|log| is_sqlite(&log.head))
 }
 
 /// The files under `roots` that may be logs. A root that is a file is one whatever its name.
@@ -28,7 +67,11 @@ pub fn find(roots: &[PathBuf]) -> FileListing {
 pub fn list(files: Vec<Found>) -> Vec<ListedLog> {
     let mut logs = Vec::with_capacity(files.len());
     for file in files {
-        let store = by_name(&file.path).unwrap_or(&DocumentStore);
+        let store = match by_name(&file.path) {
+            Some(store) => store,
+            None if is_database(&file.path) => &AssembledStore,
+            None => &DocumentStore,
+        };
         logs.extend(store.list(file));
     }
     logs

@@ -137,7 +137,7 @@ proptest! {
         maps: bool,
     ) {
         let folder = tempfile::tempdir().unwrap();
-        let strategy = Strategy { maps_from: maps.then_some(0), block_size, threads };
+        let strategy = Strategy { maps_from: maps.then_some(0), block_size, threads, holds_back: false };
         for mut session in TestSession::of_every_format(seed, folder.path()) {
             session.finish();
             let plain = read(session.path(), ReadSettings::default());

@@ -13,10 +13,16 @@ pub const SHORT_ID_LENGTH: usize = 8;
 const TWO_GROUPS_LENGTH: usize = 13;
 const UUID_LENGTH: usize = 36;
 const UUID_VERSION_OFFSET: usize = 14;
+/// OpenCode's ids start with `ses_`, and nine digits that give the millisecond.
+const OPENCODE_ID_LENGTH: usize = 30;
+const OPENCODE_TIME_END: usize = 13;
 const PROJECT_WIDTH: usize = 24;
 
-/// The start of a UUID, or the whole of any other id.
+/// The start of a UUID or of OpenCode's id, or the whole of any other id.
 pub fn short_id(id: &str) -> &str {
+    if id.len() == OPENCODE_ID_LENGTH && id.starts_with("ses_") {
+        return id.get(..OPENCODE_TIME_END).unwrap_or(id);
+    }
     let bytes = id.as_bytes();
     let is_uuid = bytes.len() == UUID_LENGTH && bytes[SHORT_ID_LENGTH] == b'-';
     if !is_uuid {

@@ -126,7 +126,7 @@ fn unreadable_input_names_the_path_the_cause_and_a_remedy() {
         ("missing.jsonl".to_owned(), "no such file"),
         (home.path("").display().to_string(), "is a folder"),
         (home.write("other.jsonl", "{\"level\":\"info\"}\n"), "--input-format"),
-        (home.write("ctxrot.db", "SQLite format 3\0..."), "export --all --format ctxrot"),
+        (home.write("ctxrot.db", "SQLite format 3\0..."), "database"),
         (
             home.write("deep.jsonl", format!("{{\"a\":{}{}}}", "[".repeat(2000), "]".repeat(2000))),
             "1,024",

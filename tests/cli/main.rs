@@ -34,6 +34,8 @@ mod host_scale;
 mod likely_causes;
 mod live;
 mod names;
+#[cfg(feature = "sqlite")]
+mod opencode;
 mod pi_and_gemini;
 mod plugin;
 mod prices;

@@ -34,8 +34,6 @@ fn other_logs() -> Vec<OtherLog> {
     let reply = json!({"role": "assistant", "content": [{"type": "text", "text": "Done."}]});
     let copilot =
         json!({"type": "session.start", "id": "1", "parentId": null, "data": {"sessionId": "c"}});
-    let opencode =
-        json!({"info": {"id": "ses_1"}, "messages": [{"info": {"role": "user"}, "parts": []}]});
     let atif =
         json!({"schema_version": "ATIF-v1.7", "session_id": "a", "steps": [{"source": "user"}]});
     let mini = json!({"messages": [reply], "info": {}, "trajectory_format": "mini-swe-agent-1.1"});
@@ -45,7 +43,6 @@ fn other_logs() -> Vec<OtherLog> {
     vec![
         qwen(),
         lines("Copilot CLI", "c/events.jsonl", &[copilot]),
-        document("OpenCode", "ses_1.json", &opencode),
         document("ATIF", "agent/trajectory.json", &atif),
         lines("ATIF", "trials.jsonl", &[atif]),
         document("mini-swe-agent", "task.traj.json", &mini),

@@ -211,7 +211,12 @@ impl EventBuilder {
 
     /// Counts a record of a kind that the decoder does not know. Its bytes are log-only.
     pub fn add_unknown_record(&mut self, record: Json<'_>) {
-        let kind = unknown::kind_of(record);
+        self.add_unknown_kind(&unknown::kind_of(record), record);
+    }
+
+    /// The same for a record that is kept apart from the name of its kind.
+    pub fn add_unknown_kind(&mut self, kind: &str, record: Json<'_>) {
+        let kind = unknown::shortened(kind);
         self.unknown_records.push(UnknownRecord { kind, line: self.position.line });
         if unknown::has_usage(record) {
             self.warn(RecordWarning::UnknownUsage);

@@ -18,7 +18,9 @@ pub const UNKNOWN_TYPE: &str = "unknown";
 
 /// The tools that load a skill, each with the argument that names it. Older versions of Claude Code
 /// call that `command`.
-const SKILL_ARGUMENTS: [(&str, &str); 4] = [
+const SKILL_ARGUMENTS: [(&str, &str); 6] = [
+    ("skill", "name"),
+    ("skill", "id"),
     ("Skill", "skill"),
     ("Skill", "command"),
     ("SlashCommand", "command"),
@@ -173,7 +175,7 @@ pub fn names_of_call(tool: &str, action: ToolAction, input: Json<'_>) -> Content
 
 /// Without a type in its arguments, a call starts the host's default, or the tool is the subagent.
 fn subagent_type<'a>(tool: &'a str, input: Json<'a>) -> &'a str {
-    let named = input.pick(["subagent_type", "agent_type", "agent_name"]);
+    let named = input.pick(["subagent_type", "agent_type", "agent_name", "agent"]);
     named.into_iter().find_map(Json::nonempty).unwrap_or(match tool {
         "Task" | "Agent" => "general-purpose",
         "spawn_agent" => DEFAULT_SUBAGENT,

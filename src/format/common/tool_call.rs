@@ -38,7 +38,8 @@ impl<'a> KnownArguments<'a> {
         let mut known = Self::default();
         for (key, value) in input.members() {
             match key {
-                "file_path" | "path" | "notebook_path" | "absolute_path" | "dir_path" => {
+                "file_path" | "filePath" | "path" | "notebook_path" | "absolute_path"
+                | "dir_path" => {
                     known.path = value.nonempty().or(known.path);
                 }
                 "command" | "cmd" => known.command = value,

@@ -25,6 +25,10 @@ pub fn kind_of(record: Json<'_>) -> Name {
             name = format!("{name}/{inner}");
         }
     }
+    shortened(&name)
+}
+
+pub fn shortened(name: &str) -> Name {
     name[..name.floor_char_boundary(NAME_BYTES)].into()
 }
 

@@ -2,10 +2,12 @@
 
 use std::fs::{File, Metadata};
 use std::io;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::location::{ListedLog, Location};
+use super::location::ListedLog;
+use super::pieces::Pieces;
 use super::stamp::Stamp;
 use crate::input::blocks::Blocks;
 use crate::input::error::ReadFailure;
@@ -43,8 +45,7 @@ pub trait Store: Sync {
 
     /// The logs in a file that a search has found.
     fn list(&self, file: Found) -> Vec<ListedLog> {
-        let location = Location::of_file(file.path);
-        vec![ListedLog { location, modified: file.modified, length: file.length }]
+        vec![ListedLog::of_file(file)]
     }
 
     /// Whether this store can read `log`, by its content and never by its name.
@@ -79,17 +80,19 @@ pub struct OpenLog {
     pub metadata: Metadata,
     /// The file's first bytes, which have been read from it.
     pub head: Vec<u8>,
+    /// Set if the file only leads to the log, as a database does to one of its sessions.
+    pub pieces: Option<Box<dyn Pieces>>,
 }
 
 impl OpenLog {
-    pub fn open(location: &Location) -> io::Result<Self> {
-        let file = File::open(&location.path)?;
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let file = File::open(path)?;
         let metadata = file.metadata()?;
         if metadata.is_dir() {
             return Err(io::ErrorKind::IsADirectory.into());
         }
         let head = read_head(&file)?;
-        Ok(Self { file, metadata, head })
+        Ok(Self { file, metadata, head, pieces: None })
     }
 }
 

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::input::walk::Found;
+
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
 
@@ -34,9 +36,23 @@ pub struct ListedLog {
 }
 
 impl ListedLog {
+    pub fn of_file(file: Found) -> Self {
+        Self {
+            location: Location::of_file(file.path),
+            modified: file.modified,
+            length: file.length,
+        }
+    }
+
     pub fn path(&self) -> &Path {
         &self.location.path
     }
+}
+
+/// The file that holds the log at `path`. A session in a database is named as if the database were
+/// a folder.
+pub fn file_holding(path: &Path) -> &Path {
+    path.parent().filter(|parent| parent.is_file()).unwrap_or(path)
 }
 
 /// A file's name without a compression suffix.

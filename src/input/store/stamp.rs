@@ -5,6 +5,8 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::id::Digest;
+
 /// Two equal stamps of one log mean that it has not changed between them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
@@ -17,6 +19,11 @@ pub struct Stamp {
 }
 
 impl Stamp {
+    /// For a log that is not one file, from a hash that changes with it.
+    pub fn of_content(hash: Digest) -> Self {
+        Self { length: 0, modified: None, inode: 0, changed: (hash.0.cast_signed(), 0) }
+    }
+
     pub fn of(metadata: &Metadata) -> Self {
         let modified = metadata.modified().ok().filter(|time| *time >= SystemTime::UNIX_EPOCH);
         let portable = Self { length: metadata.len(), modified, inode: 0, changed: (0, 0) };

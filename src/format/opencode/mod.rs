@@ -1,0 +1,17 @@
+//! OpenCode's sessions: the lines that the store makes of its database or folders, and the document
+//! that its `export` prints.
+
+mod decoder;
+mod files;
+mod host;
+mod reply;
+mod tools;
+
+use super::definition::Format;
+
+pub const FORMAT: Format = Format {
+    layout: &files::OpenCodeLayout,
+    tools: tools::NAMES,
+    host_rules: host::rules,
+    ..Format::new("opencode", &decoder::OpenCodeDecoder)
+};
