@@ -171,6 +171,8 @@ fn a_database_that_cannot_be_read_gives_the_cause() {
         database.run(change);
         let ran = home.run(&["stats", database.path.to_str().unwrap(), "-s", "ses_shop"]);
         assert!(ran.status == 2 && ran.err.contains(cause), "{}", ran.err);
+        let search = home.run(&["usage"]);
+        assert!(search.err.contains(cause), "{}", search.err);
     }
 }
 

@@ -25,9 +25,15 @@ impl Store for AssembledStore {
         file_name.starts_with("opencode") && file_name.ends_with(".db")
     }
 
-    /// A database that cannot be listed stands for itself, so that reading it gives the cause.
+    /// A database that cannot be listed stands for itself, so that reading it gives the cause. Every
+    /// id starts with the empty one, so if the fault passes, no session is taken for all of them.
     fn list(&self, file: Found) -> Vec<ListedLog> {
-        database::list(&file.path).unwrap_or_else(|_| vec![ListedLog::of_file(file)])
+        if let Ok(logs) = database::list(&file.path) {
+            return logs;
+        }
+        let mut whole = ListedLog::of_file(file);
+        whole.location.session = Some(String::new());
+        vec![whole]
     }
 
     fn recognises(&self, log: &OpenLog) -> bool {

@@ -37,6 +37,9 @@ pub fn open_session(path: &Path, wanted: Option<&str>) -> Result<Box<dyn Pieces>
     let mut sessions = sessions_of(source, &snapshot)?;
     if let Some(start) = wanted {
         sessions.retain(|session| session.id.starts_with(start));
+        if start.is_empty() && sessions.len() > 1 {
+            return Err(io::Error::other("its sessions could not be listed. Try again").into());
+        }
         if sessions.len() != 1 {
             return Err(ReadFailure::Session(format!(
                 "`{start}` matches {} sessions of the database. Run `ctxrot sessions` to list them",
