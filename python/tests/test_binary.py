@@ -4,7 +4,7 @@ from pathlib import Path
 
 import dspy
 import pytest
-from ctxrot_dspy import analyze_session, run_deep_analysis
+from ctxrot_dspy import CtxRotStore, analyze_session, run_deep_analysis
 from programs import echo_number, input_tokens
 
 REPORTS_ITS_CALL = """
@@ -46,6 +46,14 @@ def test_a_session_is_chosen_by_id_or_path(server, record, logs):
 def test_a_failure_carries_the_binarys_message(tmp_path):
     with pytest.raises(RuntimeError, match="exited with status .*absent"):
         analyze_session("absent", path=tmp_path)
+
+
+def test_the_python_ctxrots_arguments_become_flags_and_nothing_is_asked(stand_in, tmp_path):
+    stand_in(REPORTS_ITS_CALL)
+    store = CtxRotStore(tmp_path / "ctxrot.db")
+    call = run_deep_analysis(store, session_id="abc", query="Why?", max_iterations=3)
+    flags = ["--json", "--query=Why?", "--max-iters=3", "-y", "--", "abc"]
+    assert call["arguments"] == ["deep-analyze", f"--db={tmp_path / 'ctxrot.db'}", *flags]
 
 
 def test_options_become_flags_and_the_key_does_not(stand_in):

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, anyhow, bail};
 use clap::{ArgMatches, Args, FromArgMatches};
 
+use super::database::add_places_of_databases;
 use super::settings::UserSettings;
 use crate::sys::env::Env;
 
@@ -31,6 +32,7 @@ pub fn load_settings(flags: &ArgMatches, env: &Env) -> anyhow::Result<UserSettin
     if flags.contains_id("dir") || flags.contains_id("scope") {
         add_folders_before_command(&mut settings);
     }
+    add_places_of_databases(&mut settings)?;
     Ok(settings)
 }
 
@@ -87,7 +89,7 @@ fn apply_file(settings: &mut UserSettings, path: &Path, env: &Env) -> anyhow::Re
         let mut values = Vec::new();
         for value in listed {
             values.push(match (value.as_str(), flag.as_str()) {
-                (Some(file), "dir" | "prices") => {
+                (Some(file), "dir" | "db" | "prices") => {
                     path_in_config(file, path, env).display().to_string()
                 }
                 (Some(text), _) => text.to_owned(),

@@ -5,6 +5,7 @@ mod app;
 mod command;
 mod compared;
 mod config;
+mod database;
 mod deleted_logs;
 mod destination;
 mod dispatch;

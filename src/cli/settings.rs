@@ -20,6 +20,10 @@ pub struct UserSettings {
     #[arg(short, long, global = true, value_name = "DIR")]
     pub dir: Vec<PathBuf>,
 
+    /// Search the sessions that were recorded with this db_path, and any database of the Python ctxrot there
+    #[arg(long, global = true, value_name = "FILE", hide_short_help = true)]
+    pub db: Option<PathBuf>,
+
     /// Read this format, whatever the content looks like
     #[arg(long, global = true, value_name = "FORMAT")]
     #[arg(value_parser = PossibleValuesParser::new(FORMATS.iter().map(|format| format.name)))]

@@ -14,7 +14,7 @@ from dspy.utils.callback import BaseCallback
 
 from . import _overrides
 from ._calls import Call, ModelCall, ModuleCall, Scope, ToolCall
-from ._log import DEFAULT_FOLDER
+from ._log import DEFAULT_FOLDER, folder_of_database
 from ._session import Session
 from ._values import Json, as_text
 
@@ -34,24 +34,40 @@ class CtxRotCallback(BaseCallback):  # type: ignore[misc]  # DSPy ships no types
         path: The folder for the logs. It is made when the first one is written.
         store_content: Also store prompts, replies, tools' inputs and outputs, and the messages of
             exceptions. Repetition scores need this.
+        db_path: The Python ctxrot's database, in place of `path`. The logs go in a folder beside
+            it, and the file itself is never touched. A `path` that ends in `.db` means the same.
     """
 
     def __init__(
-        self, path: str | os.PathLike[str] = DEFAULT_FOLDER, store_content: bool = False
+        self,
+        path: str | os.PathLike[str] = DEFAULT_FOLDER,
+        store_content: bool = False,
+        *,
+        db_path: str | os.PathLike[str] | None = None,
     ) -> None:
-        self._folder = Path(path).expanduser().absolute()
+        named = Path(path if db_path is None else db_path).expanduser().absolute()
+        is_database = db_path is not None or (named.suffix == ".db" and not named.is_dir())
+        self._folder = folder_of_database(named) if is_database else named
+        self._last_session_id: str | None = None
         self._store_content = store_content
         # The override that holds the innermost open call's id. An id keeps settings picklable.
         self._setting = f"ctxrot_call_{uuid.uuid4().hex}"
         self._open: dict[str, _OpenCall] = {}
         self._warned: dict[str, object] = {}
 
+    @property
+    def session_id(self) -> str | None:
+        """The id of the caller's run in progress, or else of the run that ended last."""
+        current = self._open.get(_overrides.get(self._setting))
+        return current.call.scope.session.id if current else self._last_session_id
+
     def __deepcopy__(self, memo: dict[int, Any]) -> "CtxRotCallback":
         # A copied LM or module must still write to the sessions in progress.
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (str(self._folder), self._store_content)
+        # The folder of `runs.db` also ends in `.db`, and must not be taken for a database in turn.
+        return type(self), (DEFAULT_FOLDER, self._store_content), {"_folder": self._folder}
 
     def on_module_start(self, call_id: str, instance: Any, inputs: Json) -> None:
         with self._never_raising():
@@ -109,6 +125,7 @@ class CtxRotCallback(BaseCallback):  # type: ignore[misc]  # DSPy ships no types
         if isinstance(call, ModelCall) and call.lacks_usage:
             self._warn_once("usage", "found no token usage for a model call; it is logged without")
         if is_outermost:
+            self._last_session_id = call.scope.session.id
             call.scope.session.end(error)
 
     def _batching_rlm(self, prompt: object) -> Call | None:

@@ -8,8 +8,16 @@ from pathlib import Path
 from ._values import Json, plain
 
 DEFAULT_FOLDER = ".ctxrot"
+DEFAULT_DATABASE = "ctxrot.db"
 
 _FORMAT_VERSION = 1
+
+
+def folder_of_database(database: Path) -> Path:
+    """Where the logs go that are recorded under a database's name. `ctxrot --db` looks there."""
+    if database.name == DEFAULT_DATABASE:
+        return database.with_name(DEFAULT_FOLDER)
+    return database.with_name(f"{DEFAULT_FOLDER}-{database.name}")
 
 
 class Log:
@@ -21,7 +29,7 @@ class Log:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._session = uuid.uuid4().hex[:16]
+        self.session = uuid.uuid4().hex[:16]
         self._exists = False
         self._is_broken = False
 
@@ -29,7 +37,7 @@ class Log:
         """Writes one line, without the members that are None. The caller serialises calls."""
         if self._is_broken:
             return
-        event = {"ctxrot": _FORMAT_VERSION, "type": kind, "session": self._session, "time": time}
+        event = {"ctxrot": _FORMAT_VERSION, "type": kind, "session": self.session, "time": time}
         event.update((name, plain(value)) for name, value in members.items() if value is not None)
         line = json.dumps(event, ensure_ascii=False, separators=(",", ":")) + "\n"
         try:
@@ -45,4 +53,4 @@ class Log:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             flags |= os.O_CREAT | os.O_EXCL
             self._exists = True
-        return os.open(self._folder / f"{self._session}.jsonl", flags, 0o600)
+        return os.open(self._folder / f"{self.session}.jsonl", flags, 0o600)

@@ -38,6 +38,7 @@ class Session:
     def __init__(self, folder: Path, store_content: bool) -> None:
         self.store_content = store_content
         self._log = Log(folder)
+        self.id = self._log.session
         self._lock = threading.RLock()
         self._model_calls = 0
         self._prompts: defaultdict[tuple[str | None, bool], RecentPrompts]

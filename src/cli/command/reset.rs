@@ -93,6 +93,9 @@ impl Deletion {
         if folders.is_empty() {
             folders = log::FORMAT.layout.folders(&app.env);
         }
+        for file in folders.extract_if(.., |place| place.is_file()) {
+            output::note(&format!("{} is left as it is: only the recorder's logs in a folder are deleted", file.display()));
+        }
         Self::find("recorder log", folders, is_recorder_log)
     }
 

@@ -5,6 +5,7 @@ mod files;
 mod model_call;
 mod schema;
 
+pub use self::files::folder_of_database;
 pub use self::schema::schema;
 use super::definition::Format;
 
