@@ -60,7 +60,7 @@ impl Error {
             ReadFailure::Empty => (ErrorKind::Empty, "the transcript is empty".into(), None),
             ReadFailure::Sqlite => (
                 ErrorKind::UnknownFormat,
-                "this is an SQLite database, which is not read".into(),
+                "this is an SQLite database of an unknown program".into(),
                 None,
             ),
             ReadFailure::UnknownFormat(damage) => (

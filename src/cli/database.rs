@@ -10,7 +10,8 @@ use crate::format::log::folder_of_database;
 /// Puts the places that a database's name stands for among the folders to search. That package's
 /// `-d` is its `--db`, so a `--dir` that ends in `.db` and is no folder counts too.
 pub fn add_places_of_databases(settings: &mut UserSettings) -> anyhow::Result<()> {
-    let is_database = |path: &mut PathBuf| path.extension().is_some_and(|end| end == "db") && !path.is_dir();
+    let is_database =
+        |path: &mut PathBuf| path.extension().is_some_and(|end| end == "db") && !path.is_dir();
     let mut databases: Vec<PathBuf> = settings.dir.extract_if(.., is_database).collect();
     databases.extend(settings.db.clone());
     for database in databases {

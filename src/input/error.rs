@@ -23,8 +23,8 @@ pub enum ReadFailure {
     )]
     Empty,
     #[error(
-        "this is an SQLite database, but not a plain file of OpenCode's. If the Python ctxrot wrote it, \
-         run that tool's `export --all --format ctxrot` and pass the result"
+        "this is an SQLite database, but not one of OpenCode's or the Python ctxrot's in a plain file. \
+         Pass that file itself, or an export"
     )]
     Sqlite,
     /// With the first damaged line in brackets, if there is one.

@@ -14,6 +14,7 @@ mod compare;
 mod compare_replays;
 mod composition;
 mod cost;
+mod database_flag;
 #[cfg(feature = "deep-analyze")]
 mod deep_analyze;
 mod docs;

@@ -162,7 +162,7 @@ fn a_database_that_cannot_be_read_gives_the_cause() {
     for (change, cause) in [
         ("PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE", "has locked"),
         ("ALTER TABLE session RENAME TO session_v3", "newer OpenCode"),
-        ("DROP TABLE session", "export --all --format ctxrot"),
+        ("DROP TABLE session", "not one of OpenCode's"),
         ("ALTER TABLE message RENAME COLUMN data TO body", "no such column: data"),
         ("PRAGMA writable_schema = ON; UPDATE sqlite_master SET sql = 'CREATE x'", "is damaged"),
     ] {

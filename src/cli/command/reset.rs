@@ -94,7 +94,10 @@ impl Deletion {
             folders = log::FORMAT.layout.folders(&app.env);
         }
         for file in folders.extract_if(.., |place| place.is_file()) {
-            output::note(&format!("{} is left as it is: only the recorder's logs in a folder are deleted", file.display()));
+            output::note(&format!(
+                "{} is left as it is: only the recorder's logs in a folder are deleted",
+                file.display()
+            ));
         }
         Self::find("recorder log", folders, is_recorder_log)
     }

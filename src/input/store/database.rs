@@ -8,12 +8,13 @@ use std::sync::Arc;
 use super::location::{ListedLog, Location};
 use super::opencode::tables::OpenCodeTables;
 use super::pieces::Pieces;
+use super::python_ctxrot::PythonCtxrotTables;
 use super::snapshot::Snapshot;
 use super::source::{Source, StoredSession};
 use crate::input::error::ReadFailure;
 
 /// A database is read by the first of these that recognises its tables.
-const SOURCES: [&dyn Source; 1] = [&OpenCodeTables];
+const SOURCES: [&dyn Source; 2] = [&OpenCodeTables, &PythonCtxrotTables];
 
 pub fn list(path: &Path) -> Result<Vec<ListedLog>, ReadFailure> {
     let snapshot = Snapshot::open(path)?;

@@ -10,6 +10,8 @@ pub mod location;
 pub mod opencode;
 mod pieces;
 #[cfg(feature = "sqlite")]
+mod python_ctxrot;
+#[cfg(feature = "sqlite")]
 mod snapshot;
 #[cfg(feature = "sqlite")]
 mod source;
