@@ -1,5 +1,6 @@
 """Claude Code, driven through `claude --print` with streams of JSON."""
 
+import subprocess
 from pathlib import Path
 
 from conformance.clients.client import (
@@ -19,6 +20,8 @@ from conformance.server.tally import Kind
 STREAMS = ["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"]
 # About what else the client sends after a compaction: its own notes, and the last step.
 KEPT_TOKENS = 3000
+
+START_ATTEMPTS = 5
 
 
 class ClaudeCode(Client):
@@ -157,5 +160,12 @@ class ClaudeCodeInTerminal(ClaudeCode):
             "projects": {str(self.project): {"hasTrustDialogAccepted": True}},
         }
         write_json(self.home / ".claude.json", answers_to_first_questions)
-        self.terminal = Terminal([self.name, *arguments], self.env, self.project, self.trace)
-        self.terminal.wait_for("❯")
+        # Under a shifted clock, the client now and then exits before it has drawn anything.
+        for attempts_left in reversed(range(START_ATTEMPTS)):
+            self.terminal = Terminal([self.name, *arguments], self.env, self.project, self.trace)
+            try:
+                self.terminal.wait_for("❯")
+                break
+            except subprocess.CalledProcessError:
+                if attempts_left == 0:
+                    raise
