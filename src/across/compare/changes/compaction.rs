@@ -116,9 +116,10 @@ fn point_of_passing(passing: &[&Stretch<'_>]) -> Option<Point> {
 
 /// The stretches that have a counted turn. With several models, a session's default is not known.
 fn stretches(session: &HostedSession) -> Vec<Stretch<'_>> {
-    let Some(limits) = session.default_limits.filter(|_| session.has_one_model) else {
+    if !session.has_one_model {
         return Vec::new();
-    };
+    }
+    let Some(limits) = session.default_limits else { return Vec::new() };
     let recording = &session.recording;
     let mut stretches = Vec::new();
     let mut start = 0;

@@ -11,7 +11,7 @@ const PREVAILING_SHARE: f64 = 0.8;
 
 pub fn lifetime_change(a: &[HostedSession], b: &[HostedSession]) -> Option<SettingChange> {
     let of_writes =
-        |turn: &RecordedTurn| turn.lifetime.filter(|_| !turn.usage.cache_write.is_zero());
+        |turn: &RecordedTurn| if turn.usage.cache_write.is_zero() { None } else { turn.lifetime };
     let earlier = prevailing(a, of_writes)?;
     let later = prevailing(b, of_writes)?;
     (earlier != later).then(|| SettingChange {
