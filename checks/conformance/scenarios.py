@@ -11,8 +11,10 @@ from conformance.clients.codex import (
     CodexCopyingHistory,
     CodexInTerminal,
 )
+from conformance.clients.copilot import Copilot
 from conformance.clients.gemini import Gemini, GeminiInTerminal
 from conformance.clients.pi import Pi, PiWithGoogle, PiWithOpenAI
+from conformance.clients.qwen import Qwen
 from conformance.hooks.scenarios import HOOKS
 from conformance.opencode_scenarios import OPENCODE
 from conformance.scenario import Scenario, Story
@@ -149,6 +151,19 @@ GEMINI = [
     ),
 ]
 
+COPILOT = [
+    Scenario(Copilot, "tools", stories.tools),
+    Scenario(Copilot, "subagent", stories.subagent),
+    Scenario(Copilot, "compaction-resume", stories.resume_after_compaction),
+]
+
+QWEN = [
+    Scenario(Qwen, "tools", stories.tools),
+    Scenario(Qwen, "subagent", stories.subagent),
+    Scenario(Qwen, "compaction-resume", stories.resume_after_compaction),
+]
+
 # The slowest come first, so that no core is idle at the end.
 IN_ORDER = SAVINGS + OTHER_SETTINGS + HOOKS + OPENCODE + GEMINI + CLAUDE_CODE + PI + CODEX
+IN_ORDER += QWEN + COPILOT
 SCENARIOS = {scenario.id: scenario for scenario in IN_ORDER}

@@ -27,6 +27,8 @@ pub struct Format {
     pub controls: Option<ReadControls>,
     /// For a host that deletes its old logs: when it does, in each of its folders.
     pub retention: Option<fn(&Env) -> Vec<LogRetention>>,
+    /// The format that a log's first records can be taken for, until one of this format follows.
+    pub resembles: Option<&'static str>,
     /// Edits a copy of a log, for an agent that can resume from one.
     pub cleaner: Option<&'static dyn Cleaner>,
     /// The format's files are copies that `export` writes, and so may be replaced.
@@ -46,6 +48,7 @@ impl Format {
             host_rules: Self::never_compacts,
             controls: None,
             retention: None,
+            resembles: None,
             cleaner: None,
             is_export: false,
             is_secondary: false,

@@ -3,7 +3,11 @@
 use serde_json::Value;
 
 /// How the lines open that a host puts above or below a command's output.
-const HOST_OPENINGS: [&str; 9] = [
+const HOST_OPENINGS: [&str; 13] = [
+    "<shellId: ",
+    "Directory: (root)",
+    "Error: (none)",
+    "Signal: (none)",
     "Chunk ID:",
     "Wall time",
     "Original token count:",

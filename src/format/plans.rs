@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 /// Each tool that replaces the whole list, with the arguments for the list and for a step's text.
-const LIST_TOOLS: [(&str, &str, &str); 4] = [
+const LIST_TOOLS: [(&str, &str, &str); 5] = [
     ("todowrite", "todos", "content"),
+    ("todo_write", "todos", "content"),
     ("TodoWrite", "todos", "content"),
     ("update_plan", "plan", "step"),
     ("write_todos", "todos", "description"),

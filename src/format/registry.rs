@@ -7,7 +7,9 @@ use super::common::tool_names::{ToolNames, ToolTables};
 use super::controls::HostControls;
 use super::definition::Format;
 use super::host_settings::HostQuery;
-use super::{claude, codex, gemini, log, native, opencode, opentraces, pi, windlass};
+use super::{
+    claude, codex, copilot, gemini, log, native, opencode, opentraces, pi, qwen, windlass,
+};
 use crate::json::Json;
 use crate::model::controls::OutputCap;
 use crate::sys::env::Env;
@@ -20,10 +22,12 @@ pub const FORMATS: &[&Format] = &[
     &windlass::FORMAT,
     &opencode::FORMAT,
     &codex::FORMAT,
+    &qwen::FORMAT,
     &claude::FORMAT,
     &claude::STREAM_FORMAT,
     &pi::FORMAT,
     &gemini::FORMAT,
+    &copilot::FORMAT,
 ];
 
 static ALL_TOOL_NAMES: LazyLock<Vec<&ToolNames>> =

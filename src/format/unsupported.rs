@@ -13,18 +13,6 @@ struct UnsupportedLog {
 
 /// To support one of these, take its row out and add its format to the registry.
 const UNSUPPORTED: &[UnsupportedLog] = &[
-    session("a Qwen Code log", |record| {
-        let is_chat = record.get("message").get("parts").is_array()
-            || record.get("systemPayload").exists()
-            || record.get("usageMetadata").exists();
-        (is_chat && record.get("sessionId").exists()) || record.get("qwen_code_version").exists()
-    }),
-    session("a Copilot CLI log", |record| {
-        is_of_type(
-            record,
-            &["session.start", "session.resume", "user.message", "assistant.message"],
-        ) && record.get("data").is_object()
-    }),
     session("the output of `opencode run --format json`", |record| {
         record.get("sessionID").text().starts_with("ses_") && has(record, &["part"])
     }),
@@ -63,6 +51,9 @@ const UNSUPPORTED: &[UnsupportedLog] = &[
     }),
     session("the output of `gemini --output-format stream-json`", |record| {
         is_of_type(record, &["init"]) && has(record, &["session_id", "model"])
+    }),
+    session("the output of `qwen --output-format stream-json`", |record| {
+        has(record, &["qwen_code_version"])
     }),
     session("the output of `pi --mode json`", |record| {
         is_of_type(record, &["agent_start"]) && record.members().count() == 1

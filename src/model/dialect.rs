@@ -11,6 +11,9 @@ pub struct Dialect {
     /// The request for a summary has a system prompt of its own, so it reads nothing from the cache.
     #[serde(default)]
     pub summarises_uncached: bool,
+    /// The host's own totals can leave calls out, so they lift no lower bound.
+    #[serde(default)]
+    pub has_partial_totals: bool,
     /// The context is the path from the root to the latest record, so a record whose parent is an
     /// earlier one leaves a branch behind. In other logs only a prompt can do that.
     pub is_tree: bool,
@@ -51,6 +54,7 @@ impl Dialect {
         marks_compactions: false,
         hides_compaction_requests: false,
         summarises_uncached: false,
+        has_partial_totals: false,
         is_tree: false,
         many_sessions: false,
         keeps_first_id: false,

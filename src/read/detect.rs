@@ -41,6 +41,11 @@ impl Visitor for Probe {
         if self.refusal.is_none() && !self.format.or(format).is_some_and(is_ctxrot_log) {
             self.refusal = unsupported::identify(record);
         }
+        if let Some((taken, found)) = self.format.zip(format)
+            && found.resembles == Some(taken.name)
+        {
+            self.format = format;
+        }
         let (None, Some(format)) = (self.format, format) else { return };
         if is_of_known_type(format, record, text) {
             self.format = Some(format);

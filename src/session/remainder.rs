@@ -43,7 +43,9 @@ impl Session {
                 ..Turn::default()
             });
         }
-        self.reconciled_at = Some(self.turns());
+        if !self.dialect.has_partial_totals {
+            self.reconciled_at = Some(self.turns());
+        }
     }
 
     fn is_for(&self, total: &ModelTotal, model: ModelIndex) -> bool {

@@ -84,6 +84,12 @@ impl Session {
             self.amend_turn(turn, response.supersedes, settings, changes);
             return;
         }
+        if response.replaces_side_call
+            && let Some(index) =
+                self.unmeasured.iter().rposition(|call| call.usage() == turn.usage())
+        {
+            self.unmeasured.remove(index);
+        }
         let is_inherited = self.inheritance.add_response(turn.time);
         if is_inherited {
             self.skip_inherited();

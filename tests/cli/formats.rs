@@ -4,15 +4,17 @@ use serde_json::{Value, json};
 
 use crate::support::{Home, assert_adds_up, assert_exports_read_back, assert_has, run, sample};
 
-pub const STORIES: [&str; 9] = [
+pub const STORIES: [&str; 11] = [
     "claude-stream.jsonl",
     "codex.jsonl",
+    "copilot.jsonl",
     "ctxrot-export.jsonl",
     "ctxrot.jsonl",
     "gemini.json",
     "gemini.jsonl",
     "opentraces.jsonl",
     "pi.jsonl",
+    "qwen.jsonl",
     "windlass.jsonl",
 ];
 

@@ -283,7 +283,17 @@ fn a_file_is_not_replaced_unasked() {
 #[test]
 fn every_format_and_an_export_give_a_note() {
     let home = Home::new();
-    for name in ["codex", "ctxrot", "ctxrot-export", "gemini", "opentraces", "pi", "windlass"] {
+    for name in [
+        "codex",
+        "ctxrot",
+        "ctxrot-export",
+        "gemini",
+        "opentraces",
+        "pi",
+        "windlass",
+        "copilot",
+        "qwen",
+    ] {
         let text = home.text(&["handoff", &sample(&format!("formats/{name}.jsonl"))]);
         assert_eq!(users_words(&text), ["Why do the totals fail?"], "{name}");
         assert_holds(&text, &["`a.py`", "pytest` failed", "| Found it."]);

@@ -13,6 +13,7 @@ mod codex_threads;
 mod compare;
 mod compare_replays;
 mod composition;
+mod copilot_and_qwen;
 mod cost;
 mod database_flag;
 #[cfg(feature = "deep-analyze")]

@@ -18,22 +18,13 @@ fn document(agent: &'static str, file: &'static str, record: &Value) -> OtherLog
     OtherLog { agent, file, text: format!("{record:#}") }
 }
 
-fn qwen() -> OtherLog {
-    let records = [
-        json!({"uuid": "1", "parentUuid": null, "sessionId": "q-77", "type": "system", "subtype": "start"}),
-        json!({"uuid": "2", "parentUuid": "1", "sessionId": "q-77", "type": "user", "cwd": "/a",
-            "message": {"role": "user", "parts": [{"text": "Go."}]}}),
-        json!({"uuid": "3", "parentUuid": "2", "sessionId": "q-77", "type": "assistant",
-            "message": {"role": "model", "parts": [{"text": "Done."}]},
-            "usageMetadata": {"promptTokenCount": 900}}),
-    ];
-    lines("Qwen Code", "chats/q-77.jsonl", &records)
+fn codebuddy() -> OtherLog {
+    let record = json!({"sessionId": "q-77", "type": "message", "role": "user", "content": "Go."});
+    lines("CodeBuddy", "chats/q-77.jsonl", &[record])
 }
 
 fn other_logs() -> Vec<OtherLog> {
     let reply = json!({"role": "assistant", "content": [{"type": "text", "text": "Done."}]});
-    let copilot =
-        json!({"type": "session.start", "id": "1", "parentId": null, "data": {"sessionId": "c"}});
     let atif =
         json!({"schema_version": "ATIF-v1.7", "session_id": "a", "steps": [{"source": "user"}]});
     let mini = json!({"messages": [reply], "info": {}, "trajectory_format": "mini-swe-agent-1.1"});
@@ -41,8 +32,7 @@ fn other_logs() -> Vec<OtherLog> {
         [json!({"type": "session_start", "id": "d"}), json!({"type": "message", "message": reply})];
     let pi = [json!({"type": "session", "id": "p", "cwd": "/a"}), json!({"type": "agent_start"})];
     vec![
-        qwen(),
-        lines("Copilot CLI", "c/events.jsonl", &[copilot]),
+        codebuddy(),
         document("ATIF", "agent/trajectory.json", &atif),
         lines("ATIF", "trials.jsonl", &[atif]),
         document("mini-swe-agent", "task.traj.json", &mini),
@@ -98,7 +88,7 @@ fn each_is_refused_by_name_and_named_in_a_scan() {
 #[test]
 fn no_way_of_naming_one_gives_a_cost() {
     let home = Home::new();
-    let log = qwen();
+    let log = codebuddy();
     let path = home.write(&format!("logs/{}", log.file), &log.text);
     for arguments in [
         &["stats", "-"][..],
@@ -109,7 +99,7 @@ fn no_way_of_naming_one_gives_a_cost() {
         &["statusline", "--format", "plain", "--path", &path],
     ] {
         let ran = run(home.command(arguments), &*log.text);
-        assert!((ran.out.clone() + &ran.err).contains("Qwen Code"), "{arguments:?}: {}", ran.err);
+        assert!((ran.out.clone() + &ran.err).contains("CodeBuddy"), "{arguments:?}: {}", ran.err);
         assert!(!ran.out.contains("$0"), "{arguments:?}: {}", ran.out);
     }
     let own = home.write("own.jsonl", Log::default().reply(1000).text());
@@ -121,7 +111,7 @@ fn no_way_of_naming_one_gives_a_cost() {
 fn many_of_one_kind_share_a_warning_and_are_of_no_agent_that_can_be_asked_for() {
     let home = Home::new();
     for name in ["a", "b", "c"] {
-        home.write(&format!("logs/{name}.jsonl"), qwen().text);
+        home.write(&format!("logs/{name}.jsonl"), codebuddy().text);
     }
     let usage = home.json(&["usage", "--dir", "logs"]);
     assert_has(&usage, json!({"totals.lower_bound": true, "warnings.length": 1}));

@@ -18,9 +18,10 @@ pub const UNKNOWN_TYPE: &str = "unknown";
 
 /// The tools that load a skill, each with the argument that names it. Older versions of Claude Code
 /// call that `command`.
-const SKILL_ARGUMENTS: [(&str, &str); 6] = [
+const SKILL_ARGUMENTS: [(&str, &str); 7] = [
     ("skill", "name"),
     ("skill", "id"),
+    ("skill", "skill"),
     ("Skill", "skill"),
     ("Skill", "command"),
     ("SlashCommand", "command"),
