@@ -14,6 +14,7 @@ pub mod gap;
 pub mod named;
 pub mod recordings;
 mod remainders;
+pub mod runs;
 pub mod scan;
 pub mod session_list;
 pub mod spending;

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use clap::ValueEnum;
 
+use super::runs::Run;
 use crate::metric::settings::ReportSettings;
 use crate::model::paths;
 use crate::model::time::{Time, seconds_between};
@@ -33,6 +34,9 @@ pub enum SessionOrder {
 pub fn session_row<H>(read: &ReadSession<'_, H>, settings: &ReportSettings) -> SessionRow {
     let stats = read.stats(settings);
     let info = stats.session;
+    let run = Run::of(read);
+    let task = run.trial.as_ref().map(|trial| trial.task.clone());
+    let trial = run.trial.unwrap_or_default();
     let mut row = SessionRow {
         id: info.id,
         agent: info.format,
@@ -43,6 +47,11 @@ pub fn session_row<H>(read: &ReadSession<'_, H>, settings: &ReportSettings) -> S
         started_at: info.started_at,
         last_activity: info.ended_at,
         terminal_state: info.terminal_state,
+        task,
+        outcome: trial.outcome,
+        reward: trial.reward,
+        unfinished: false,
+        problems: trial.problems,
         active: false,
         looping: stats.loops.iter().any(|found| found.in_progress),
         turns: stats.usage.turns,
@@ -54,12 +63,15 @@ pub fn session_row<H>(read: &ReadSession<'_, H>, settings: &ReportSettings) -> S
         lower_bound: stats.cost.lower_bound,
     };
     row.active = is_active(&row, settings.now);
+    row.unfinished = run.is_unfinished && !row.active;
     row
 }
 
 pub fn is_active(row: &SessionRow, now: Option<Time>) -> bool {
     let idle = seconds_between(row.last_activity, now);
-    row.terminal_state.is_none() && idle.is_some_and(|seconds| seconds < ACTIVE_SECONDS)
+    row.terminal_state.is_none()
+        && row.outcome.is_none()
+        && idle.is_some_and(|seconds| seconds < ACTIVE_SECONDS)
 }
 
 /// The last name of the project's path.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::dedup::{Copied, Deduplicator, Seniority};
 use super::gap::{Gap, GapAgent};
 use super::remainders::{ReportedRun, add_remainders};
+use super::runs::Run;
 use super::scan::scan;
 use super::spent_call::SpentCall;
 use crate::format::Detail;
@@ -41,6 +42,7 @@ pub struct Spending {
 pub struct SpendingSession {
     pub format: &'static str,
     pub project: Option<String>,
+    pub run: Run,
     id: Digest,
 }
 
@@ -156,6 +158,7 @@ impl Spending {
             self.runs.push(ReportedRun { session, calls, remainders: spent.remainders });
         }
         self.gaps.extend(spent.gap);
+        spent.session.run.add_problems_to(&mut self.warnings);
         self.sessions.push(spent.session);
         if let Some(waste) = &mut self.waste {
             waste.add_session(spent.seniority.clone(), spent.waste);
@@ -189,7 +192,7 @@ impl SessionSpending {
         let remainders = take_remainders(&mut calls, &read.profile.session);
         Self {
             seniority: Seniority::of(read),
-            session: SpendingSession { format: read.log.format, project, id },
+            session: SpendingSession { format: read.log.format, project, run: Run::of(read), id },
             calls,
             remainders,
             waste: waste.into_iter().map(|waste| (waste.id, waste)).collect(),

@@ -69,7 +69,7 @@ pub fn usage_report(spending: &Spending, query: &UsageQuery) -> UsageReport {
         if !is_wanted(session, call.time) {
             continue;
         }
-        let key = GroupKey::of(call, spending.sessions[session].format, projects[session], query);
+        let key = GroupKey::of(call, &spending.sessions[session], projects[session], query);
         groups.entry(key).or_default().add(call);
         total.add(call);
         if call.cost.is_none() {
@@ -132,7 +132,7 @@ enum GroupKey<'a> {
 impl<'a> GroupKey<'a> {
     fn of(
         call: &'a SpentCall,
-        format: &'a str,
+        session: &'a SpendingSession,
         project: Option<&'a str>,
         query: &UsageQuery,
     ) -> Self {
@@ -142,7 +142,8 @@ impl<'a> GroupKey<'a> {
             }
             Breakdown::Project => project.map(Self::Name),
             Breakdown::Model => Some(Self::Model(&call.model)),
-            Breakdown::Agent => Some(Self::Name(format)),
+            Breakdown::Agent => Some(Self::Name(session.format)),
+            Breakdown::Outcome => session.run.outcome_name().map(Self::Name),
             // The other breakdowns make their own rows.
             _ => None,
         };
@@ -168,6 +169,7 @@ impl<'a> GroupKey<'a> {
             (Self::Name(name), Breakdown::Project) => {
                 gap.project.as_deref().map(paths::folder_key) == Some(paths::folder_key(name))
             }
+            (Self::Name(_), Breakdown::Outcome) => false,
             (Self::Name(name), _) => {
                 matches!(gap.agent, GapAgent::Known(format) if format == *name)
             }
@@ -194,7 +196,7 @@ fn rows(groups: Map<GroupKey<'_>, SpentSum>, by: Breakdown) -> Vec<UsageRow> {
     }
     let mut rows: Vec<UsageRow> =
         by_text.into_iter().map(|(key, sum)| UsageRow::new(key, usage_sum(&sum))).collect();
-    if matches!(by, Breakdown::Project | Breakdown::Model | Breakdown::Agent) {
+    if matches!(by, Breakdown::Project | Breakdown::Model | Breakdown::Agent | Breakdown::Outcome) {
         rows.sort_by_key(|row| Reverse(row.totals.cost_usd));
     }
     rows

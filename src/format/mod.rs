@@ -13,8 +13,10 @@
 //! | `cleaner/` | How `clean` edits the agent's records |
 //!
 //! `registry.rs` lists the formats, and `common/` holds what they share. No format imports another.
-//! `unsupported.rs` names the logs of other agents, which are refused.
+//! `unsupported.rs` names the logs of other agents, which are refused. `trial/` reads the outcome of
+//! a benchmark's run from the files near its log.
 
+mod atif;
 mod claude;
 pub mod cleaner;
 mod codex;
@@ -27,6 +29,7 @@ mod gemini;
 mod host_settings;
 mod layout;
 pub mod log;
+mod mini_swe;
 pub mod native;
 mod opencode;
 mod opentraces;
@@ -39,6 +42,7 @@ mod retention;
 pub mod running;
 #[cfg(test)]
 mod tests;
+pub mod trial;
 pub mod unsupported;
 pub mod user_words;
 mod windlass;
@@ -60,6 +64,7 @@ pub use self::host_settings::HostQuery;
 pub use self::layout::{SessionPart, SubagentFile};
 pub use self::registry::{
     FORMATS, controls, default_output_cap, detect, is_secondary, named, tool_tables,
+    writes_trajectories,
 };
 
 /// The format of the host that gives the status line its JSON.

@@ -8,7 +8,8 @@ use super::controls::HostControls;
 use super::definition::Format;
 use super::host_settings::HostQuery;
 use super::{
-    claude, codex, copilot, gemini, log, native, opencode, opentraces, pi, qwen, windlass,
+    atif, claude, codex, copilot, gemini, log, mini_swe, native, opencode, opentraces, pi, qwen,
+    windlass,
 };
 use crate::json::Json;
 use crate::model::controls::OutputCap;
@@ -21,6 +22,8 @@ pub const FORMATS: &[&Format] = &[
     &opentraces::FORMAT,
     &windlass::FORMAT,
     &opencode::FORMAT,
+    &atif::FORMAT,
+    &mini_swe::FORMAT,
     &codex::FORMAT,
     &qwen::FORMAT,
     &claude::FORMAT,
@@ -41,6 +44,11 @@ pub fn named(name: &str) -> Option<&'static Format> {
 /// Whether the format called `name` [is secondary](Format::is_secondary).
 pub fn is_secondary(name: &str) -> bool {
     named(name).is_some_and(|format| format.is_secondary)
+}
+
+/// Whether a log in the format called `name` is a whole run, and so shows whether its work ended.
+pub fn writes_trajectories(name: &str) -> bool {
+    name == atif::FORMAT.name || name == mini_swe::FORMAT.name
 }
 
 /// The settings of the host that writes `format`. `None` for a format without a host.

@@ -16,10 +16,6 @@ const UNSUPPORTED: &[UnsupportedLog] = &[
     session("the output of `opencode run --format json`", |record| {
         record.get("sessionID").text().starts_with("ses_") && has(record, &["part"])
     }),
-    session("an ATIF trajectory", |record| record.get("schema_version").text().starts_with("ATIF")),
-    session("a mini-swe-agent trajectory", |record| {
-        record.get("trajectory_format").text().starts_with("mini-swe-agent")
-    }),
     session("a Factory Droid log", |record| {
         is_of_type(record, &["session_start"]) && has(record, &["id"]) && !has(record, &["ctxrot"])
     }),
@@ -69,13 +65,6 @@ const UNSUPPORTED: &[UnsupportedLog] = &[
 /// The kind of refused log that `record` is from.
 pub fn identify(record: Json<'_>) -> Option<Refusal> {
     UNSUPPORTED.iter().find(|log| (log.recognises)(record)).map(|log| log.refusal)
-}
-
-/// Whether a search should take a JSON document with this name, so as to say that it is left out.
-pub fn names(file_name: &str) -> bool {
-    let Some(stem) = file_name.strip_suffix(".json") else { return false };
-    let is_atif = stem == "trajectory" || stem.starts_with("trajectory.");
-    is_atif || stem.ends_with(".traj")
 }
 
 const fn session(name: &'static str, recognises: fn(Json<'_>) -> bool) -> UnsupportedLog {

@@ -30,6 +30,11 @@ impl<'de> Deserialize<'de> for Digest {
 }
 
 impl Digest {
+    /// Twelve hexadecimal digits, as an id for something that has none.
+    pub fn short_text(self) -> String {
+        format!("{:012x}", self.0 >> 16)
+    }
+
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
         Self::default().and(bytes)
     }

@@ -7,9 +7,10 @@ use anyhow::bail;
 
 use super::head::{Reach, head};
 use super::{parts, stores};
-use crate::format::{FORMATS, Format};
+use crate::format::{FORMATS, Format, trial};
 use crate::input::store::location::ListedLog;
 use crate::input::walk::FileListing;
+use crate::model::collections::Set;
 use crate::sys::env::Env;
 
 /// Where to search for sessions.
@@ -50,6 +51,7 @@ impl Catalog {
         let FileListing { files, problems, is_incomplete } = stores::find(&roots);
         let mut found = stores::list(files);
         parts::keep_last_parts(&mut found);
+        drop_converted_logs(&mut found, &places.dirs);
         found.sort_by(|a, b| (b.modified, b.path()).cmp(&(a.modified, a.path())));
 
         let mut catalog =
@@ -78,6 +80,12 @@ impl Catalog {
         }
     }
 
+    /// Whether the search took in all of the folder at the absolute path `folder`.
+    pub fn covers(&self, folder: &Path) -> bool {
+        let mut roots = self.roots.iter().filter_map(|root| std::path::absolute(root).ok());
+        roots.any(|root| folder.starts_with(root))
+    }
+
     /// For a message that says where sessions were looked for.
     pub fn places(&self) -> String {
         if self.roots.is_empty() {
@@ -87,6 +95,21 @@ impl Catalog {
             self.roots.iter().map(|root| root.display().to_string()).collect();
         places.join(", ")
     }
+}
+
+/// A trial's trajectory was made from the agent's own logs beside it, and stands for them unless they
+/// were `named`.
+fn drop_converted_logs(logs: &mut Vec<ListedLog>, named: &[PathBuf]) {
+    let folders: Set<PathBuf> =
+        logs.iter().filter_map(|log| trial::agent_folder(log.path())).map(Path::to_owned).collect();
+    if folders.is_empty() {
+        return;
+    }
+    logs.retain(|log| {
+        let path = log.path();
+        let is_converted = path.ancestors().any(|folder| folders.contains(folder));
+        !is_converted || trial::is_trajectory(path) || named.iter().any(|dir| dir == path)
+    });
 }
 
 struct AgentFolders {

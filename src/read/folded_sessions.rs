@@ -46,6 +46,7 @@ impl<H: Keep> FoldedSessions<H> {
         for event in events {
             if let Event::Session(id) = event
                 && dialect.many_sessions
+                && subagent.is_none()
             {
                 let next = self.by_id.len();
                 self.current = *self.by_id.entry(id.clone()).or_insert(next);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use crate::format::{FORMATS, unsupported};
+use crate::format::FORMATS;
 use crate::input::error::ReadFailure;
 use crate::input::store::assembled::{AssembledStore, attach_pieces};
 use crate::input::store::database;
@@ -78,10 +78,7 @@ pub fn list(files: Vec<Found>) -> Vec<ListedLog> {
 }
 
 fn is_wanted(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    by_name(path).is_some()
-        || unsupported::names(uncompressed_name(&name))
-        || FORMATS.iter().any(|format| format.layout.names(path))
+    by_name(path).is_some() || FORMATS.iter().any(|format| format.layout.names(path))
 }
 
 fn by_name(path: &Path) -> Option<&'static dyn Store> {

@@ -68,6 +68,7 @@ fn or_unknown(cell: Option<String>) -> String {
 pub fn short_agent_name(format_name: &str) -> &str {
     format_name
         .trim_end_matches("-code")
+        .trim_end_matches("-swe-agent")
         .trim_start_matches("claude-")
         .trim_start_matches("ctxrot-")
 }
@@ -81,7 +82,26 @@ pub fn list(
     now: Option<Time>,
     width: usize,
 ) -> String {
-    let columns = [
+    let mut page = TextPage::wide(width);
+    if list.sessions.iter().any(|row| row.task.is_some() || row.unfinished) {
+        add_runs(&mut page, &list.sessions, sorted_ids);
+    } else {
+        let rows = list.sessions.iter().map(|row| row_cells(row, sorted_ids, now, width));
+        page.table(&session_columns(), rows);
+    }
+    if hidden > 0 {
+        page.paragraph(Tone::Faint, &words::omitted_rows(hidden, "more session"));
+    }
+    if list.unread_logs > 0 {
+        let logs = if list.unread_logs == 1 { "log" } else { "logs" };
+        let note = format!("The list lacks {} {logs} that could not be read.", list.unread_logs);
+        page.paragraph(Tone::Faint, &note);
+    }
+    page.finish()
+}
+
+fn session_columns() -> [TableColumn; 11] {
+    [
         TableColumn::left("id"),
         TableColumn::left("agent"),
         TableColumn::left("project"),
@@ -93,18 +113,36 @@ pub fn list(
         TableColumn::left("advice"),
         TableColumn::right("cost"),
         TableColumn::right("avoid"),
+    ]
+}
+
+/// The table for a benchmark's runs, which have a task and an outcome, and need no advice.
+fn add_runs(page: &mut TextPage, rows: &[SessionRow], sorted_ids: &[String]) {
+    let columns = [
+        TableColumn::left("id"),
+        TableColumn::left("agent"),
+        TableColumn::shrinking("task"),
+        TableColumn::left("outcome"),
+        TableColumn::right("turns"),
+        TableColumn::right("ctx"),
+        TableColumn::left("gr"),
+        TableColumn::right("cost"),
     ];
-    let mut page = TextPage::wide(width);
-    page.table(&columns, list.sessions.iter().map(|row| row_cells(row, sorted_ids, now, width)));
-    if hidden > 0 {
-        page.paragraph(Tone::Faint, &words::omitted_rows(hidden, "more session"));
+    page.table(&columns, rows.iter().map(|row| run_cells(row, sorted_ids)));
+    if rows.iter().any(|row| row.unfinished) {
+        page.paragraph(Tone::Faint, "* The run ended in mid-work.");
     }
-    if list.unread_logs > 0 {
-        let logs = if list.unread_logs == 1 { "log" } else { "logs" };
-        let note = format!("The list lacks {} {logs} that could not be read.", list.unread_logs);
-        page.paragraph(Tone::Faint, &note);
+}
+
+fn run_cells(row: &SessionRow, sorted_ids: &[String]) -> Vec<String> {
+    let SessionCells { agent, title, turns, context, grade, cost, .. } =
+        SessionCells::of(row, None);
+    let id = unique_prefix(&row.id, sorted_ids).to_owned();
+    let mut outcome = row.outcome.map_or("?", |outcome| outcome.name()).to_owned();
+    if row.unfinished {
+        outcome.push('*');
     }
-    page.finish()
+    vec![id, agent, row.task.clone().unwrap_or(title), outcome, turns, context, grade, cost]
 }
 
 fn row_cells(

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::deleted_logs::DeletedLogs;
+use super::evaluation::Evaluation;
 use super::schema_version::SchemaVersion;
 use crate::model::collections::Name;
 use crate::model::time::Time;
@@ -18,6 +19,8 @@ pub struct Comparison {
     /// The side that is taken as the later.
     pub b: ComparedSide,
     pub measures: Vec<Measure>,
+    /// Set if each side has a run that a benchmark graded.
+    pub evaluation: Option<Evaluation>,
     /// One for each setting of an agent that the logs show to differ between the sides.
     pub replays: Vec<SettingReplay>,
     /// What those changes saved together, from one replay. Each affects what the others save.
@@ -95,6 +98,8 @@ pub enum MeasureName {
     TurnsPerSession,
     /// Over the sessions that have a price.
     CostPerSessionUsd,
+    /// What all the graded runs cost, over those that passed. Given only with an `evaluation`.
+    CostPerSolvedTaskUsd,
 }
 
 /// How `b` stands to `a`.

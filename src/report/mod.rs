@@ -19,6 +19,7 @@ pub mod deep_analysis;
 pub mod deleted_logs;
 pub mod detail;
 pub mod drift;
+pub mod evaluation;
 pub mod explain;
 pub mod export;
 pub mod handoff;

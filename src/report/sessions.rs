@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::advice::Action;
+use super::evaluation::Outcome;
 use super::health::Grade;
 use super::schema_version::SchemaVersion;
 use crate::model::collections::Name;
@@ -36,6 +37,14 @@ pub struct SessionRow {
     pub started_at: Option<Time>,
     pub last_activity: Option<Time>,
     pub terminal_state: Option<TerminalState>,
+    /// The benchmark task that the session is a run of.
+    pub task: Option<String>,
+    /// How the benchmark graded the run.
+    pub outcome: Option<Outcome>,
+    /// The verifier's reward, of which 1 is a pass.
+    pub reward: Option<f64>,
+    /// The run ended in mid-work: the agent was stopped, or its trajectory breaks off.
+    pub unfinished: bool,
     pub active: bool,
     pub looping: bool,
     pub turns: u64,
@@ -46,4 +55,7 @@ pub struct SessionRow {
     /// The part of the cost that other settings would have saved, as in `stats`.
     pub avoidable_usd: Option<Usd>,
     pub lower_bound: bool,
+    /// Why a file that grades the run could not be read. The list has these among its warnings.
+    #[serde(skip)]
+    pub problems: Vec<String>,
 }

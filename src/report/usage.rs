@@ -46,6 +46,8 @@ pub enum Breakdown {
     /// The program that wrote the log
     Agent,
     Session,
+    /// How a benchmark graded the run
+    Outcome,
     /// The 5-hour and weekly windows of a subscription's limit
     Window,
     /// The git branch at each turn

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Home, assert_adds_up, assert_exports_read_back, assert_has, run, sample};
 
-pub const STORIES: [&str; 11] = [
+pub const STORIES: [&str; 13] = [
+    "atif.jsonl",
     "claude-stream.jsonl",
     "codex.jsonl",
     "copilot.jsonl",
@@ -12,6 +13,7 @@ pub const STORIES: [&str; 11] = [
     "ctxrot.jsonl",
     "gemini.json",
     "gemini.jsonl",
+    "mini-swe-agent.jsonl",
     "opentraces.jsonl",
     "pi.jsonl",
     "qwen.jsonl",

@@ -19,6 +19,7 @@ mod database_flag;
 #[cfg(feature = "deep-analyze")]
 mod deep_analyze;
 mod docs;
+mod evaluations;
 mod explain;
 mod export;
 mod export_read_back;

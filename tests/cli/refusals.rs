@@ -14,10 +14,6 @@ fn lines(agent: &'static str, file: &'static str, records: &[Value]) -> OtherLog
     OtherLog { agent, file, text: records.iter().map(|record| format!("{record}\n")).collect() }
 }
 
-fn document(agent: &'static str, file: &'static str, record: &Value) -> OtherLog {
-    OtherLog { agent, file, text: format!("{record:#}") }
-}
-
 fn codebuddy() -> OtherLog {
     let record = json!({"sessionId": "q-77", "type": "message", "role": "user", "content": "Go."});
     lines("CodeBuddy", "chats/q-77.jsonl", &[record])
@@ -25,17 +21,11 @@ fn codebuddy() -> OtherLog {
 
 fn other_logs() -> Vec<OtherLog> {
     let reply = json!({"role": "assistant", "content": [{"type": "text", "text": "Done."}]});
-    let atif =
-        json!({"schema_version": "ATIF-v1.7", "session_id": "a", "steps": [{"source": "user"}]});
-    let mini = json!({"messages": [reply], "info": {}, "trajectory_format": "mini-swe-agent-1.1"});
     let droid =
         [json!({"type": "session_start", "id": "d"}), json!({"type": "message", "message": reply})];
     let pi = [json!({"type": "session", "id": "p", "cwd": "/a"}), json!({"type": "agent_start"})];
     vec![
         codebuddy(),
-        document("ATIF", "agent/trajectory.json", &atif),
-        lines("ATIF", "trials.jsonl", &[atif]),
-        document("mini-swe-agent", "task.traj.json", &mini),
         lines("Factory Droid", "d.jsonl", &droid),
         lines("Cursor", "c.jsonl", &[json!({"role": "assistant", "message": reply})]),
         lines(

@@ -2,6 +2,7 @@
 
 use anyhow::ensure;
 
+use super::evaluation::grade;
 use super::measures::measures;
 use super::mix;
 use super::replays::replays;
@@ -18,9 +19,11 @@ pub fn comparison(earlier: &Selection<'_>, later: &Selection<'_>) -> anyhow::Res
     let a = describe(earlier, &side_a);
     let b = describe(later, &side_b);
     let replays = replays(earlier, later);
+    let graded = grade([(earlier, &side_a), (later, &side_b)]);
     Ok(Comparison {
         schema_version: SchemaVersion::default(),
-        measures: measures(&side_a, &side_b),
+        measures: measures(&side_a, &side_b, graded.as_ref()),
+        evaluation: graded.map(|graded| graded.report),
         replays: replays.each,
         combined_saving_usd: replays.combined_saving,
         least_sessions: LEAST_SESSIONS,

@@ -19,18 +19,18 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Fewer sessions a side cannot be dealt in enough ways for one deal to be a 1 in 20 event.
 pub const LEAST_SESSIONS: usize = 4;
-const DEALS: usize = 999;
+pub const DEALS: usize = 999;
 /// With the real deal there are 1,000, of which 950 are within the limit.
-const DEALS_WITHIN_LIMIT: usize = 950;
+pub const DEALS_WITHIN_LIMIT: usize = 950;
 const SEED: u64 = 1;
 /// Differences smaller than this share come from the order of a sum.
-const ROUNDING: f64 = 1e-9;
+pub const ROUNDING: f64 = 1e-9;
 
 /// One session's part of a rate, such as its dollars and its turns.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     pub amount: f64,
-    /// More than zero.
+    /// Zero for a run that solved nothing, and otherwise more.
     pub count: f64,
 }
 
@@ -111,7 +111,9 @@ impl Contrast {
         if self.log_ratio.abs() < ROUNDING {
             return 0.0;
         }
-        self.log_ratio.abs() / self.standard_error
+        let distance = self.log_ratio.abs() / self.standard_error;
+        // A group whose counts are all zero has no rate.
+        if distance.is_nan() { f64::INFINITY } else { distance }
     }
 }
 
@@ -140,7 +142,7 @@ impl Estimate {
     }
 }
 
-fn total(samples: &[Sample]) -> Sample {
+pub fn total(samples: &[Sample]) -> Sample {
     let mut total = Sample { amount: 0.0, count: 0.0 };
     for sample in samples {
         total.amount += sample.amount;

@@ -63,6 +63,8 @@ pub(super) struct Side<'a> {
 /// What a session did within a side.
 #[derive(Default)]
 pub(super) struct SessionPart {
+    /// That of one of its logs, among the spending's sessions.
+    pub index: usize,
     pub spent: SpentSum,
     pub priced_turns: u64,
     /// The turns whose output was counted before it had finished.
@@ -76,13 +78,16 @@ pub(super) struct SessionPart {
 
 impl<'a> Side<'a> {
     pub fn of(selection: &Selection<'a>) -> Self {
-        let ComparedLogs { spending, outlines } = selection.logs;
+        let ComparedLogs { spending, outlines, .. } = selection.logs;
         let admitted: Vec<bool> = (0..outlines.len()).map(|log| selection.admits(log)).collect();
         let mut side = Self::default();
         let mut parts = IndexMap::<Digest, SessionPart>::new();
         for (index, call) in spending.calls.distinct() {
             if admitted[index] && selection.period.contains(call.time) {
-                parts.entry(outlines[index].id).or_default().add_call(call);
+                parts
+                    .entry(outlines[index].id)
+                    .or_insert(SessionPart { index, ..SessionPart::default() })
+                    .add_call(call);
                 side.add_call(call, spending.sessions[index].format);
             }
         }

@@ -1,8 +1,8 @@
 //! `ctxrot check`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
+use anyhow::{anyhow, ensure};
 use clap::Args;
 
 use crate::across::budget::Week;
@@ -10,10 +10,14 @@ use crate::cli::app::App;
 use crate::cli::exit::Exit;
 use crate::cli::session_args::SessionArgs;
 use crate::cli::{output, reading, values};
+use crate::input::error::ReadFailure;
 use crate::input::store::location::Location;
 use crate::metric::check::{CheckLimits, long_phases, verdict};
 use crate::metric::expected_spend::ExpectedSpend;
 use crate::model::units::{Tokens, Usd};
+use crate::read::catalog::{Catalog, SearchPlaces};
+use crate::read::head::{Reach, head};
+use crate::read::lookup;
 use crate::read::reader::Reader;
 use crate::read::session::ReadSession;
 use crate::read::settings::ReadSettings;
@@ -30,7 +34,7 @@ use crate::session::keep::{Keep, NoHistory};
 Example:
   ctxrot check runs/*.jsonl --max-cost 2 --min-grade B --no-loops")]
 pub struct CheckArgs {
-    /// Ids, or paths, which stand for every session in the file [default: the newest session of this project, else the newest of all]
+    /// Ids, or paths, which stand for every session in the file or folder [default: the newest session of this project, else the newest of all]
     #[arg(value_name = "SESSION")]
     names: Vec<PathBuf>,
 
@@ -88,8 +92,15 @@ impl CheckArgs {
             "no limit to check. Give one, such as --max-cost 5; see `ctxrot check --help`"
         );
         let settings = app.read_settings()?.sharing_folders();
-        let sessions = SessionArgs::each(&self.names, &self.session);
-        let locations: Vec<_> = sessions.iter().map(|session| app.locate(session)).collect();
+        let mut locations = Vec::new();
+        for session in SessionArgs::each(&self.names, &self.session) {
+            match session.name.as_deref().filter(|name| name.is_dir()) {
+                Some(folder) => {
+                    locations.extend(locate_in(folder, session.session.as_deref(), app));
+                }
+                None => locations.push(app.locate(&session)),
+            }
+        }
         let mut checker = SessionChecker {
             app,
             settings,
@@ -142,6 +153,34 @@ impl CheckArgs {
             max_risk: self.max_risk,
         }
     }
+}
+
+/// The logs in `folder`, or only that of the session `id`. A folder with no log is an error, and so
+/// is each place in it that may hold one and cannot be searched.
+fn locate_in(folder: &Path, id: Option<&str>, app: &App) -> Vec<anyhow::Result<Location>> {
+    let places = SearchPlaces { dirs: vec![folder.to_owned()], ..app.search_places() };
+    let mut catalog = match Catalog::search(&places) {
+        Ok(catalog) => catalog,
+        Err(error) => return vec![Err(error)],
+    };
+    if let Some(id) = id {
+        return vec![lookup::by_id(&catalog, id)];
+    }
+    catalog.logs.retain(|log| log.length > 0 && !is_no_session(&log.location));
+    catalog.logs.sort_by(|a, b| a.path().cmp(b.path()));
+    let mut locations: Vec<_> = catalog.logs.into_iter().map(|log| Ok(log.location)).collect();
+    if catalog.is_incomplete {
+        locations.extend(catalog.problems.into_iter().map(|problem| Err(anyhow!(problem))));
+    }
+    if locations.is_empty() {
+        locations.push(Err(anyhow!("{}: no sessions found in this folder", folder.display())));
+    }
+    locations
+}
+
+/// Whether the file is one of an agent's lists, such as its prompt history.
+fn is_no_session(log: &Location) -> bool {
+    matches!(head(log, Reach::Start), Err(ReadFailure::Unsupported(kind)) if !kind.is_session)
 }
 
 struct SessionChecker<'a> {

@@ -1,5 +1,7 @@
 //! `ctxrot sessions`
 
+use std::collections::BTreeSet;
+
 use clap::Args;
 
 use crate::across::dedup::drop_repeated_streams;
@@ -55,8 +57,9 @@ impl SessionsArgs {
         let period = self.filters.period.resolve(app)?;
         let report_settings = app.report_settings();
         let row = |read: &ReadSession<'_>| session_row(read, &report_settings);
-        let Scanned { sessions: mut rows, warnings, mut gaps } =
+        let Scanned { sessions: mut rows, mut warnings, mut gaps } =
             with_progress(app.read_settings()?, |settings| scan_all(&catalog.logs, settings, row));
+        warnings.extend(rows.iter().flat_map(|row| row.problems.clone()).collect::<BTreeSet<_>>());
         output::warn_of_each(&warnings);
         drop_repeated_streams(&mut rows, |row| (row.agent, &row.id));
 

@@ -1,9 +1,9 @@
 //! The names in what Codex injects, and in its calls and results.
 
-use super::tools::SCRIPT_TOOL;
 use crate::format::common::names::{
     DEFAULT_SUBAGENT, NamedBytes, between, listed_entries, mcp_server_of,
 };
+use crate::format::common::text_call::SCRIPT_TOOL;
 use crate::json::Json;
 use crate::model::content::{INSTRUCTIONS, SKILL, TASK_NOTIFICATION, USER_ROLE_TEXT};
 use crate::model::origin::{ContentNames, ItemPart, OriginKind};

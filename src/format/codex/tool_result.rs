@@ -4,6 +4,7 @@
 use super::{names, truncation};
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::chat;
+use crate::format::common::exit_codes::{header_shows_failure, json_shows_failure};
 use crate::format::common::fields::Fields;
 use crate::json::Json;
 use crate::model::content::{ResultLines, ToolResult};
@@ -86,20 +87,4 @@ fn without_chunk_header(text: &str) -> &str {
         return text;
     }
     text.split_once("\"output\":").map_or(text, |(_, output)| output)
-}
-
-fn header_shows_failure(header: &str) -> bool {
-    header.starts_with("Script failed")
-        || has_failing_code(header, "exited with code ")
-        || has_failing_code(header, "Exit code: ")
-}
-
-fn json_shows_failure(text: &str) -> bool {
-    text.starts_with('{') && has_failing_code(text, "\"exit_code\":")
-}
-
-/// Whether the last `label` in `text` is followed by an exit code other than zero.
-fn has_failing_code(text: &str, label: &str) -> bool {
-    let Some((_, code)) = text.rsplit_once(label) else { return false };
-    code.trim_start().starts_with(|first: char| matches!(first, '1'..='9' | '-'))
 }

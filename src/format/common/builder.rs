@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 
 use super::detail::Detail;
+use super::element_lines::breaks_before_elements;
 use super::label;
 use super::tokenizer::Tokenizer;
 use super::tool_names::ToolTables;
@@ -111,6 +112,20 @@ impl EventBuilder {
         };
         position.line += memchr::memchr_iter(b'\r', &rest[..distance]).count() as u64;
         position.offset += distance;
+    }
+
+    /// The line of each object in the record's array `key`, if the record is pretty-printed. Ask
+    /// this before moving to another line.
+    pub fn lines_of_elements(&self, key: &str) -> Vec<u64> {
+        let breaks = breaks_before_elements(&self.position.pretty_text, key);
+        breaks.into_iter().map(|breaks| self.position.line + breaks).collect()
+    }
+
+    /// Moves to one of the [`lines_of_elements`](Self::lines_of_elements), if there is one.
+    pub fn move_to_line(&mut self, line: Option<&u64>) {
+        if let Some(&line) = line {
+            self.position.line = line;
+        }
     }
 
     /// Adds a `Session` event, if `id` names another session than the last.

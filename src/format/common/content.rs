@@ -7,7 +7,7 @@ use super::names::names_of_call;
 use super::redaction::redact_call;
 use super::tool_call::describe;
 use super::{image_dimensions, label};
-use crate::json::{Json, Text};
+use crate::json::{Json, Parser, Text};
 use crate::model::content::{Content, ContentKind, Size, ToolCall};
 use crate::model::event::{Event, Fact};
 use crate::model::id::{Digest, ToolCallId};
@@ -141,6 +141,18 @@ impl EventBuilder {
         call
     }
 
+    /// Describes a call of the shell `tool`, where the log has the command under no known name.
+    pub fn describe_command(&self, tool: &str, command: &str) -> ToolCall {
+        with_arguments_of(command, |arguments| self.describe_tool_call(tool, arguments))
+    }
+
+    /// Adds a call of the shell `tool` that a reply spelled out in its text, and that has no id.
+    pub fn add_command(&mut self, tool: &str, command: &str) {
+        with_arguments_of(command, |arguments| {
+            self.add_tool_call(Json::default(), tool, arguments);
+        });
+    }
+
     /// Adds a tool call that the decoder has described itself, and fills in its id.
     pub fn add_described_tool_call(&mut self, id: Json<'_>, mut call: ToolCall, input: Json<'_>) {
         call.id = id.id();
@@ -172,6 +184,12 @@ impl EventBuilder {
             }
         }
     }
+}
+
+/// Calls `read` with the arguments that a shell tool would have for `command`.
+fn with_arguments_of<T: Default>(command: &str, read: impl FnOnce(Json<'_>) -> T) -> T {
+    let arguments = serde_json::json!({ "command": command }).to_string();
+    Parser::default().parse(arguments.as_bytes(), read).unwrap_or_default()
 }
 
 /// `texts`, decoded, with a line break between each two.

@@ -1,5 +1,6 @@
 //! The table of what moved, and the sentence that sums it up.
 
+use super::outcomes;
 use crate::model::figures::{self, UNKNOWN};
 use crate::model::units::{Tokens, Usd};
 use crate::render::column::TableColumn;
@@ -22,6 +23,9 @@ pub fn add_table(page: &mut TextPage, report: &Comparison) {
         columns.extend([TableColumn::right("95% interval"), TableColumn::left("")]);
     }
     let mut rows = Vec::new();
+    if let Some(evaluation) = &report.evaluation {
+        rows.push(outcomes::pass_rate_row(&evaluation.pass_rate));
+    }
     for measure in &report.measures {
         rows.push(vec![
             title(measure.name, is_of_two_sessions(report)).to_owned(),
@@ -37,6 +41,9 @@ pub fn add_table(page: &mut TextPage, report: &Comparison) {
 
 pub fn add_conclusion(page: &mut TextPage, report: &Comparison) {
     let find = |name| report.measures.iter().find(|measure| measure.name == name);
+    if let Some(evaluation) = &report.evaluation {
+        outcomes::add_pairing(page, evaluation);
+    }
     if has_enough_sessions(report) {
         if let Some(sentence) = find(MeasureName::CostPerTurnUsd).and_then(of_cost_per_turn) {
             page.paragraph(Tone::Strong, &sentence);
@@ -98,6 +105,7 @@ fn title(name: MeasureName, is_of_two_sessions: bool) -> &'static str {
         MeasureName::TurnsPerSession => "turns per session",
         MeasureName::CostPerSessionUsd if is_of_two_sessions => "cost",
         MeasureName::CostPerSessionUsd => "cost per session",
+        MeasureName::CostPerSolvedTaskUsd => "cost per solved task",
     }
 }
 
@@ -107,9 +115,9 @@ fn value(name: MeasureName, value: Option<f64>, is_lower_bound: bool) -> String 
     let figure = match name {
         // Cents would hide most changes in what a turn costs.
         MeasureName::CostPerTurnUsd if (0.01..1.0).contains(&value) => format!("${value:.3}"),
-        MeasureName::CostPerTurnUsd | MeasureName::CostPerSessionUsd => {
-            figures::usd(Usd::from_dollars(value))
-        }
+        MeasureName::CostPerTurnUsd
+        | MeasureName::CostPerSessionUsd
+        | MeasureName::CostPerSolvedTaskUsd => figures::usd(Usd::from_dollars(value)),
         MeasureName::ContextPerTurn | MeasureName::OutputPerTurn => figures::tokens(Tokens(count)),
         MeasureName::StartupTokens => words::estimated_tokens(Tokens(count)),
         MeasureName::CacheHitRate => format!("{:.1}%", 100.0 * value),

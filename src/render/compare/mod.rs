@@ -1,5 +1,6 @@
 //! The screen of `compare`.
 
 mod measures;
+mod outcomes;
 mod replays;
 pub mod screen;

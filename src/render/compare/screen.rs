@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::tz::TimeZone;
 
-use super::{measures, replays};
+use super::{measures, outcomes, replays};
 use crate::model::figures::{self, counted};
 use crate::render::page::{LABEL_WIDTH, TextPage, WIDTH};
 use crate::render::text;
@@ -16,7 +16,13 @@ const SHARES_SHOWN: usize = 2;
 pub fn screen(report: &Comparison, zone: &TimeZone) -> String {
     let mut page = TextPage::default();
     add_side(&mut page, "A", &report.a, zone);
+    if let Some(evaluation) = &report.evaluation {
+        page.continue_field(Tone::Faint, &outcomes::summary(&evaluation.a));
+    }
     add_side(&mut page, "B", &report.b, zone);
+    if let Some(evaluation) = &report.evaluation {
+        page.continue_field(Tone::Faint, &outcomes::summary(&evaluation.b));
+    }
     page.blank();
     measures::add_table(&mut page, report);
     page.blank();
