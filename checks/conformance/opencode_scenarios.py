@@ -4,6 +4,7 @@ import os
 from functools import partial
 
 from conformance import stories, trigger
+from conformance.advice.scenarios import STEEP, cap_output, compact_earlier
 from conformance.clients.opencode import OpenCode, OpenCode2
 from conformance.clients.process import JsonProcess
 from conformance.scenario import Scenario
@@ -11,6 +12,8 @@ from conformance.server.script import Reply, filler
 from conformance.session import Session, require
 
 TRIGGERS = {OpenCode: 168_000, OpenCode2: 170_000}
+OPUS = {"model": "anthropic/claude-opus-4-8"}
+NO_COMPACTION = {"compaction": {"auto": False}}
 
 
 def watched(session: Session) -> None:
@@ -37,6 +40,8 @@ def scenarios_of(client: type[OpenCode]) -> list[Scenario]:
         Scenario(client, "subagent", stories.subagent),
         Scenario(client, "fork", stories.fork),
         Scenario(client, "watch", watched),
+        Scenario(client, "paste-output-cap", cap_output(), OPUS),
+        Scenario(client, "paste-input-limit", compact_earlier(STEEP), OPUS | NO_COMPACTION),
     ]
 
 

@@ -109,6 +109,16 @@ impl HostSettings {
         settings
     }
 
+    /// For a host that keeps its settings apart from its logs. `files` go from the weakest to the
+    /// strongest, and are read as they are now.
+    pub fn of_files(files: &[PathBuf], user_file: Option<PathBuf>, query: &HostQuery<'_>) -> Self {
+        let mut settings = Self { user_file, ..Self::default() };
+        for path in files {
+            settings.add_file(path, &HostQuery { ignores_file_dates: true, ..*query });
+        }
+        settings
+    }
+
     fn add_file(&mut self, path: &Path, query: &HostQuery<'_>) {
         let Ok(metadata) = path.metadata() else { return };
         let changed = metadata.modified().ok().and_then(Time::from_system);

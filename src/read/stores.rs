@@ -33,14 +33,14 @@ fn open_log(location: &Location) -> Result<OpenLog, ReadFailure> {
         Err(error) => error,
     };
     let holder = file_holding(path);
-    if holder != path {
-        let mut log = OpenLog::open(holder)?;
-        attach_pieces(&mut log, holder, path.file_name().and_then(|id| id.to_str()))?;
-        if log.pieces.is_some() {
-            return Ok(log);
-        }
+    if holder == path {
+        return Err(error.into());
     }
-    Err(error.into())
+    match database::open_session(holder, path.file_name().and_then(|id| id.to_str())) {
+        Ok(pieces) => Ok(OpenLog::in_database(holder, pieces)?),
+        Err(failure) if is_database(holder) => Err(failure),
+        Err(_) => Err(error.into()),
+    }
 }
 
 /// The sessions in the file at `path`, newest first, if it is a database of sessions.
@@ -84,4 +84,31 @@ fn is_wanted(path: &Path) -> bool {
 fn by_name(path: &Path) -> Option<&'static dyn Store> {
     let name = path.file_name()?.to_string_lossy();
     STORES.into_iter().find(|store| store.names(uncompressed_name(&name)))
+}
+
+#[cfg(all(test, target_os = "linux", feature = "sqlite"))]
+mod tests {
+    use std::os::unix::fs::MetadataExt;
+
+    use super::*;
+
+    #[test]
+    fn closing_one_session_keeps_the_lock_that_another_needs() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("opencode.db");
+        let owner = rusqlite::Connection::open(&path).unwrap();
+        let tables = "PRAGMA journal_mode = WAL;
+            CREATE TABLE session (id, parent_id, directory, title, version, time_created, time_updated);
+            CREATE TABLE message (id, session_id, time_created, time_updated, data);
+            CREATE TABLE part (id, message_id, session_id, data);
+            INSERT INTO session VALUES ('ses_1', NULL, '/shop', 'Tax', '1.2.0', 0, 0)";
+        owner.execute_batch(tables).unwrap();
+
+        let session = Location::of_file(path.join("ses_1"));
+        let _still_read = open(&session).unwrap();
+        drop(open(&session).unwrap());
+
+        let inode = format!(":{} ", path.metadata().unwrap().ino());
+        assert!(std::fs::read_to_string("/proc/locks").unwrap().contains(&inode));
+    }
 }

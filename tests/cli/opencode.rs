@@ -157,6 +157,22 @@ fn a_closed_database_is_read_without_a_trace() {
     assert_has(&home.json(&["sessions", "--dir", &copy]), json!({"sessions.length": 1}));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_closed_database_is_read_in_a_read_only_folder() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let home = Home::new();
+    let path = Database::new(&home, 2).path;
+    let folder = path.parent().unwrap();
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o444)).unwrap();
+    fs::set_permissions(folder, fs::Permissions::from_mode(0o555)).unwrap();
+    let stats = home.json(&["stats"]);
+    fs::set_permissions(folder, fs::Permissions::from_mode(0o755)).unwrap();
+    assert_has(&stats, whole_session());
+    assert_eq!(files_beside(&path).len(), 1);
+}
+
 #[test]
 fn a_database_that_cannot_be_read_gives_the_cause() {
     for (change, cause) in [
@@ -314,4 +330,29 @@ fn the_settings_move_the_point_of_compaction() {
         home.write(".config/opencode/opencode.json", json!({"compaction": compaction}).to_string());
         assert_has(&home.json(&["stats"]), json!({"context.compact_at": expected}));
     }
+}
+
+#[test]
+fn a_limit_on_input_moves_the_point_as_each_version_counts() {
+    for (version, key, input, expected) in [
+        (1, "provider", 140_000, 120_000),
+        (2, "provider", 140_000, 119_000),
+        (2, "providers", 80_000, 64_000),
+    ] {
+        let home = Home::new();
+        let _database = Database::new(&home, version);
+        let models = json!({"claude-sonnet-4-5": {"limit": {"input": input}}});
+        let settings = json!({key: {"anthropic": {"models": models}}});
+        home.write(".config/opencode/opencode.jsonc", settings.to_string());
+        assert_has(&home.json(&["stats"]), json!({"context.compact_at": expected}));
+    }
+}
+
+#[test]
+fn settings_that_cannot_be_read_are_named() {
+    let home = Home::new();
+    let _database = Database::new(&home, 1);
+    home.write(".config/opencode/opencode.json", "{\n oops");
+    let ran = home.run(&["stats"]);
+    assert!(ran.err.contains("opencode.json") && ran.err.contains("line 2"), "{}", ran.err);
 }

@@ -65,7 +65,7 @@ class OpenCode(Client):
         write_json(self.home / ".config/opencode/opencode.json", own | settings)
         self.env |= {"OPENCODE_DISABLE_AUTOUPDATE": "1", "OPENCODE_DISABLE_MODELS_FETCH": "1"}
         self.env |= {"ANTHROPIC_API_KEY": DUMMY_KEY, "npm_config_offline": "true"}
-        self._model = "claude-haiku-4-5"
+        self._model = settings.get("model", "claude-haiku-4-5").removeprefix("anthropic/")
         self.open()
 
     def open(self) -> None:

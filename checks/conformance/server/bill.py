@@ -4,7 +4,7 @@ and ctxrot's own table is not read."""
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from conformance.server.tally import Entry
+from conformance.server.tally import Entry, Kind
 
 # What Anthropic and OpenAI charge for the faster tier, on the models that the scenarios use.
 FAST_PRICE_FACTOR = 2
@@ -39,7 +39,8 @@ LONG_PROMPT_PRICES = {
 
 
 def bill(entries: Iterable[Entry]) -> float:
-    return sum(charge(entry) for entry in entries)
+    """Without the titles, for which a client may choose a model that has no published price."""
+    return sum(charge(entry) for entry in entries if entry.kind != Kind.TITLE)
 
 
 def charge(entry: Entry) -> float:

@@ -259,3 +259,21 @@ fn gemini_and_pi_count_the_point_from_the_window() {
     assert_eq!(members["compaction"]["modelOverrides"]["anthropic/opus"]["reserveTokens"], 880_000);
     assert_eq!(pi.text_for(&WantedSetting::OutputCap { bytes: 8000 }), None);
 }
+
+#[test]
+fn opencodes_limit_goes_under_the_key_that_has_the_users_provider() {
+    let file = ".config/opencode/opencode.json";
+    let limit_under = |key: &str, settings: Value| {
+        let user = User::new().with_file(file, &settings);
+        let opencode = user.controls("opencode", "ses_1.json", "opus").unwrap();
+        let members = user.members(&*opencode, &compact_at(119_000), file);
+        members[key]["anthropic"]["models"]["opus"]["limit"].clone()
+    };
+    assert_eq!(limit_under("providers", json!({})), json!({"input": 140_000}));
+    let with_buffer = json!({"compaction": {"buffer": 1000}});
+    assert_eq!(limit_under("providers", with_buffer), json!({"input": 120_000}));
+    assert_eq!(
+        limit_under("provider", json!({"provider": {"anthropic": {}}})),
+        json!({"context": 1_000_000, "input": 140_000, "output": 32_000})
+    );
+}

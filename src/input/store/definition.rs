@@ -76,7 +76,8 @@ pub trait Store: Sync {
 
 /// A log's file, opened once so that its stamp and its records are of the same file.
 pub struct OpenLog {
-    pub file: File,
+    /// `None` for a session in a database.
+    file: Option<File>,
     pub metadata: Metadata,
     /// The file's first bytes, which have been read from it.
     pub head: Vec<u8>,
@@ -92,7 +93,18 @@ impl OpenLog {
             return Err(io::ErrorKind::IsADirectory.into());
         }
         let head = read_head(&file)?;
-        Ok(Self { file, metadata, head, pieces: None })
+        Ok(Self { file: Some(file), metadata, head, pieces: None })
+    }
+
+    /// Opens no handle of its own on `database`. On Unix, closing one would release the locks that
+    /// SQLite holds there for every session that this process is reading.
+    pub fn in_database(database: &Path, pieces: Box<dyn Pieces>) -> io::Result<Self> {
+        let metadata = database.metadata()?;
+        Ok(Self { file: None, metadata, head: Vec::new(), pieces: Some(pieces) })
+    }
+
+    pub fn file(&self) -> io::Result<&File> {
+        self.file.as_ref().ok_or_else(|| io::ErrorKind::InvalidInput.into())
     }
 }
 

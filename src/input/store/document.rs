@@ -28,7 +28,7 @@ impl Store for DocumentStore {
         offset: u64,
         strategy: Strategy,
     ) -> Result<Records, ReadFailure> {
-        let whole = io::Cursor::new(log.head.clone()).chain(log.file.try_clone()?);
+        let whole = io::Cursor::new(log.head.clone()).chain(log.file()?.try_clone()?);
         let mut lines = plain_lines(Box::new(whole))?;
         // The offset is past the start only after a read that failed half-way.
         io::copy(&mut lines.by_ref().take(offset), &mut io::sink())?;

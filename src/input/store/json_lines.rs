@@ -38,7 +38,7 @@ impl Store for JsonLinesStore {
         offset: u64,
         strategy: Strategy,
     ) -> Result<Records, ReadFailure> {
-        let mut file = log.file.try_clone()?;
+        let mut file = log.file()?.try_clone()?;
         let length = log.metadata.len();
         let remaining = length.saturating_sub(offset);
         let is_large = strategy.maps_from.is_some_and(|least| length >= least);
@@ -54,7 +54,7 @@ impl Store for JsonLinesStore {
     }
 
     fn bookmark(&self, log: &OpenLog, offset: u64) -> io::Result<Option<Digest>> {
-        hash_of_samples(&log.file, offset)
+        hash_of_samples(log.file()?, offset)
     }
 
     fn continues(&self, log: &OpenLog, earlier: &EarlierRead) -> io::Result<bool> {
@@ -67,7 +67,7 @@ impl Store for JsonLinesStore {
         if stamp != earlier.stamp && !has_grown {
             return Ok(false);
         }
-        Ok(hash_of_samples(&log.file, earlier.offset)? == earlier.bookmark)
+        Ok(hash_of_samples(log.file()?, earlier.offset)? == earlier.bookmark)
     }
 }
 
