@@ -105,7 +105,7 @@ class Judge:
         reasons = {self._client.unlogged[kind] for kind in self._left_out(counted)}
         owed = {reason for reason in reasons if reason}
         is_short = bool(owed)
-        if self._lacks_subagents():
+        if self._lacks_subagents(counted):
             owed.add(MISSING_SUBAGENTS)
         if self._reasons != owed:
             yield f"the reasons for a lower bound are {sorted(self._reasons)}, not {sorted(owed)}"
@@ -115,11 +115,11 @@ class Judge:
         if is_marked and not self._reasons:
             yield "usage is marked as a lower bound, and no session's stats gives a reason"
 
-    def _lacks_subagents(self) -> bool:
+    def _lacks_subagents(self, counted: list[Entry]) -> bool:
         """Whether subagents ran that are not in their parent's `stats`, as when they are
         sessions of their own."""
-        others = [entry for entry in self._outcome.tally if entry.kind != Kind.SUBAGENT]
-        if others == self._outcome.tally:
+        others = [entry for entry in counted if entry.kind != Kind.SUBAGENT]
+        if others == counted:
             return False
         return tokens_of(self._newest["usage"]).total <= total(others).total
 

@@ -53,6 +53,7 @@ impl PrivacyFilter {
             | Fact::Framework(_)
             | Fact::Incomplete
             | Fact::UnloggedRequest
+            | Fact::UnloggedTools(_)
             | Fact::Spawned(_)
             | Fact::SpawnedBy(..)
             | Fact::Model(_)

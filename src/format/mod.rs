@@ -42,6 +42,7 @@ mod retention;
 pub mod running;
 #[cfg(test)]
 mod tests;
+mod todo_table;
 pub mod trial;
 pub mod unsupported;
 pub mod user_words;

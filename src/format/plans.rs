@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::todo_table::{self, RowEdit};
+
 /// Each tool that replaces the whole list, with the arguments for the list and for a step's text.
 const LIST_TOOLS: [(&str, &str, &str); 5] = [
     ("todowrite", "todos", "content"),
@@ -37,6 +39,8 @@ pub enum PlanChange {
         text: Option<String>,
         status: Option<TodoStatus>,
     },
+    /// Changes to a list that is kept as a table.
+    Rows(Vec<RowEdit>),
     /// A plan in prose, which is put to the user. A newer client leaves its text in a file.
     Proposal(Option<String>),
 }
@@ -72,6 +76,15 @@ pub fn plan_change(tool: &str, input: &str, result: &str) -> Option<PlanChange> 
             let listed: Vec<Todo> = result.lines().filter_map(listed_task).collect();
             (!listed.is_empty()).then_some(PlanChange::List(listed))
         }
+        "exit_plan_mode" => {
+            Some(PlanChange::Proposal(Some(arguments()?["plan"].as_str()?.to_owned())))
+        }
+        "sql" => {
+            let arguments = arguments()?;
+            let is_own = matches!(arguments["database"].as_str(), None | Some("session"));
+            let edits = todo_table::edits(arguments["query"].as_str()?);
+            (is_own && !edits.is_empty()).then_some(PlanChange::Rows(edits))
+        }
         "ExitPlanMode" => {
             let approved =
                 result.split_once("## Approved Plan").and_then(|(_, rest)| rest.split_once('\n'));
@@ -81,6 +94,30 @@ pub fn plan_change(tool: &str, input: &str, result: &str) -> Option<PlanChange> 
             ))
         }
         _ => None,
+    }
+}
+
+/// Makes `edit` in `list`.
+pub fn edit_rows(list: &mut Vec<Todo>, edit: RowEdit) {
+    match edit {
+        RowEdit::Insert { id, title, status, replaces } => {
+            let row = Todo { id, ..todo(&title, status.as_deref()) };
+            match list.iter_mut().find(|known| known.id == row.id) {
+                Some(known) if replaces => *known = row,
+                Some(_) => {}
+                None => list.push(row),
+            }
+        }
+        RowEdit::Update { ids, title, status } => {
+            for row in list.iter_mut().filter(|row| ids.include(&row.id)) {
+                row.status = status.as_deref().map_or(row.status, status_named);
+                if let Some(title) = &title {
+                    row.text.clone_from(title);
+                }
+            }
+        }
+        RowEdit::Delete(ids) => list.retain(|row| !ids.include(&row.id)),
+        RowEdit::Unknown => list.clear(),
     }
 }
 
@@ -95,7 +132,7 @@ fn todo(text: &str, status: Option<&str>) -> Todo {
 fn status_named(name: &str) -> TodoStatus {
     match name {
         "in_progress" => TodoStatus::InProgress,
-        "completed" => TodoStatus::Done,
+        "completed" | "done" => TodoStatus::Done,
         "cancelled" | "deleted" => TodoStatus::Dropped,
         _ => TodoStatus::Pending,
     }

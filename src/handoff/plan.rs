@@ -6,7 +6,7 @@ use super::draft::{Draft, Entry};
 use super::earlier::EarlierNote;
 use super::layout::{Need, Section};
 use super::quoting::{Quoter, WHOLE};
-use crate::format::plans::{PlanChange, Todo, TodoStatus, plan_change};
+use crate::format::plans::{PlanChange, Todo, TodoStatus, edit_rows, plan_change};
 use crate::format::user_words::parts_of_prompt;
 use crate::session::work_log::{WorkEntry, WorkKind};
 
@@ -127,6 +127,11 @@ fn latest_todos(entries: &[&WorkEntry]) -> Option<Vec<Todo>> {
                     if let Some(text) = text {
                         todo.text = text;
                     }
+                }
+            }
+            Some(PlanChange::Rows(edits)) => {
+                for edit in edits {
+                    edit_rows(list.get_or_insert_default(), edit);
                 }
             }
             Some(PlanChange::Proposal(_)) | None => {}

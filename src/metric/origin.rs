@@ -26,6 +26,7 @@ pub fn parts(item: &Item, history: &History) -> Vec<ItemPart> {
             part.name.remove(0);
         }
         part.name = history.names.listed_name(part).clone();
+        part.share *= history.names.logged_share(item);
     }
     parts
 }

@@ -14,6 +14,10 @@ pub struct Dialect {
     /// The host's own totals can leave calls out, so they lift no lower bound.
     #[serde(default)]
     pub has_partial_totals: bool,
+    /// A compaction leaves the system prompt and the tools as they were, and the log lacks the text
+    /// that it keeps. So that text is sized by what the next turn measures beyond `startup`.
+    #[serde(default)]
+    pub keeps_startup: bool,
     /// The context is the path from the root to the latest record, so a record whose parent is an
     /// earlier one leaves a branch behind. In other logs only a prompt can do that.
     pub is_tree: bool,
@@ -55,6 +59,7 @@ impl Dialect {
         hides_compaction_requests: false,
         summarises_uncached: false,
         has_partial_totals: false,
+        keeps_startup: false,
         is_tree: false,
         many_sessions: false,
         keeps_first_id: false,

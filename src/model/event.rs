@@ -172,6 +172,9 @@ pub enum Fact {
     RequestShape(Digest, RequestShape),
     /// The named parts of the system prompt and tool definitions, in a request at about this turn.
     StartupParts(Vec<ItemPart>),
+    /// The size of the next turn's tool definitions, where the log lacks their text. The shares of
+    /// `StartupParts` are then of the rest.
+    UnloggedTools(Tokens),
     Request {
         id: RequestId,
         shape: Digest,

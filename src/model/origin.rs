@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::collections::Name;
 use super::id::ToolCallId;
 
+/// Stands for the path of instruction files whose text is logged without it.
+pub const UNNAMED_FILES: &str = "(files that the log does not name)";
+
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]

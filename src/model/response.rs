@@ -29,7 +29,7 @@ pub struct Response {
     /// The response is billed, but is no turn: it is a request beside the conversation, or stands
     /// for calls that the original log did not show.
     pub is_remainder: bool,
-    /// The log may already have given this call, with the same usage, as a remainder.
+    /// The log may already have given this call as a remainder.
     pub replaces_side_call: bool,
     /// The request sent the context again, so that the cache would keep it.
     pub renews_cache: bool,

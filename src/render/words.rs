@@ -111,7 +111,7 @@ pub fn shortfall(shortfall: Shortfall, unpriced_models: &[Name]) -> String {
             format!("counts missing or unreadable in {}", counted(shortfall.count, "place"))
         }
         ShortfallReason::UnloggedRequests => {
-            "side requests not logged, such as for a title".to_owned()
+            "side requests not logged, such as for a title or a suggestion".to_owned()
         }
         ShortfallReason::IncompleteOriginal => "the exported log left something out".to_owned(),
     }

@@ -133,6 +133,7 @@ impl Facts {
             | Fact::Spawned(_)
             | Fact::SpawnedBy(..)
             | Fact::StartupParts(_)
+            | Fact::UnloggedTools(_)
             | Fact::Stamp(_)
             | Fact::Totals(_)
             | Fact::NextResultFails => {}

@@ -47,7 +47,8 @@ pub struct Measurement {
     pub pending_sent: usize,
     /// The exact output count of the turn before, whose output is among the pending items.
     pub previous_output: Option<Tokens>,
-    /// The size of `startup`, where `tokens` is itself an estimate that is built on it.
+    /// The size of `startup`, where `tokens` is an estimate that is built on it, or the host has
+    /// kept it through a compaction.
     pub known_startup: Option<Tokens>,
     /// The log has said that its history starts in another file.
     pub hides_history: bool,

@@ -154,6 +154,7 @@ impl History {
         match fact {
             Fact::Stamp(stamp) => self.stamps.add(stamp, session),
             Fact::StartupParts(parts) if is_on_main => self.names.add_startup(parts, session),
+            Fact::UnloggedTools(tokens) => self.names.add_unlogged_tools(*tokens, session),
             Fact::SpawnedBy(agent, call) => self.names.add_agent(agent, *call),
             _ => {}
         }

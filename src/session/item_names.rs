@@ -6,9 +6,10 @@ use super::state::Session;
 use crate::model::collections::{Map, Name, Set};
 use crate::model::content::{Content, ContentKind, HOST_MESSAGE, SKILL, is_command};
 use crate::model::id::{Digest, Serial, ToolCallId};
-use crate::model::origin::{ContentNames, ItemPart, OriginKind};
+use crate::model::origin::{ContentNames, ItemPart, OriginKind, UNNAMED_FILES};
 use crate::model::paths;
 use crate::model::source::ItemSource;
+use crate::model::units::Tokens;
 
 #[derive(Debug, Default)]
 pub struct ItemNames {
@@ -25,6 +26,8 @@ pub struct ItemNames {
     loading: Option<(Serial, ItemPart)>,
     /// The parts of `startup`, each time that they were logged, with the turns until then.
     startups: Vec<(u64, Vec<ItemPart>)>,
+    /// The size of the tool definitions that those parts leave out, by the turns until then.
+    unlogged_tools: Map<u64, Tokens>,
     /// The skills that were listed, each under its name and under that name without its plugin.
     /// `None` where that could mean two.
     listed_skills: Map<Name, Option<Name>>,
@@ -44,6 +47,16 @@ impl ItemNames {
         let earlier = self.startups.partition_point(|(turns, _)| *turns < turns_before);
         let own = self.startups.get(earlier).filter(|(turns, _)| *turns <= turns_before + 1);
         own.or(self.startups[..earlier].last()).map_or(&[], |(_, parts)| parts)
+    }
+
+    /// The share of `item` that the shares of its parts are of.
+    pub fn logged_share(&self, item: &Item) -> f64 {
+        match self.unlogged_tools.get(&item.turn) {
+            Some(tools) if item.source == ItemSource::Startup => {
+                (item.tokens - *tools).share_of(item.tokens)
+            }
+            _ => 1.0,
+        }
     }
 
     /// What started the subagent with this id. In a stream, the id is that of the call.
@@ -73,6 +86,10 @@ impl ItemNames {
         let parts = resolved(parts, &session.facts.cwd);
         self.note_listed_skills(&parts);
         self.startups.push((session.turns(), parts));
+    }
+
+    pub(super) fn add_unlogged_tools(&mut self, tokens: Tokens, session: &Session) {
+        self.unlogged_tools.insert(session.turns(), tokens);
     }
 
     /// `item` has just been added for `content`.
@@ -202,7 +219,7 @@ fn agents_of<'a>(content: &'a Content, names: &'a ContentNames) -> Vec<(&'a Name
 fn resolved(parts: &[ItemPart], directory: &str) -> Vec<ItemPart> {
     let mut parts = parts.to_vec();
     for part in &mut parts {
-        if part.kind.is_path() && !directory.is_empty() {
+        if part.kind.is_path() && part.name != UNNAMED_FILES && !directory.is_empty() {
             part.name = paths::resolve(directory, &part.name).into();
         }
     }

@@ -35,6 +35,11 @@ impl Session {
             self.order.pending_sent(&self.context.pending, self.places.first_since_last_turn);
         if let Some(last) = self.last_turn() {
             measurement.changes_model = last.own.model != turn.own.model;
+            let has_same_startup =
+                self.dialect.keeps_startup && self.is_provisional() && !measurement.changes_model;
+            if has_same_startup && turn.context > self.context.startup {
+                measurement.known_startup = Some(self.context.startup);
+            }
             let is_exact = !last.placeholder_output && !last.own.usage.output.is_zero();
             if is_exact && !settings.method.rules().flat_sizes {
                 measurement.previous_output = Some(last.own.usage.output);

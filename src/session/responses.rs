@@ -7,6 +7,7 @@ use super::state::Session;
 use super::turn::{BilledCall, Turn};
 use crate::model::id::{Digest, RequestId, ResponseId};
 use crate::model::response::{Charge, IdKind, Modifiers, Response};
+use crate::model::usage::Usage;
 use crate::pricing::table::Prices;
 use crate::report::cache::MissCause;
 
@@ -20,7 +21,7 @@ impl Session {
         settings: &FoldSettings,
         changes: &mut Vec<Change>,
     ) {
-        let Some((id, response)) = self.identify(response) else { return };
+        let Some((id, mut response)) = self.identify(response) else { return };
         if response.is_remainder {
             self.add_side_call(id, &response, settings);
             return;
@@ -28,6 +29,10 @@ impl Session {
         let on_main = self.record().thread.is_main();
         if on_main {
             self.count_message();
+            if response.replaces_side_call && !self.responses.contains(&id) {
+                let usage = self.take_over_side_call(response.charge.usage);
+                response.to_mut().charge.usage = usage;
+            }
         }
         self.order.note_usage(id, &self.responses, changes);
         let usage = &response.charge.usage;
@@ -63,6 +68,20 @@ impl Session {
         }
     }
 
+    /// Removes the side call that is another record of a response with `usage`, and gives the
+    /// fuller of the two usages. They differ only if one record is damaged.
+    fn take_over_side_call(&mut self, usage: Usage) -> Usage {
+        let last_turn_line = self.last_turn().map_or(0, |turn| turn.line);
+        let is_damaged_twin =
+            |call: &Turn| call.line > last_turn_line && differs_by_a_count(call.usage(), usage);
+        let same = self.unmeasured.iter().rposition(|call| call.usage() == usage);
+        let Some(index) = same.or_else(|| self.unmeasured.iter().rposition(is_damaged_twin)) else {
+            return usage;
+        };
+        let twin = self.unmeasured.remove(index).usage();
+        std::cmp::max_by_key(twin, usage, |usage| (usage.total(), usage.cache_read))
+    }
+
     /// Notes a line that lacks the size of its prompt, unless another line has given that.
     fn add_uncounted(&mut self, id: ResponseId, response: &Response, settings: &FoldSettings) {
         let was_billed = response.needs_counts || !response.charge.usage.output.is_zero();
@@ -83,12 +102,6 @@ impl Session {
         if !is_new {
             self.amend_turn(turn, response.supersedes, settings, changes);
             return;
-        }
-        if response.replaces_side_call
-            && let Some(index) =
-                self.unmeasured.iter().rposition(|call| call.usage() == turn.usage())
-        {
-            self.unmeasured.remove(index);
         }
         let is_inherited = self.inheritance.add_response(turn.time);
         if is_inherited {
@@ -222,6 +235,12 @@ impl Session {
         self.context.charge(turn.input_side());
         changes.push(Change::Amended { turn: turn.number, added });
     }
+}
+
+/// Whether the loss or change of one count can have made one usage of the other.
+fn differs_by_a_count(a: Usage, b: Usage) -> bool {
+    let lacks_prompt = a.prompt().is_zero() || b.prompt().is_zero();
+    lacks_prompt || a.prompt() == b.prompt() || a.output == b.output
 }
 
 fn has_logged_cost(response: &Response) -> bool {

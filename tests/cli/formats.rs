@@ -42,7 +42,7 @@ fn every_format_gives_the_same_findings() {
         assert_has(
             &report,
             json!({
-                "session.format": format, "context.tokens": 16_000, "input.unknown_records": 0, "cost.lower_bound": false,
+                "session.format": format, "context.tokens": 16_000, "input.unknown_records": 0, "cost.lower_bound": format == "qwen",
                 "usage": {"turns": 7, "input_tokens": 91_000 - cached, "output_tokens": 350, "cache_read_tokens": cached, "cache_write_tokens": 0},
                 "loops.length": 1, "loops.0.repeats": 3, "cache.misses": [], "entropy.parts.orphans": 0.0,
                 "signal.noise.0.kind": "stale_reads", "signal.noise.0.count": 1, "signal.noise.1.kind": "failed_retries", "signal.noise.1.count": 2,

@@ -40,6 +40,10 @@ def add_to_codex(session: Session) -> None:
             print(f"[mcp_servers.{name}]", *lines, last_line, sep="\n", file=config)
 
 
+def add_to_copilot(session: Session) -> None:
+    add_skills(session.client.home / ".copilot/skills", 40)
+
+
 def add_skills(folder: Path, count: int) -> None:
     for number in range(count):
         name = f"{SKILL}-{number}-for-checking-the-orders-of-one-shed"
@@ -64,3 +68,14 @@ def are_gone(change: Change) -> None:
         require(not after.mentions(text), f"the model would no longer be told of {text!r}")
     tools_before, tools_after = (json.dumps(each.body.get("tools")) for each in (before, after))
     require(len(tools_after) <= len(tools_before), "no tool's definition would grow instead")
+
+
+def skills_are_gone(change: Change) -> None:
+    """The client's own skills must go too, since `audit` names them with the user's."""
+    before = change.before.main_requests()[-1]
+    after = change.after.main_requests()[-1]
+    require(before.mentions(SKILL), "the model would first be told of the skills")
+    for subject in change.finding["subjects"]:
+        listing = f"<name>{subject['name']}</name>"
+        require(not after.mentions(listing), f"{subject['name']} would no longer be listed")
+    require(not after.mentions(SKILL), "the model would no longer be told of the skills")

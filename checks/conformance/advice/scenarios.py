@@ -7,8 +7,10 @@ from conformance.advice.story import FollowAdvice
 from conformance.advice.task import Step, Task
 from conformance.clients.claude import ClaudeCode, ClaudeCodeInTerminal, ClaudeCodeWithPlugin
 from conformance.clients.codex import Codex, CodexWithoutScripts
+from conformance.clients.copilot import CopilotHeadless
 from conformance.clients.gemini import Gemini, GeminiInTerminal
 from conformance.clients.pi import Pi
+from conformance.clients.qwen import Qwen
 from conformance.scenario import Scenario
 
 USUAL_STEPS = [Step(size) for size in (6_000, 11_000, 1_500, 9_000, 14_000, 3_000, 8_000)]
@@ -23,6 +25,8 @@ STEEP = Task(50, [Step(24_000)])
 # Gemini CLI masks old results by itself, so only the model's own words fill its context.
 WORDY = Task(50, [Step(100, remark_bytes=24_000)])
 ERRANDS = Task(20, [Step(100)], sessions=3)
+# Copilot CLI keeps its list of skills short, so that takes more turns to matter.
+CHORES = Task(50, [Step(100, remark_bytes=40)], sessions=3)
 
 compact_earlier = partial(FollowAdvice, "compact_earlier", effect=effects.compacts_at_the_point)
 cap_output = partial(FollowAdvice, "large_output", NOISY, effects.cuts_large_results)
@@ -37,6 +41,7 @@ switch_off = partial(FollowAdvice, "startup", ERRANDS, listings.are_gone)
 OPUS = {"model": "claude-opus-5-5"}
 OLDER_OPUS = {"model": "claude-opus-4-8"}
 GEMINI_PRO = {"model": {"name": "gemini-3.1-pro-preview"}}
+NO_SUGGESTIONS = {"ui": {"enableFollowupSuggestions": False}}
 
 SAVINGS = [
     Scenario(ClaudeCode, "saving-compaction", compact_earlier(LONG, proves_saving=True), OPUS),
@@ -105,5 +110,12 @@ OTHER_SETTINGS = [
         "paste-reserve",
         compact_earlier(STEEP),
         {"compaction": {"enabled": False}},
+    ),
+    Scenario(Qwen, "paste-threshold", compact_earlier(WORDY), NO_SUGGESTIONS),
+    Scenario(Qwen, "paste-output-cap", cap_output(), NO_SUGGESTIONS),
+    Scenario(
+        CopilotHeadless,
+        "paste-off",
+        FollowAdvice("startup", CHORES, listings.skills_are_gone, prepare=listings.add_to_copilot),
     ),
 ]

@@ -61,7 +61,8 @@ def orders(part: int, size: int) -> str:
 
 def perform(task: Task, session: Session) -> None:
     """Each session starts in a new process, with nothing in the server's cache."""
-    summary = Reply(f"<summary>{filler(SUMMARY)}</summary>")
+    tag = session.client.summary_tag
+    summary = Reply(f"<{tag}>{filler(SUMMARY)}</{tag}>")
     session.script.set_default(Kind.COMPACTION, summary)
     prompts = []
     if task.has_papers:

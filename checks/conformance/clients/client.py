@@ -37,6 +37,8 @@ class Client(ABC):
     unlogged: ClassVar[dict[Kind, str | None]] = {}
     # Whether a fork's log repeats the responses that came before it, with their usage.
     fork_copies_usage: ClassVar[bool] = False
+    # The tag in which the client expects a summary.
+    summary_tag: ClassVar[str] = "summary"
     # Only a driver that runs its client in a terminal has this.
     terminal: Terminal
 

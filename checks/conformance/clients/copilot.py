@@ -1,9 +1,12 @@
 """GitHub's Copilot CLI, with a provider of the user's own."""
 
+import subprocess
+import uuid
 from pathlib import Path
 
 from conformance.clients.acp import AcpClient
 from conformance.clients.client import DUMMY_KEY, write_json
+from conformance.clients.process import TIMEOUT_SECONDS
 from conformance.server.protocol import Json
 from conformance.server.request import Request
 from conformance.server.script import ToolCall
@@ -51,3 +54,26 @@ class Copilot(AcpClient):
 
     def compact(self) -> None:
         self.prompt("/compact")
+
+
+class CopilotHeadless(Copilot):
+    """Runs `copilot -p` for each prompt. Unlike `--acp`, that heeds `disabledSkills`."""
+
+    def open(self) -> None:
+        self._session = str(uuid.uuid4())
+
+    def stop(self) -> None:
+        """No process outlasts its prompt."""
+
+    def prompt(self, text: str) -> None:
+        with self.trace.open("a") as trace:
+            subprocess.run(
+                [self.name, "--allow-all", "--session-id", self._session, "-p", text],
+                env=self.env,
+                cwd=self.project,
+                stdin=subprocess.DEVNULL,
+                stdout=trace,
+                stderr=trace,
+                timeout=TIMEOUT_SECONDS,
+                check=True,
+            )

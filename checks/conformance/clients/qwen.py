@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from conformance.clients.acp import AcpClient
-from conformance.clients.client import DUMMY_KEY, write_json
+from conformance.clients.client import DUMMY_KEY, UNLOGGED_REQUESTS, write_json
+from conformance.clients.process import wait_until
 from conformance.server.protocol import Json
 from conformance.server.request import Request
 from conformance.server.script import Reply, ToolCall
@@ -12,10 +13,11 @@ from conformance.server.tally import Kind
 SETTINGS = {
     "security": {"auth": {"selectedType": "openai"}},
     "general": {"enableAutoUpdate": False},
-    # These two send requests in the background, which would race with the client's exit.
+    # Memories are extracted in the background, which would race with the client's exit.
     "memory": {"enableManagedAutoMemory": False},
-    "ui": {"enableFollowupSuggestions": False},
 }
+# The client suggests a prompt once the history has this many replies.
+REPLIES_BEFORE_SUGGESTIONS = 2
 
 
 class Qwen(AcpClient):
@@ -23,9 +25,13 @@ class Qwen(AcpClient):
     package = "@qwen-code/qwen-code"
     version = "0.24.4"
     arguments = ["--acp", "--yolo"]
+    summary_tag = "state_snapshot"
+    unlogged = {Kind.SUGGESTION: UNLOGGED_REQUESTS}
 
     def classify(self, request: Request) -> Kind:
         messages = request.body["messages"]
+        if "[SUGGESTION MODE" in str(messages[-1]):
+            return Kind.SUGGESTION
         if "<state_snapshot>" in str([messages[0], messages[-1]]):
             return Kind.COMPACTION
         if not request.body.get("tools"):
@@ -54,14 +60,23 @@ class Qwen(AcpClient):
 
     def start(self, settings: Json) -> None:
         write_json(self.home / ".qwen/settings.json", SETTINGS | settings)
+        self._suggests = settings.get("ui", {}).get("enableFollowupSuggestions", True)
         self.env |= {
             "OPENAI_BASE_URL": f"{self.server.url}/v1",
             "OPENAI_API_KEY": DUMMY_KEY,
-            "OPENAI_MODEL": "qwen3-coder-plus",
+            "OPENAI_MODEL": "qwen3.8-max",
             "QWEN_USAGE_STATISTICS_ENABLED": "false",
             "QWEN_CODE_NO_RELAUNCH": "true",
         }
         self.open()
 
+    def prompt(self, text: str) -> None:
+        """Waits for the suggestion too, which the next action would otherwise cancel."""
+        super().prompt(text)
+        tally = self.server.tally
+        replies = sum(entry.kind == Kind.MAIN for entry in tally)
+        if self._suggests and replies >= REPLIES_BEFORE_SUGGESTIONS:
+            wait_until(lambda: tally[-1].kind == Kind.SUGGESTION, "a prompt has been suggested")
+
     def compact(self) -> None:
-        self.prompt("/compress")
+        super().prompt("/compress")

@@ -27,8 +27,10 @@ PRICES = {
     "claude-opus-5-5": Prices(4, 0.2, 5, 20),
     "gemini-3.1-pro-preview": Prices(2, 0.2, 2, 12),
     "gemini-3.5-flash-lite": Prices(0.3, 0.03, 0.3, 2.5),
+    "gpt-4.1": Prices(2, 0.5, 2, 8),
     "gpt-5.5": Prices(5, 0.5, 5, 30),
     "gpt-6.3-astra": Prices(8, 0.4, 10, 40),
+    "qwen3.8-max": Prices(2, 0.25, 2, 6),
 }
 # The prices of a request whose prompt is over some size.
 LONG_PROMPT_PRICES = {

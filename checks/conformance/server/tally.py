@@ -13,6 +13,8 @@ class Kind(StrEnum):
     COMPACTION = "compaction"
     BRANCH_SUMMARY = "branch-summary"
     TITLE = "title"
+    # A guess at the user's next prompt.
+    SUGGESTION = "suggestion"
     ROUTING = "routing"
     # A request for one token, to learn whether a model exists.
     MODEL_CHECK = "model-check"

@@ -5,10 +5,14 @@ mod tests;
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::host_settings::HostSettings;
 use crate::model::controls::{CacheLifetime, OutputCap, SettingText, Switchable, WantedSetting};
 use crate::model::units::Tokens;
+
+/// A share of the window is rounded to one part in this many.
+const SHARE_STEPS: f64 = 10_000.0;
 
 /// One host's settings, as they were read for one session's log, project and model.
 ///
@@ -57,6 +61,21 @@ pub trait HostControls: Send + Sync {
     /// The text, and the file in which no other setting overrides it. `None` if the host has no
     /// such setting, or if no one text in one file would take effect.
     fn text_for(&self, wanted: &WantedSetting) -> Option<SettingText>;
+}
+
+pub fn share_of_window(point: Tokens, window: Tokens) -> f64 {
+    (point.share_of(window) * SHARE_STEPS).round() / SHARE_STEPS
+}
+
+/// The text that sets `key` in `section` of a JSON file, for the file in which that takes effect.
+pub fn section_text(
+    settings: &HostSettings,
+    section: &str,
+    key: &str,
+    value: &Value,
+) -> Option<SettingText> {
+    let file = settings.file_for(|file| !file[section][key].is_null())?;
+    Some(json_text(file, &json!({section: {key: value}})))
 }
 
 /// The members of the JSON object `members`, one on each line.

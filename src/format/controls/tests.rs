@@ -277,3 +277,35 @@ fn opencodes_limit_goes_under_the_key_that_has_the_users_provider() {
         json!({"context": 1_000_000, "input": 140_000, "output": 32_000})
     );
 }
+
+#[test]
+fn qwen_compacts_at_a_share_and_caps_shell_output() {
+    let project_file = "shop/.qwen/settings.json";
+    let user =
+        User::new().with_file(project_file, &json!({"tools": {"truncateToolOutputThreshold": 0}}));
+    let qwen = user.controls("qwen", ".qwen/projects/shop/chats/a.jsonl", "qwen3.8-max").unwrap();
+    assert_eq!(
+        user.members(&*qwen, &compact_at(140_000), ".qwen/settings.json"),
+        json!({"context": {"autoCompactThreshold": 0.14}})
+    );
+    assert_eq!(qwen.text_for(&compact_at(970_000)), None);
+    assert_eq!(qwen.output_cap(), None);
+    assert_eq!(
+        user.members(&*qwen, &WantedSetting::OutputCap { bytes: 8000 }, project_file),
+        json!({"tools": {"truncateToolOutputThreshold": 8000}})
+    );
+}
+
+#[test]
+fn copilot_switches_off_skills_alone() {
+    let file = ".copilot/settings.json";
+    let user = User::new().with_file(file, &json!({"disabledSkills": ["lint"]}));
+    let copilot = user.controls("copilot", ".copilot/session-state/a/events.jsonl", "").unwrap();
+    assert!(copilot.is_off(Skill, "lint") && !copilot.is_off(Skill, "deploy"));
+    assert_eq!(
+        user.members(&*copilot, &off(&[(Skill, "deploy")]), file),
+        json!({"disabledSkills": ["deploy"]})
+    );
+    assert_eq!(copilot.text_for(&off(&[(McpServer, "mail")])), None);
+    assert_eq!(copilot.text_for(&compact_at(140_000)), None);
+}

@@ -1,10 +1,11 @@
 //! The messages, calls and results in a Copilot CLI session.
 
+use super::names;
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
 use crate::format::common::names::mcp_server_name;
 use crate::json::Json;
-use crate::model::content::{ContentKind, ToolAction, ToolResult};
+use crate::model::content::{ContentKind, SKILL, ToolAction, ToolResult};
 use crate::model::event::{Fact, LogOnly, RequestShape};
 use crate::model::id::Digest;
 use crate::model::origin::{ContentNames, OriginKind};
@@ -17,6 +18,9 @@ pub fn add_system_prompt(data: Json<'_>, builder: &mut EventBuilder) {
         let system = builder.size_of_texts(&[data.get("content").text()]);
         let shape = RequestShape { system, ..RequestShape::default() };
         builder.add_fact(Fact::RequestShape(Digest::default(), shape));
+    }
+    if builder.wants_names() {
+        builder.set_startup_parts(names::of_system_prompt(data.get("content").text()));
     }
 }
 
@@ -32,11 +36,24 @@ pub fn add_user_message(data: Json<'_>, builder: &mut EventBuilder) {
         return;
     }
     builder.add_prompt(typed.text());
-    if let Some((before, after)) = sent.text().split_once(typed.text())
-        && before.len() + after.len() > 0
-    {
+    // A slash command is not sent as it was typed.
+    let (before, after) = sent.text().split_once(typed.text()).unwrap_or((sent.text(), ""));
+    if before.len() + after.len() > 0 {
         builder.add_notice("prompt_context", &[before, after]);
+        builder.name_content(|bytes| names::of_prompt_context(sent.text(), bytes));
     }
+}
+
+/// Adds the text of a skill that the model has loaded. Only its length is logged a second time.
+pub fn add_skill(data: Json<'_>, builder: &mut EventBuilder) {
+    let [name, text, length] = data.pick(["name", "content", "contentLength"]);
+    match length.count() {
+        Some(bytes) => {
+            builder.add_uncaptured(ContentKind::Notice(SKILL.into()), bytes.min(u32::MAX.into()));
+        }
+        None => builder.add_notice(SKILL, &[text.text()]),
+    }
+    builder.name_content(|_| ContentNames::whole(OriginKind::Skill, name.text()));
 }
 
 pub fn add_reply(data: Json<'_>, builder: &mut EventBuilder) {

@@ -32,7 +32,12 @@ pub struct CopilotDecoder;
 
 impl Decoder for CopilotDecoder {
     fn dialect(&self) -> Dialect {
-        Dialect { marks_compactions: true, has_partial_totals: true, ..Dialect::PLAIN }
+        Dialect {
+            marks_compactions: true,
+            has_partial_totals: true,
+            keeps_startup: true,
+            ..Dialect::PLAIN
+        }
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {
@@ -67,6 +72,12 @@ impl Decoder for CopilotDecoder {
                 content::add_reply(data, builder);
             }
             "tool.execution_complete" => content::add_tool_result(data, builder),
+            // A skill that the user calls is a part of their message.
+            "skill.invoked" | "skill.invoked_ref"
+                if data.get("trigger").text() == "agent-invoked" =>
+            {
+                content::add_skill(data, builder);
+            }
             "system.notification" => {
                 builder.add_notice("notification", &[data.get("content").text()]);
             }
@@ -140,15 +151,17 @@ fn add_compaction(data: Json<'_>, builder: &mut EventBuilder) {
         other => Some(other.into()),
     };
     let is_logged = usage.get("inputTokens").is_some();
+    let left = data.get("conversationTokens").tokens();
     builder.add_removal(Removal::Compaction(CompactionMarker {
         trigger,
+        after: left,
         request: if is_logged { CompactionRequest::Logged } else { CompactionRequest::Unlogged },
         ..CompactionMarker::default()
     }));
     builder.add_text(ContentKind::Summary, &[summary.text()]);
     // The client keeps some messages beside the summary, and logs only the size of the whole.
-    let left = data.get("conversationTokens").count().unwrap_or(0).saturating_mul(BYTES_PER_TOKEN);
-    let kept = left.saturating_sub(summary.text().len() as u64).min(u32::MAX.into());
+    let left_bytes = left.unwrap_or_default().0.saturating_mul(BYTES_PER_TOKEN);
+    let kept = left_bytes.saturating_sub(summary.text().len() as u64).min(u32::MAX.into());
     if kept > 0 {
         builder.add_uncaptured(ContentKind::Notice("kept_history".into()), kept);
     }

@@ -6,7 +6,7 @@ use crate::format::layout::FileLayout;
 use crate::input::store::location::uncompressed_name;
 use crate::sys::env::Env;
 
-const SESSIONS_FOLDER: &str = "session-state";
+pub const SESSIONS_FOLDER: &str = "session-state";
 const LOG_NAME: &str = "events.jsonl";
 
 pub struct CopilotLayout;

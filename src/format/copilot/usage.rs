@@ -15,11 +15,15 @@ pub fn add_call(event: Json<'_>, usage: Json<'_>, agent: Option<&str>, builder: 
     let [call, model, kind, ending, window] =
         usage.pick(["apiCallId", "model", "interactionType", "finishReason", "maxPromptTokens"]);
     let is_turn = TURNS.contains(&kind.text());
-    if is_turn
-        && agent.is_none()
-        && let Some(window) = window.tokens()
-    {
-        builder.add_fact(Fact::Window(window));
+    if is_turn && agent.is_none() {
+        if let Some(window) = window.tokens() {
+            builder.add_fact(Fact::Window(window));
+        }
+        if builder.wants_names()
+            && let Some(tools) = usage.get("toolTokenCount").tokens()
+        {
+            builder.add_fact(Fact::UnloggedTools(tools));
+        }
     }
     let charge = charge_of(model.text(), usage, builder);
     builder.add_response(Response {

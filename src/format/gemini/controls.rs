@@ -1,9 +1,7 @@
 //! Gemini CLI's settings that bear on cost.
 
-use serde_json::{Value, json};
-
 use super::host;
-use crate::format::controls::{HostControls, json_text};
+use crate::format::controls::{HostControls, section_text, share_of_window};
 use crate::format::host_settings::{HostQuery, HostSettings};
 use crate::model::controls::{OutputCap, SettingText, WantedSetting};
 
@@ -11,8 +9,6 @@ const OUTPUT_THRESHOLD: &str = "truncateToolOutputThreshold";
 const DEFAULT_OUTPUT_BYTES: i64 = 40_000;
 /// The notes on a cut, with the path of the file that has the whole output.
 const NOTES_BYTES: u64 = 280;
-/// The share of the window is rounded to one part in this many.
-const SHARE_STEPS: f64 = 10_000.0;
 
 struct GeminiControls {
     settings: HostSettings,
@@ -37,20 +33,13 @@ impl HostControls for GeminiControls {
     fn text_for(&self, wanted: &WantedSetting) -> Option<SettingText> {
         match wanted {
             WantedSetting::CompactAt { point, window } if !point.is_zero() && point < window => {
-                let share = (point.share_of(*window) * SHARE_STEPS).round() / SHARE_STEPS;
-                self.text("model", "compressionThreshold", &share.into())
+                let share = share_of_window(*point, *window);
+                section_text(&self.settings, "model", "compressionThreshold", &share.into())
             }
             WantedSetting::OutputCap { bytes } if *bytes > 0 => {
-                self.text("tools", OUTPUT_THRESHOLD, &(*bytes).into())
+                section_text(&self.settings, "tools", OUTPUT_THRESHOLD, &(*bytes).into())
             }
             _ => None,
         }
-    }
-}
-
-impl GeminiControls {
-    fn text(&self, section: &str, key: &str, value: &Value) -> Option<SettingText> {
-        let file = self.settings.file_for(|file| !file[section][key].is_null())?;
-        Some(json_text(file, &json!({section: {key: value}})))
     }
 }

@@ -32,12 +32,23 @@ pub fn add_output(parts: Json<'_>, builder: &mut EventBuilder) {
     for part in parts.elements() {
         let [text, thought, call] = part.pick(["text", "thought", "functionCall"]);
         if call.is_object() {
-            builder.add_tool_call(call.get("id"), call.get("name").text(), call.get("args"));
+            add_call(call, builder);
         } else if let Some(text) = text.nonempty() {
             let kind =
                 if thought.is_true() { ContentKind::Thinking } else { ContentKind::Reply(None) };
             builder.add_text(kind, &[text]);
         }
+    }
+}
+
+/// A tool whose definition is deferred, as an MCP server's is, is called through `tool_call`.
+fn add_call(call: Json<'_>, builder: &mut EventBuilder) {
+    let [id, tool, input] = call.pick(["id", "name", "args"]);
+    match input.get("name").nonempty() {
+        Some(deferred) if tool.text() == "tool_call" => {
+            builder.add_tool_call(id, deferred, input.get("arguments"));
+        }
+        _ => builder.add_tool_call(id, tool.text(), input),
     }
 }
 

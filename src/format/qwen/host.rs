@@ -8,16 +8,20 @@ use crate::model::units::Tokens;
 
 /// Qwen Code compacts at this share of the window, or at [`RESERVE`] below it if that comes first.
 const COMPACTED_SHARE: f64 = 0.85;
-const RESERVE: Tokens = Tokens(33_000);
+pub const RESERVE: Tokens = Tokens(33_000);
 
-pub fn rules(query: &HostQuery<'_>) -> HostRules {
+pub fn settings(query: &HostQuery<'_>) -> HostSettings {
     let places = SettingsPlaces {
         own_logs: QwenLayout.folders(query.env),
         log_folders: &[PROJECTS_FOLDER],
         user_files: &["settings.json"],
         project_files: &[".qwen/settings.json"],
     };
-    let mut settings = HostSettings::read(&places, query);
+    HostSettings::read(&places, query)
+}
+
+pub fn rules(query: &HostQuery<'_>) -> HostRules {
+    let mut settings = settings(query);
     let share = settings.find(|file| file["context"]["autoCompactThreshold"].as_f64());
     let share = share.filter(|share| *share > 0.0).map_or(COMPACTED_SHARE, |share| share.min(1.0));
     HostRules {

@@ -2,6 +2,9 @@
 //!
 //! Each request has a record of telemetry, which does not say what the request was for. So each is
 //! first billed as a side call, and the reply that follows a turn's request takes that call over.
+//!
+//! The client's own queries have no record: for a suggested prompt, a title, a fetched page, a
+//! recalled memory or a permission. Nor does the log say whether there were any.
 
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::fields::Fields;
@@ -33,6 +36,7 @@ pub fn add_reply(record: Json<'_>, builder: &mut EventBuilder) {
     if let Some(window) = window.tokens() {
         builder.add_fact(Fact::Window(window));
     }
+    builder.add_fact(Fact::UnloggedRequest);
     let charge = charge_of(model, usage.pick(REPLY_COUNTS), builder);
     let mut parts = record.get("message").get("parts").elements();
     builder.add_response(Response {
@@ -40,7 +44,7 @@ pub fn add_reply(record: Json<'_>, builder: &mut EventBuilder) {
         charge,
         // A subagent's calls have records of their own, with neither a model nor counts.
         needs_counts: model.is_some(),
-        replaces_side_call: true,
+        replaces_side_call: model.is_some(),
         is_last: !parts.any(|part| part.get("functionCall").exists()),
         ..Response::default()
     });
@@ -82,9 +86,9 @@ fn subagent_of(event: Json<'_>) -> Option<&str> {
 /// Some providers count thoughts within the output, and others beside it. The total tells which.
 fn charge_of(model: Json<'_>, counts: [Json<'_>; 5], builder: &mut EventBuilder) -> Charge {
     let [prompt, mut output, cached, thoughts, total] = builder.token_counts(counts);
-    if total >= prompt + output + thoughts {
+    if !prompt.is_zero() && total >= prompt + output + thoughts {
         output += thoughts;
     }
-    let usage = Usage::from_inclusive(prompt, output, cached, Tokens::ZERO);
+    let usage = Usage::from_inclusive(prompt, output, cached.min(prompt), Tokens::ZERO);
     Charge { model: model.text().into(), usage, ..Charge::default() }
 }
