@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use clap::ValueEnum;
 
 use super::runs::Run;
+use crate::format::trial::JobReports;
 use crate::metric::settings::ReportSettings;
 use crate::model::paths;
 use crate::model::time::{Time, seconds_between};
@@ -31,10 +32,14 @@ pub enum SessionOrder {
     Id,
 }
 
-pub fn session_row<H>(read: &ReadSession<'_, H>, settings: &ReportSettings) -> SessionRow {
+pub fn session_row<H>(
+    read: &ReadSession<'_, H>,
+    settings: &ReportSettings,
+    reports: &JobReports,
+) -> SessionRow {
     let stats = read.stats(settings);
     let info = stats.session;
-    let run = Run::of(read);
+    let run = Run::of(read, reports);
     let task = run.trial.as_ref().map(|trial| trial.task.clone());
     let trial = run.trial.unwrap_or_default();
     let mut row = SessionRow {

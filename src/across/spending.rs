@@ -2,14 +2,16 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::dedup::{Copied, Deduplicator, Seniority};
 use super::gap::{Gap, GapAgent};
 use super::remainders::{ReportedRun, add_remainders};
-use super::runs::Run;
+use super::runs::{JobTrials, Run};
 use super::scan::scan;
 use super::spent_call::SpentCall;
 use crate::format::Detail;
+use crate::format::trial::JobReports;
 use crate::input::store::location::ListedLog;
 use crate::metric::waste::{Waste, waste};
 use crate::metric::{cost, shortfalls};
@@ -34,6 +36,8 @@ pub struct Spending {
     pub waste: Option<Deduplicator<Waste>>,
     pub warnings: Vec<String>,
     pub gaps: Vec<Gap>,
+    pub trials: JobTrials,
+    reports: Arc<JobReports>,
     /// The runs whose remainders wait until all other calls are in.
     runs: Vec<ReportedRun>,
 }
@@ -88,7 +92,9 @@ impl Spending {
     ) -> (Self, Vec<T>) {
         let mut spending =
             Self { waste: query.with_waste.then(Deduplicator::default), ..Self::default() };
-        if catalog.is_incomplete {
+        spending.trials = JobTrials::of(catalog, &spending.reports);
+        spending.warnings = spending.trials.warnings();
+        if catalog.is_incomplete || spending.trials.may_lack_spending() {
             spending.gaps.push(Gap::default());
         }
 
@@ -109,7 +115,8 @@ impl Spending {
     pub fn of_sessions(sessions: &[ReadSession<'_, History>]) -> Self {
         let mut spending = Self::default();
         for session in sessions {
-            spending.add_session(SessionSpending::of(session, false));
+            let spent = SessionSpending::of(session, false, &spending.reports);
+            spending.add_session(spent);
         }
         spending.settle_runs();
         spending
@@ -134,9 +141,10 @@ impl Spending {
         summaries: &mut Vec<T>,
     ) -> Set<PathBuf> {
         let with_waste = self.waste.is_some();
+        let reports = Arc::clone(&self.reports);
         let mut subagents_read = Set::default();
         let summarise = |session: &ReadSession<'_, History>| {
-            (SessionSpending::of(session, with_waste), summarise(session))
+            (SessionSpending::of(session, with_waste, &reports), summarise(session))
         };
         scan(logs, settings, summarise, |scanned| {
             for (session, summary) in scanned.sessions {
@@ -174,7 +182,7 @@ pub fn written_since(logs: &[ListedLog], since: Option<Time>) -> Vec<ListedLog> 
 }
 
 impl SessionSpending {
-    fn of(read: &ReadSession<'_, History>, with_waste: bool) -> Self {
+    fn of(read: &ReadSession<'_, History>, with_waste: bool, reports: &JobReports) -> Self {
         let project = read.profile.session.facts.project().map(str::to_owned);
         let waste = if with_waste { waste(read.profile, read.history) } else { Vec::new() };
         let id = Digest::of(read.profile.session.facts.id_or_empty());
@@ -189,10 +197,11 @@ impl SessionSpending {
             earliest: read.profile.session.facts.started,
             latest: read.profile.session.facts.ended,
         });
+        let run = Run::of(read, reports);
         let remainders = take_remainders(&mut calls, &read.profile.session);
         Self {
             seniority: Seniority::of(read),
-            session: SpendingSession { format: read.log.format, project, run: Run::of(read), id },
+            session: SpendingSession { format: read.log.format, project, run, id },
             calls,
             remainders,
             waste: waste.into_iter().map(|waste| (waste.id, waste)).collect(),

@@ -54,6 +54,7 @@ impl PrivacyFilter {
             | Fact::Incomplete
             | Fact::UnloggedRequest
             | Fact::UnloggedTools(_)
+            | Fact::MarksCompactions
             | Fact::Spawned(_)
             | Fact::SpawnedBy(..)
             | Fact::Model(_)

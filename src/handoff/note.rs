@@ -11,12 +11,15 @@ use super::quoting::{Quoter, WHOLE};
 use super::requests::add_requests;
 use super::stop::add_stop;
 use crate::format::user_words::parts_of_prompt;
+use crate::format::writes_trajectories;
 use crate::metric::regrowth::NOTE_CHARACTERS;
 use crate::model::content::Size;
+use crate::model::event::TerminalState;
 use crate::model::figures::counted;
 use crate::model::units::Tokens;
 use crate::pricing::sizing::Sizing;
 use crate::read::session::ReadSession;
+use crate::render::text;
 use crate::report::handoff::Handoff;
 use crate::report::schema_version::SchemaVersion;
 use crate::report::stats::SessionInfo;
@@ -57,7 +60,8 @@ pub fn note(read: &ReadSession<'_, WorkLog>, options: NoteOptions) -> Handoff {
     add_todos(&entries, &earlier, quoter, &mut draft);
     add_files(&entries, &earlier, folder, quoter, &mut draft);
     add_failure(&entries, session.turns(), true, quoter, &mut draft);
-    add_stop(&entries, &earlier, quoter, &mut draft);
+    let has_completed = info.terminal_state == Some(TerminalState::Completed);
+    add_stop(&entries, has_completed, &earlier, quoter, &mut draft);
 
     let sizing = session.last_model().map_or(Sizing::Flat, |model| model.traits.sizing);
     let fitted = draft.fit(&Frame {
@@ -117,11 +121,17 @@ fn tokens(length: Length, sizing: Sizing) -> Tokens {
 fn add_place(info: &SessionInfo, turns: u64, quoter: Quoter, draft: &mut Draft) {
     let ended =
         info.ended_at.map(|time| time.timestamp().strftime(", until %F %R UTC").to_string());
+    // No usual folder holds a benchmark's run, so its id alone would not find it.
+    let command = if writes_trajectories(info.format) {
+        quoter.inline(&format!("ctxrot show {} LINE --full", text::quoted(&info.path)), WHOLE)
+    } else {
+        quoter.inline(&format!("ctxrot show {} LINE --full", info.id), NAME_LENGTH)
+    };
     let origin = format!(
         "- This note is of {}{}. The work may have moved on since.\n- Any line in full: {}",
         counted(turns, "turn"),
         ended.unwrap_or_default(),
-        quoter.inline(&format!("ctxrot show {} LINE --full", info.id), NAME_LENGTH)
+        command
     );
     draft.add(Section::Place, Need::Recent, 0, origin);
     if let Some(folder) = &info.cwd {

@@ -17,7 +17,14 @@ const LAST_REPORT: [(Need, usize); 2] = [(Need::Guidance, 700), (Need::Detail, 2
 const REPORT_BYTES: usize = 500;
 const LAST_CALLS: usize = 4;
 
-pub fn add_stop(entries: &[&WorkEntry], earlier: &EarlierNote, quoter: Quoter, draft: &mut Draft) {
+/// `has_completed` is set if the log says that the run reached its end.
+pub fn add_stop(
+    entries: &[&WorkEntry],
+    has_completed: bool,
+    earlier: &EarlierNote,
+    quoter: Quoter,
+    draft: &mut Draft,
+) {
     let is_reply =
         |entry: &&WorkEntry| matches!(entry.kind, WorkKind::Reply) && !entry.text.trim().is_empty();
     let last_reply = entries.iter().rposition(is_reply);
@@ -59,7 +66,7 @@ pub fn add_stop(entries: &[&WorkEntry], earlier: &EarlierNote, quoter: Quoter, d
         );
         draft.add(Section::Stop, if age == 0 { Need::State } else { Need::Guidance }, age, text);
     }
-    if let Some(state) = after.iter().rev().find_map(|entry| last_state(entry)) {
+    if let Some(state) = after.iter().rev().find_map(|entry| last_state(entry, has_completed)) {
         draft.add(Section::Stop, Need::State, 0, state);
     }
 }
@@ -75,7 +82,7 @@ fn ending(logged: &LoggedCall) -> &'static str {
 }
 
 /// What to say if the log ends with `entry`, or `None` if that says nothing of the work.
-fn last_state(entry: &WorkEntry) -> Option<String> {
+fn last_state(entry: &WorkEntry, has_completed: bool) -> Option<String> {
     match &entry.kind {
         WorkKind::Prompt if !parts_of_prompt(&entry.text).words.is_empty() => {
             Some(format!("The request at line {} has had no reply.", entry.line))
@@ -83,6 +90,7 @@ fn last_state(entry: &WorkEntry) -> Option<String> {
         WorkKind::Notice(kind) if kind == "interruption" => {
             Some("The user interrupted it there.".to_owned())
         }
+        WorkKind::Call(_) if has_completed => Some("That ended the run.".to_owned()),
         WorkKind::Call(_) => Some("It was in the middle of its work.".to_owned()),
         _ => None,
     }

@@ -183,6 +183,8 @@ pub enum Fact {
     Totals(Vec<ModelTotal>),
     /// The command behind the next result failed, though its text may not say so.
     NextResultFails,
+    /// This log marks every compaction, though others of its format may not.
+    MarksCompactions,
 }
 
 /// What `usage` can group a response by. A name that the log does not give is empty.

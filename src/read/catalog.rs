@@ -97,18 +97,22 @@ impl Catalog {
     }
 }
 
-/// A trial's trajectory was made from the agent's own logs beside it, and stands for them unless they
-/// were `named`.
+/// A trial's trajectory was made from the agent's own logs beside it, and stands for them. What the
+/// task and its verifier wrote is no log of the run. Only a file that was `named` stays.
 fn drop_converted_logs(logs: &mut Vec<ListedLog>, named: &[PathBuf]) {
     let folders: Set<PathBuf> =
         logs.iter().filter_map(|log| trial::agent_folder(log.path())).map(Path::to_owned).collect();
     if folders.is_empty() {
         return;
     }
+    let outputs: Set<PathBuf> =
+        folders.iter().flat_map(|folder| trial::folders_of_output(folder)).collect();
     logs.retain(|log| {
         let path = log.path();
+        let is_output = path.ancestors().any(|folder| outputs.contains(folder));
         let is_converted = path.ancestors().any(|folder| folders.contains(folder));
-        !is_converted || trial::is_trajectory(path) || named.iter().any(|dir| dir == path)
+        let is_wanted = !is_output && (!is_converted || trial::is_trajectory(path));
+        is_wanted || named.iter().any(|dir| dir == path)
     });
 }
 

@@ -9,6 +9,7 @@ use crate::across::session_list;
 use crate::model::figures::{self, tokens};
 use crate::model::time::Time;
 use crate::model::units::Usd;
+use crate::report::evaluation::Outcome;
 use crate::report::sessions::{SessionList, SessionRow};
 
 /// A project's name takes at most the terminal's width divided by this.
@@ -129,6 +130,14 @@ fn add_runs(page: &mut TextPage, rows: &[SessionRow], sorted_ids: &[String]) {
         TableColumn::right("cost"),
     ];
     page.table(&columns, rows.iter().map(|row| run_cells(row, sorted_ids)));
+    let with = |outcome| rows.iter().filter(|row| row.outcome == outcome).count();
+    let outcomes = words::tally(&[
+        (with(Some(Outcome::Passed)), "passed"),
+        (with(Some(Outcome::Failed)), "failed"),
+        (with(Some(Outcome::Errored)), "errored"),
+        (with(None), "not graded (?)"),
+    ]);
+    page.paragraph(Tone::Faint, &format!("Listed: {outcomes}."));
     if rows.iter().any(|row| row.unfinished) {
         page.paragraph(Tone::Faint, "* The run ended in mid-work.");
     }

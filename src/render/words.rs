@@ -169,3 +169,10 @@ pub fn tool_list(tools: &[Name]) -> String {
     }
     runs.join(", ")
 }
+
+/// Such as `5 passed, 4 failed`, without the counts that are zero.
+pub fn tally(counts: &[(usize, &str)]) -> String {
+    let present = counts.iter().filter(|(count, _)| *count > 0);
+    let parts = present.map(|(count, what)| format!("{} {what}", figures::grouped(*count as u64)));
+    parts.collect::<Vec<_>>().join(", ")
+}

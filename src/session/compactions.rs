@@ -153,7 +153,7 @@ impl Session {
         let trusts_markers = settings.method.rules().trusts_markers;
         if !trusts_markers {
             self.infer_compaction(changes);
-        } else if self.dialect.marks_compactions || was_cut_back {
+        } else if self.dialect.marks_compactions || self.facts.marks_compactions || was_cut_back {
             self.falls.push(fall);
         } else {
             self.infer_compaction(changes);

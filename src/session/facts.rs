@@ -30,6 +30,7 @@ pub struct Facts {
     pub framework: Option<Name>,
     pub is_incomplete: bool,
     pub has_unlogged_request: bool,
+    pub(super) marks_compactions: bool,
     /// A task has started, and has neither named its model nor had output.
     pub(super) is_before_task_model: bool,
     pub first_cwd: Option<Box<str>>,
@@ -102,6 +103,7 @@ impl Facts {
             Fact::Program(program) => self.program = Some(program.clone()),
             Fact::Framework(framework) => self.framework = Some(framework.clone()),
             Fact::Incomplete => self.is_incomplete = true,
+            Fact::MarksCompactions => self.marks_compactions = true,
             Fact::UnloggedRequest => self.has_unlogged_request = true,
             Fact::Model(model) => {
                 self.model.clone_from(model);

@@ -103,11 +103,103 @@ fn a_result_is_what_the_model_saw_and_its_text_shows_a_failure() {
 #[test]
 fn claude_codes_steps_have_our_prices_and_the_thinking_that_their_counts_show() {
     let metrics = json!({"prompt_tokens": 100_000, "completion_tokens": 4000, "cost_usd": 9.0});
-    let thought = with(command(0, "built"), json!({"metrics": metrics}));
+    let thought = with(
+        command(0, "built"),
+        json!({"metrics": metrics, "extra": {"stop_reason": "tool_use"}}),
+    );
     let report =
         stats_of(&trajectory("a", "claude-code", vec![user("Go."), thought, reply(104_020)]));
     assert_has(&report, json!({"cost.total_usd": 1.1201}));
     assert!(tokens_of(&report["context"]["composition"], "thinking") > 3500, "{report}");
+}
+
+#[test]
+fn claude_codes_output_is_a_lower_bound_until_a_step_shows_that_it_finished() {
+    for (extra, usage, is_lower_bound) in [
+        (json!({}), json!({}), true),
+        (json!({"stop_reason": "end_turn"}), json!({}), false),
+        (json!({}), json!({"speed": "standard"}), false),
+    ] {
+        let metrics = json!({"prompt_tokens": 1000, "completion_tokens": 2, "extra": usage});
+        let step = with(reply(0), json!({"metrics": metrics, "extra": extra}));
+        let report = stats_of(&trajectory("a", "claude-code", vec![user("Go."), step]));
+        assert_has(&report, json!({"cost.lower_bound": is_lower_bound}));
+    }
+}
+
+#[test]
+fn an_advisors_call_is_billed_beside_its_step() {
+    let iterations = json!([
+        {"type": "message", "input_tokens": 40_000},
+        {"type": "advisor_message", "input_tokens": 100_000},
+        {"type": "message", "input_tokens": 60_000},
+    ]);
+    let metrics = json!({"prompt_tokens": 100_000, "extra": {"iterations": iterations}});
+    let steps = vec![user("Go."), with(reply(0), json!({"metrics": metrics}))];
+    assert_has(
+        &stats_of(&trajectory("a", "claude-code", steps)),
+        json!({"cost.total_usd": 1.0, "context.tokens": 60_000}),
+    );
+}
+
+#[test]
+fn codex_pays_for_no_repeated_count_and_nothing_that_a_fork_copied() {
+    let id_made_at = |time: &str| format!("019d7e{time}-0000-7000-8000-000000000000");
+    let in_task =
+        |time: &str, step: Value| with(step, json!({"extra": {"codex_turn_id": id_made_at(time)}}));
+    let developer = json!({"source": "system", "message": "Ask before you write. ".repeat(100)});
+    let mut steps = vec![developer, user("Go."), in_task("10", reply(20_000))];
+    steps.extend([40_000, 40_000, 60_000].map(|prompt| in_task("30", reply(prompt))));
+    // The totals also hold the request for a compaction, which has no step.
+    let totals = json!({"final_metrics": {"total_prompt_tokens": 220_000}});
+    let report = stats_of(&with(trajectory(&id_made_at("20"), "codex", steps), totals));
+    assert_has(&report, json!({"usage.turns": 2, "cost.total_usd": 1.0}));
+    assert!(tokens_of(&report["context"]["composition"], "notice") > 400, "{report}");
+}
+
+#[test]
+fn the_last_response_of_a_stopped_codex_is_a_turn_though_it_has_no_step() {
+    let extra = json!({"last_token_usage": {"input_tokens": 60_000}});
+    let totals = json!({"final_metrics": {"total_prompt_tokens": 100_000, "extra": extra}});
+    let run = trajectory("a", "codex", vec![user("Go."), reply(40_000)]);
+    assert_has(
+        &stats_of(&with(run, totals)),
+        json!({"usage.turns": 2, "context.tokens": 60_000, "cost.total_usd": 0.5, "session.terminal_state": null}),
+    );
+}
+
+#[test]
+fn claude_code_has_compacted_only_where_it_left_a_summary() {
+    let skill = user("<command-message>review</command-message>");
+    let mut steps = vec![skill, user(&"Review it. ".repeat(2000)), reply(20_000)];
+    steps.extend([command(20_100, &"line\n".repeat(60_000)), reply(120_000), reply(60_000)]);
+    let report = stats_of(&trajectory("a", "claude-code", steps.clone()));
+    let composition = &report["context"]["composition"];
+    assert!(
+        tokens_of(composition, "startup") + tokens_of(composition, "notice") == 20_000,
+        "{report}"
+    );
+
+    let summary = user(&"So far. ".repeat(500));
+    let done = user("<local-command-stdout>Compacted</local-command-stdout>");
+    for compaction in [[summary.clone(), done], [command(60_100, "built"), summary]] {
+        let all = [&steps[..], &compaction, &[reply(20_000)]].concat();
+        let report = stats_of(&trajectory("a", "claude-code", all));
+        assert!(tokens_of(&report["context"]["composition"], "summary") > 500, "{report}");
+    }
+}
+
+#[test]
+fn a_note_on_a_finished_run_says_so_and_names_its_file() {
+    let home = Home::new();
+    let call = json!({"tool_call_id": "c", "function_name": "mark_task_complete", "arguments": {}});
+    let steps = vec![user("Go."), with(reply(1000), json!({"tool_calls": [call]}))];
+    let path = write(&home, "trajectory.json", &trajectory("a", "terminus-2", steps));
+    let note = home.text(&["handoff", &path]);
+    assert!(
+        note.contains("That ended the run.") && note.contains("trajectory.json LINE"),
+        "{note}"
+    );
 }
 
 #[test]
@@ -156,6 +248,7 @@ fn a_trial_counts_once_and_has_its_task_and_outcome() {
     write_trial(&home, "job", "half", 200_000, 0.5);
     let native = Log::default().prompt("Go.").reply(100_000).text();
     home.write("job/good__x/agent/sessions/projects/-app/s.jsonl", native);
+    home.write("job/good__x/artifacts/answers.jsonl", "{\"answer\": 1}\n");
     let cut = trajectory("cut", "any", vec![user("Go."), command(60_000, "building")]);
     write(&home, "job/slow__x/agent/trajectory.json", &cut);
     home.write("job/slow__x/verifier/reward.txt", "0\n");
@@ -169,7 +262,8 @@ fn a_trial_counts_once_and_has_its_task_and_outcome() {
             "sessions.2.task": "slow", "sessions.2.outcome": "failed", "sessions.2.unfinished": true,
         }),
     );
-    assert!(home.text(&["sessions", "-d", "job"]).contains("failed*"));
+    let table = home.text(&["sessions", "-d", "job"]);
+    assert!(table.contains("failed*") && table.contains("1 passed, 2 failed"), "{table}");
     assert_has(
         &home.json(&["usage", "-d", "job", "--by", "outcome"]),
         json!({"rows.0.key": "failed", "rows.0.cost_usd": 1.3, "rows.1.key": "passed", "rows.1.cost_usd": 0.5}),
@@ -189,6 +283,31 @@ fn a_result_file_that_cannot_be_read_is_named() {
     let list = home.json(&["sessions", "-d", "job"]);
     assert_has(&list, json!({"sessions.0.outcome": null, "warnings.length": 1}));
     assert!(list["warnings"][0].as_str().unwrap().contains("result.json"));
+}
+
+#[test]
+fn a_trial_without_a_log_is_named_and_may_have_cost_money_if_its_agent_started() {
+    for (execution, has_started) in [(json!(null), false), (json!({}), true)] {
+        let home = Home::new();
+        write_trial(&home, "job", "a", 1000, 1.0);
+        let exception = json!({"exception_type": "RuntimeError"});
+        let result = json!({"exception_info": exception, "agent_execution": execution});
+        write(&home, "job/lost__x/result.json", &result);
+        home.write("job/lost__x/trial.log", "");
+
+        let list = home.json(&["sessions", "-d", "job"]);
+        assert!(list["warnings"][0].as_str().unwrap().contains("lost__x"), "{list}");
+        assert_has(&list, json!({"lower_bound": has_started}));
+        assert_has(&home.json(&["usage", "-d", "job"]), json!({"totals.lower_bound": has_started}));
+        assert_has(
+            &home.json(&["check", "job", "--max-cost", "1"]),
+            json!({"passed": true, "settled": !has_started, "warnings.length": 1}),
+        );
+        assert_has(
+            &home.json(&["compare", "job", "job"]),
+            json!({"measures.0.a_lower_bound": has_started, "evaluation.a.unfinished": u8::from(has_started)}),
+        );
+    }
 }
 
 #[test]
@@ -217,6 +336,11 @@ fn jobs_are_compared_task_by_task() {
             "measures.2.name": "context_per_turn", "measures.2.a": 38_500.0, "measures.2.verdict": "lower",
         }),
     );
+    let screen = home.text(&["compare", "a", "b"]);
+    for words in ["12 runs of 12 tasks", "The pass rate is higher", "Cost per solved task is lower"]
+    {
+        assert!(screen.contains(words), "{screen}");
+    }
     assert_has(
         &home.json(&["compare", "a", "a"]),
         json!({"evaluation.pass_rate.is_clear": false, "measures.0.verdict": "no_clear_change"}),
@@ -239,7 +363,11 @@ fn a_submitted_run_has_passed_only_if_the_report_says_so() {
             json!({"info": info, "messages": messages, "trajectory_format": "mini-swe-agent-1"});
         write(&home, &format!("job/{task}/{task}.traj.json"), &run);
     }
-    write(&home, "job/model.run.json", &json!({"resolved_ids": ["one"]}));
+    write(
+        &home,
+        "job/model.run.json",
+        &json!({"resolved_ids": ["one"], "empty_patch_ids": ["no-start"]}),
+    );
     write(&home, "job/zzz/report.json", &json!({"zzz": {"resolved": false}}));
     assert_has(
         &home.json(&["sessions", "-d", "job", "--sort", "title"]),
@@ -248,6 +376,10 @@ fn a_submitted_run_has_passed_only_if_the_report_says_so() {
             "sessions.1.task": "two", "sessions.1.outcome": null, "sessions.1.unfinished": false,
             "sessions.2.outcome": "failed", "sessions.2.unfinished": true,
         }),
+    );
+    assert_has(
+        &home.json(&["compare", "job", "job"]),
+        json!({"evaluation.a.failed": 2, "evaluation.a.without_log": 1, "evaluation.pass_rate.a": 0.333333}),
     );
     let files = home.json(&["explain", "job/one/one.traj.json", "--by", "file"]);
     assert!(files["groups"].to_string().contains("a.py"), "{files}");

@@ -70,7 +70,8 @@ fn attempts_of<'a>(selection: &Selection<'a>, side: &'a Side<'a>) -> Vec<Attempt
     // A run without a turn has no time, agent or project by which a filter could take it.
     let filter = selection.filter;
     if selection.period == Period::default() && filter.agent.is_none() && filter.project.is_none() {
-        for trial in &selection.logs.trials {
+        let trials = &selection.logs.spending.trials;
+        for trial in trials.with_log.iter().chain(&trials.without_log) {
             by_place.insert(&trial.place, without_sessions(trial));
         }
     }

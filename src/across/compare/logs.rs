@@ -2,9 +2,7 @@
 
 use super::changes::session::HostedSession;
 use crate::across::spending::{Spending, SpendingQuery};
-use crate::format::trial::{self, Trial};
 use crate::metric::settings::ReportSettings;
-use crate::model::collections::Set;
 use crate::model::id::Digest;
 use crate::model::time::Time;
 use crate::model::units::Tokens;
@@ -18,8 +16,6 @@ pub struct ComparedLogs {
     pub spending: Spending,
     /// One for each of the spending's sessions, in their order.
     pub(super) outlines: Vec<Outline>,
-    /// Every trial of the jobs that were searched, with or without a log.
-    pub(super) trials: Vec<Trial>,
 }
 
 /// What a session's bill does not show.
@@ -42,36 +38,15 @@ impl ComparedLogs {
         since: Option<Time>,
     ) -> Self {
         let query = SpendingQuery { since, with_waste: false };
-        let (mut spending, outlines) =
+        let (spending, outlines) =
             Spending::read_with(catalog, reading, query, |read| Outline::of(read, settings));
-        let trials = trials_of_jobs(&spending, catalog);
-        for problem in trials.iter().flat_map(|trial| &trial.problems) {
-            if !spending.warnings.contains(problem) {
-                spending.warnings.push(problem.clone());
-            }
-        }
-        Self { spending, outlines, trials }
+        Self { spending, outlines }
     }
 
     pub fn of_sessions(sessions: &[ReadSession<'_, History>], settings: &ReportSettings) -> Self {
         let outlines = sessions.iter().map(|read| Outline::of(read, settings)).collect();
-        Self { spending: Spending::of_sessions(sessions), outlines, trials: Vec::new() }
+        Self { spending: Spending::of_sessions(sessions), outlines }
     }
-}
-
-/// A trial that failed before its agent wrote a log still counts against the pass rate.
-fn trials_of_jobs(spending: &Spending, catalog: &Catalog) -> Vec<Trial> {
-    let mut trials = Vec::new();
-    let mut jobs = Set::default();
-    for trial in spending.sessions.iter().filter_map(|session| session.run.trial.as_ref()) {
-        trials.push(trial.clone());
-        let Some(job) = trial.place.parent() else { continue };
-        let is_new = jobs.insert(job);
-        if is_new && catalog.covers(job) {
-            trials.extend(trial::trials_beside(trial));
-        }
-    }
-    trials
 }
 
 impl Outline {

@@ -29,10 +29,7 @@ struct Samples {
 pub fn measures(a: &Side<'_>, b: &Side<'_>, graded: Option<&GradedSides<'_>>) -> Vec<Measure> {
     let mut measures = Vec::new();
     if let Some(graded) = graded {
-        let mut cost = measure(MeasureName::CostPerSolvedTaskUsd, solving_samples(graded), a, b);
-        cost.a_lower_bound |= graded.report.a.without_log > 0;
-        cost.b_lower_bound |= graded.report.b.without_log > 0;
-        measures.push(cost);
+        measures.push(measure(MeasureName::CostPerSolvedTaskUsd, solving_samples(graded), a, b));
     }
     for name in MEASURES {
         let mut samples = match graded {

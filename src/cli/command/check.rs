@@ -6,10 +6,12 @@ use anyhow::{anyhow, ensure};
 use clap::Args;
 
 use crate::across::budget::Week;
+use crate::across::runs::JobTrials;
 use crate::cli::app::App;
 use crate::cli::exit::Exit;
 use crate::cli::session_args::SessionArgs;
 use crate::cli::{output, reading, values};
+use crate::format::trial::JobReports;
 use crate::input::error::ReadFailure;
 use crate::input::store::location::Location;
 use crate::metric::check::{CheckLimits, long_phases, verdict};
@@ -93,10 +95,11 @@ impl CheckArgs {
         );
         let settings = app.read_settings()?.sharing_folders();
         let mut locations = Vec::new();
+        let mut jobs = Vec::new();
         for session in SessionArgs::each(&self.names, &self.session) {
             match session.name.as_deref().filter(|name| name.is_dir()) {
                 Some(folder) => {
-                    locations.extend(locate_in(folder, session.session.as_deref(), app));
+                    locations.extend(locate_in(folder, session.session.as_deref(), app, &mut jobs));
                 }
                 None => locations.push(app.locate(&session)),
             }
@@ -121,14 +124,17 @@ impl CheckArgs {
                 Err(error) => check.errors.push(format!("{error:#}")),
             }
         }
-        check.warnings = checker.warnings;
+        let of_trials: Vec<String> = jobs.iter().flat_map(JobTrials::warnings).collect();
+        output::warn_of_each(&of_trials);
+        check.warnings = [checker.warnings, of_trials].concat();
         for error in &check.errors {
             output::error(error);
         }
         let has_breach = check.sessions.iter().any(|verdict| !verdict.breaches.is_empty());
         check.passed = check.errors.is_empty() && !has_breach;
         let has_unchecked = check.sessions.iter().any(|verdict| !verdict.unchecked.is_empty());
-        check.settled = check.errors.is_empty() && !has_unchecked;
+        let lacks_logs = jobs.iter().any(JobTrials::may_lack_spending);
+        check.settled = check.errors.is_empty() && !has_unchecked && !lacks_logs;
         let shown = output::show(self.json, &check, || render::check::lines(&check));
         // A closed pipe must not turn a failed check into success, so it is looked at last.
         if !check.errors.is_empty() {
@@ -156,8 +162,13 @@ impl CheckArgs {
 }
 
 /// The logs in `folder`, or only that of the session `id`. A folder with no log is an error, and so
-/// is each place in it that may hold one and cannot be searched.
-fn locate_in(folder: &Path, id: Option<&str>, app: &App) -> Vec<anyhow::Result<Location>> {
+/// is each place in it that may hold one and cannot be searched. The folder's trials are added to `jobs`.
+fn locate_in(
+    folder: &Path,
+    id: Option<&str>,
+    app: &App,
+    jobs: &mut Vec<JobTrials>,
+) -> Vec<anyhow::Result<Location>> {
     let places = SearchPlaces { dirs: vec![folder.to_owned()], ..app.search_places() };
     let mut catalog = match Catalog::search(&places) {
         Ok(catalog) => catalog,
@@ -166,6 +177,7 @@ fn locate_in(folder: &Path, id: Option<&str>, app: &App) -> Vec<anyhow::Result<L
     if let Some(id) = id {
         return vec![lookup::by_id(&catalog, id)];
     }
+    jobs.push(JobTrials::of(&catalog, &JobReports::default()));
     catalog.logs.retain(|log| log.length > 0 && !is_no_session(&log.location));
     catalog.logs.sort_by(|a, b| a.path().cmp(b.path()));
     let mut locations: Vec<_> = catalog.logs.into_iter().map(|log| Ok(log.location)).collect();

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use clap::Args;
 
 use crate::across::dedup::drop_repeated_streams;
+use crate::across::runs::JobTrials;
 use crate::across::scan::{Scanned, scan_all};
 use crate::across::session_list::{SessionOrder, session_row};
 use crate::cli::app::App;
@@ -12,6 +13,7 @@ use crate::cli::exit::Exit;
 use crate::cli::filters::FilterArgs;
 use crate::cli::output;
 use crate::cli::progress::with_progress;
+use crate::format::trial::JobReports;
 use crate::read::session::ReadSession;
 use crate::render;
 use crate::report::sessions::SessionList;
@@ -56,10 +58,13 @@ impl SessionsArgs {
         let catalog = app.catalog()?;
         let period = self.filters.period.resolve(app)?;
         let report_settings = app.report_settings();
-        let row = |read: &ReadSession<'_>| session_row(read, &report_settings);
+        let reports = JobReports::default();
+        let row = |read: &ReadSession<'_>| session_row(read, &report_settings, &reports);
         let Scanned { sessions: mut rows, mut warnings, mut gaps } =
             with_progress(app.read_settings()?, |settings| scan_all(&catalog.logs, settings, row));
-        warnings.extend(rows.iter().flat_map(|row| row.problems.clone()).collect::<BTreeSet<_>>());
+        let trials = JobTrials::of(&catalog, &reports);
+        let problems = rows.iter().flat_map(|row| row.problems.clone());
+        warnings.extend(problems.chain(trials.warnings()).collect::<BTreeSet<_>>());
         output::warn_of_each(&warnings);
         drop_repeated_streams(&mut rows, |row| (row.agent, &row.id));
 
@@ -73,8 +78,10 @@ impl SessionsArgs {
                 && (row.active || !self.active)
         });
         gaps.retain(|gap| gap.may_be_in(period) && gap.may_pass(&filter));
-        let lower_bound =
-            catalog.is_incomplete || !gaps.is_empty() || rows.iter().any(|row| row.lower_bound);
+        let lower_bound = catalog.is_incomplete
+            || trials.may_lack_spending()
+            || !gaps.is_empty()
+            || rows.iter().any(|row| row.lower_bound);
         rows.sort_by(
             |a, b| if self.reverse { self.sort.compare(b, a) } else { self.sort.compare(a, b) },
         );

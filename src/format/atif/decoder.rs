@@ -53,17 +53,17 @@ impl Decoder for AtifDecoder {
         let step_lines = builder.lines_of_elements("steps");
         let subagent_lines = builder.lines_of_elements("subagent_trajectories");
         let mut decoder = StepDecoder::new(record, Digest::of(&id), Thread::Main);
-        for (index, step) in steps.elements().enumerate() {
+        let all_steps: Vec<Json<'_>> = steps.elements().collect();
+        for index in 0..all_steps.len() {
             builder.move_to_line(step_lines.get(index));
-            decoder.decode(index, step, builder);
+            decoder.decode(index, &all_steps, builder);
         }
-        let mut logged = decoder.logged;
         for (index, subagent) in subagents.elements().enumerate() {
             builder.move_to_line(subagent_lines.get(index));
             decode_subagent(
                 subagent,
                 Digest::of(&id).and_number(index as u64),
-                &mut logged,
+                &mut decoder.logged,
                 builder,
             );
         }
@@ -71,11 +71,13 @@ impl Decoder for AtifDecoder {
         builder.move_to_line(step_lines.last());
         let time = steps.elements().last().and_then(|step| step.get("timestamp").time());
         builder.begin_record(Record { time, ..Record::default() });
+        let breaks_off = decoder.add_dropped_response(record.get("final_metrics"), builder);
         // The totals of a run in several files are those of all its files so far.
         if !starts_with_copy && !decoder.refers_to_files {
-            usage::add_remainder(record, &decoder.billing, logged, builder);
+            usage::add_remainder(record, &decoder.billing, decoder.logged, builder);
         }
-        if !record.get("continued_trajectory_ref").is_some() && ends_its_work(steps) {
+        if !breaks_off && !record.get("continued_trajectory_ref").is_some() && ends_its_work(steps)
+        {
             builder.add_fact(Fact::Ended(TerminalState::Completed));
         }
     }
@@ -93,8 +95,9 @@ fn decode_subagent(
         None => key.short_text().into(),
     };
     let mut decoder = StepDecoder::new(trajectory, key, Thread::Subagent(name));
-    for (index, step) in trajectory.get("steps").elements().enumerate() {
-        decoder.decode(index, step, builder);
+    let steps: Vec<Json<'_>> = trajectory.get("steps").elements().collect();
+    for index in 0..steps.len() {
+        decoder.decode(index, &steps, builder);
     }
     logged.add(decoder.logged);
     for (index, nested) in trajectory.get("subagent_trajectories").elements().enumerate() {

@@ -1,5 +1,7 @@
 //! The Agent Trajectory Interchange Format (ATIF), in which Harbor and Terminal-Bench keep a run.
 
+mod claude;
+mod codex;
 mod decoder;
 mod files;
 mod messages;

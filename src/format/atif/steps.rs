@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
+use super::claude::{self, Neighbours};
 use super::usage::{Billing, Counts};
-use super::{files, messages, results, tools};
+use super::{codex, files, messages, results, tools};
+use crate::format::claude::response::read_iterations;
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::chat;
 use crate::format::common::fields::Fields;
@@ -16,12 +18,11 @@ use crate::model::id::{Digest, ResponseId, ToolCallId};
 use crate::model::removal::{CompactionMarker, CompactionRequest, CompactionTrigger, Removal};
 use crate::model::response::Response;
 use crate::model::thread::Thread;
+use crate::model::time::Time;
 use crate::model::units::Tokens;
 
 /// The model of a message that Claude Code made up, which no model wrote or was sent.
 const SYNTHETIC_MODEL: &str = "<synthetic>";
-/// No text has this many bytes to a token, so such an output count was taken before the end.
-const MOST_BYTES_PER_TOKEN: u64 = 12;
 /// Output beyond what text this dense and the framing of each block would take is thinking.
 const LEAST_BYTES_PER_TOKEN: u64 = 2;
 const FRAMING_TOKENS: u64 = 30;
@@ -34,9 +35,11 @@ pub struct StepDecoder<'a> {
     /// A step has named a subagent that is in another file.
     pub refers_to_files: bool,
     agent: Json<'a>,
+    created: Option<Time>,
     thread: Thread,
     has_begun: bool,
     last_response: Option<(ResponseId, Counts)>,
+    last_model: Option<Name>,
     /// The latest step's calls that have had no result, oldest first.
     open_calls: VecDeque<ToolCallId>,
 }
@@ -48,14 +51,23 @@ impl<'a> StepDecoder<'a> {
             logged: Counts::default(),
             refers_to_files: false,
             agent: trajectory.get("agent"),
+            created: codex::created(trajectory),
             thread,
             has_begun: false,
             last_response: None,
+            last_model: None,
             open_calls: VecDeque::new(),
         }
     }
 
-    pub fn decode(&mut self, index: usize, step: Json<'_>, builder: &mut EventBuilder) {
+    /// Decodes the step at `index` of `steps`.
+    pub fn decode(&mut self, index: usize, steps: &[Json<'_>], builder: &mut EventBuilder) {
+        let step = steps[index];
+        let mut neighbours = Neighbours::default();
+        if self.is_of_claude_code() {
+            neighbours.before = steps[..index].last().copied().unwrap_or_default();
+            neighbours.after = steps.get(index + 1).copied().unwrap_or_default();
+        }
         let [source, message, extra] = step.pick(["source", "message", "extra"]);
         let mut thread = self.thread.clone();
         if extra.get("is_sidechain").is_true() {
@@ -70,7 +82,12 @@ impl<'a> StepDecoder<'a> {
         }
         if is_main && !self.has_begun {
             self.has_begun = true;
-            let system_prompt = if source.text() == "system" { message } else { Json::default() };
+            if self.is_of_claude_code() {
+                builder.add_fact(Fact::MarksCompactions);
+            }
+            // Codex's own system prompt is not converted, so this is a message like any other.
+            let is_system_prompt = source.text() == "system" && !self.is_of_codex();
+            let system_prompt = if is_system_prompt { message } else { Json::default() };
             self.add_startup(system_prompt, builder);
             if system_prompt.is_some() {
                 return;
@@ -78,13 +95,33 @@ impl<'a> StepDecoder<'a> {
         }
         match source.text() {
             "agent" if step.get("model_name").text() == SYNTHETIC_MODEL => {}
-            "agent" => self.add_agent_step(index, step, builder),
-            "user" => messages::add_user_message(message, builder),
+            "agent" => self.add_agent_step(index, steps, builder),
+            "user" => messages::add_user_message(message, neighbours, builder),
             "system" if is_compaction(step) => add_compaction(step, builder),
             "system" | "tool" => messages::add_system_message(message, builder),
             _ => builder.add_unknown_record(step),
         }
         self.add_results(step, builder);
+    }
+
+    /// Codex's converter drops a response whose calls have no result yet, as when the agent was
+    /// stopped. The totals keep its counts. Returns whether there was such a response.
+    pub fn add_dropped_response(&mut self, totals: Json<'_>, builder: &mut EventBuilder) -> bool {
+        let counts = codex::last_counts(totals, builder);
+        let is_logged = self.last_response.is_some_and(|(_, last)| last == counts);
+        let unlogged =
+            totals.get("total_prompt_tokens").tokens().unwrap_or_default() - self.logged.prompt;
+        if is_logged || counts.prompt.is_zero() || counts.prompt > unlogged {
+            return false;
+        }
+        self.logged.add(counts);
+        let mut charge = self.billing.charge(Json::default(), counts);
+        if let Some(model) = self.last_model.take() {
+            charge.model = model;
+        }
+        let id = ResponseId(self.billing.key.and("last").and_number(counts.prompt.0));
+        builder.add_response(Response { id: Some(id), charge, ..Response::default() });
+        true
     }
 
     fn add_startup(&self, system_prompt: Json<'_>, builder: &mut EventBuilder) {
@@ -103,9 +140,13 @@ impl<'a> StepDecoder<'a> {
         }
     }
 
-    fn add_agent_step(&mut self, index: usize, step: Json<'_>, builder: &mut EventBuilder) {
+    fn add_agent_step(&mut self, index: usize, steps: &[Json<'_>], builder: &mut EventBuilder) {
+        let step = steps[index];
+        let is_copied = step.get("is_copied_context").is_true();
         let [message, reasoning, calls] = step.pick(["message", "reasoning_content", "tool_calls"]);
-        if !step.get("is_copied_context").is_true() {
+        let is_early =
+            self.is_of_codex() && codex::has_later_steps_counts(step, &steps[index + 1..]);
+        if !is_copied && !is_early {
             self.add_response(index, step, builder);
         }
         if !builder.wants_content() {
@@ -121,8 +162,9 @@ impl<'a> StepDecoder<'a> {
         if calls.is_array() {
             self.open_calls.clear();
         }
+        let is_own = !is_copied && !codex::is_inherited(step, self.created);
         for call in calls.elements() {
-            tools::add_call(call, builder);
+            tools::add_call(call, is_own, builder);
             self.open_calls.extend(call.get("tool_call_id").id::<ToolCallId>());
         }
     }
@@ -130,6 +172,10 @@ impl<'a> StepDecoder<'a> {
     fn add_response(&mut self, index: usize, step: Json<'_>, builder: &mut EventBuilder) {
         let call_count = step.get("llm_call_count").count();
         let counts = Counts::of_step(step.get("metrics"), builder);
+        // Codex gives its last counts again for a response that was interrupted.
+        if self.is_of_codex() && self.last_response.is_some_and(|(_, last)| last == counts) {
+            return;
+        }
         self.logged.add(counts);
         // Some converters spread a response over steps, of which only one has its counts.
         let may_be_a_part = call_count.is_none() && self.billing.has_step_counts;
@@ -146,19 +192,29 @@ impl<'a> StepDecoder<'a> {
             }
         };
         self.last_response = Some((id, counts));
+        if codex::is_inherited(step, self.created) {
+            return;
+        }
         let charge = self.billing.charge(step, counts);
+        self.last_model = Some(charge.model.clone());
         // The sum of several calls is no context that was ever sent, so it is billed and no turn.
         let summed_calls = call_count.filter(|&count| count > 1);
-        builder.add_response(Response {
+        let mut response = Response {
             id: Some(id),
             context: summed_calls.map(|count| Tokens(charge.usage.prompt().0 / count)),
             is_remainder: summed_calls.is_some(),
             needs_counts: true,
-            placeholder_output: self.is_of_claude_code() && has_unfinished_count(step, counts),
+            placeholder_output: self.is_of_claude_code() && claude::has_unfinished_count(step),
             is_last: !step.get("tool_calls").is_array(),
             charge,
             ..Response::default()
-        });
+        };
+        let iterations = step.get("metrics").get("extra").get("iterations");
+        read_iterations(iterations, step, &mut response, builder);
+        for extra in response.extras.iter_mut().filter(|extra| extra.model.is_empty()) {
+            extra.model.clone_from(&response.charge.model);
+        }
+        builder.add_response(response);
     }
 
     /// Converters drop thinking that has no text. Only the output's count then shows that it was there.
@@ -173,6 +229,10 @@ impl<'a> StepDecoder<'a> {
 
     fn is_of_claude_code(&self) -> bool {
         self.agent.get("name").text() == "claude-code"
+    }
+
+    fn is_of_codex(&self) -> bool {
+        self.agent.get("name").text() == "codex"
     }
 
     fn add_results(&mut self, step: Json<'_>, builder: &mut EventBuilder) {
@@ -239,11 +299,6 @@ fn written_bytes(step: Json<'_>) -> u64 {
         written += call.get("arguments").compact_len();
     }
     written
-}
-
-fn has_unfinished_count(step: Json<'_>, counts: Counts) -> bool {
-    !step.get("extra").get("stop_reason").is_some()
-        && written_bytes(step) / MOST_BYTES_PER_TOKEN > counts.output.0
 }
 
 fn is_compaction(step: Json<'_>) -> bool {

@@ -19,7 +19,8 @@ pub fn finishes(call: Json<'_>) -> bool {
         || call.get("arguments").get("command").text().contains(FINISHING_WORD)
 }
 
-pub fn add_call(call: Json<'_>, builder: &mut EventBuilder) {
+/// A call that is not the run's own was copied, so a subagent that it started is not this run's.
+pub fn add_call(call: Json<'_>, is_own: bool, builder: &mut EventBuilder) {
     let [id, tool, arguments] = call.pick(["tool_call_id", "function_name", "arguments"]);
     let tool = tool.text();
     let [input, keystrokes] = arguments.pick(["input", "keystrokes"]);
@@ -34,6 +35,10 @@ pub fn add_call(call: Json<'_>, builder: &mut EventBuilder) {
         }
         builder.add_described_tool_call(id, described, arguments);
     } else {
-        builder.add_tool_call(id, tool, arguments);
+        let mut described = builder.describe_tool_call(tool, arguments);
+        if !is_own && matches!(described.action, ToolAction::Spawn) {
+            described.action = ToolAction::default();
+        }
+        builder.add_described_tool_call(id, described, arguments);
     }
 }

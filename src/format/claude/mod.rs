@@ -11,7 +11,7 @@ mod files;
 mod host;
 mod names;
 mod request;
-mod response;
+pub(super) mod response;
 mod retention;
 mod saved_output;
 mod stream;

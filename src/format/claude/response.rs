@@ -59,7 +59,7 @@ fn kind_of_id(id: &str) -> IdKind {
 ///
 /// If another model took over, the top-level usage is that of its `fallback_message` iterations.
 /// The `message` iterations are then the attempts that were refused, and are billed on top.
-fn read_iterations(
+pub fn read_iterations(
     iterations: Json<'_>,
     message: Json<'_>,
     response: &mut Response,

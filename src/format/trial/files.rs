@@ -12,12 +12,16 @@ use crate::report::evaluation::Outcome;
 pub struct Trial {
     /// The folder or file that is this attempt's alone.
     pub place: PathBuf,
+    /// The folder of all the trials that were run with it.
+    pub job: PathBuf,
     pub task: String,
     /// `None` until it has been graded.
     pub outcome: Option<Outcome>,
     pub reward: Option<f64>,
     /// The harness stopped the agent, as it does when time is up.
     pub was_stopped: bool,
+    /// The harness failed before it could start the agent, so nothing was spent.
+    pub never_started: bool,
     /// A warning for each of its files that could not be read.
     pub problems: Vec<String>,
 }

@@ -1,11 +1,12 @@
 //! A Harbor trial's folder: `result.json`, the agent's logs in `agent/`, and `verifier/`.
 
 use std::fs;
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 
 use super::files::Trial;
 use crate::input::store::location::id_in_name;
 use crate::json::Json;
+use crate::model::collections::Set;
 use crate::report::evaluation::Outcome;
 
 const AGENT: &str = "agent";
@@ -25,6 +26,11 @@ pub fn agent_folder(path: &Path) -> Option<&Path> {
     path.parent().filter(|folder| folder.ends_with(AGENT) && is_trajectory(path))
 }
 
+/// The folders beside `agent_folder` whose files are not the agent's logs, whatever their names.
+pub fn folders_of_output(agent_folder: &Path) -> [PathBuf; 2] {
+    ["verifier", "artifacts"].map(|name| agent_folder.with_file_name(name))
+}
+
 pub fn trial_of(log: &Path) -> Option<Trial> {
     let log = path::absolute(log).ok()?;
     let agent_folders = log.ancestors().skip(1).filter(|folder| folder.ends_with(AGENT));
@@ -32,13 +38,13 @@ pub fn trial_of(log: &Path) -> Option<Trial> {
     folders.find(|folder| is_trial(folder)).map(read_trial)
 }
 
-/// All the trials of the job that `trial` is in, whether or not they left a log.
-pub fn trials_beside(trial: &Trial) -> Vec<Trial> {
+/// The trials in the folder `job`, apart from those at the `known` places.
+pub fn other_trials(job: &Path, known: &Set<&Path>) -> Vec<Trial> {
     let mut trials = Vec::new();
-    let Some(job) = trial.place.parent().filter(|_| trial.place.is_dir()) else { return trials };
     for entry in fs::read_dir(job).into_iter().flatten().flatten() {
-        if is_trial(&entry.path()) {
-            trials.push(read_trial(&entry.path()));
+        let folder = entry.path();
+        if !known.contains(folder.as_path()) && is_trial(&folder) {
+            trials.push(read_trial(&folder));
         }
     }
     trials
@@ -60,7 +66,8 @@ fn read_trial(folder: &Path) -> Trial {
     // Harbor names the folder after the task, with a random ending.
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let task = name.rsplit_once("__").map_or(&*name, |(task, _)| task).to_owned();
-    let mut trial = Trial { place: folder.to_owned(), task, ..Trial::default() };
+    let job = folder.parent().unwrap_or(folder).to_owned();
+    let mut trial = Trial { place: folder.to_owned(), job, task, ..Trial::default() };
     trial.read_json(&folder.join(RESULT), take_result);
     if trial.reward.is_none() {
         trial.read_json(&folder.join("verifier/reward.json"), |rewards, trial| {
@@ -86,7 +93,10 @@ fn take_result(result: Json<'_>, trial: &mut Trial) {
     if exception.is_some() {
         let name = exception.get("exception_type").text();
         trial.outcome = Some(Outcome::Errored);
-        trial.was_stopped = !GRADING_EXCEPTIONS.iter().any(|start| name.starts_with(start));
+        let is_in_grading = GRADING_EXCEPTIONS.iter().any(|start| name.starts_with(start));
+        let [execution, steps] = result.pick(["agent_execution", "step_results"]);
+        trial.never_started = execution.exists() && !execution.is_some() && !steps.is_some();
+        trial.was_stopped = !is_in_grading && !trial.never_started;
     }
 }
 

@@ -45,7 +45,14 @@ pub fn add_conclusion(page: &mut TextPage, report: &Comparison) {
         outcomes::add_pairing(page, evaluation);
     }
     if has_enough_sessions(report) {
-        if let Some(sentence) = find(MeasureName::CostPerTurnUsd).and_then(of_cost_per_turn) {
+        let mut cost = MeasureName::CostPerTurnUsd;
+        if let Some(evaluation) = &report.evaluation {
+            cost = MeasureName::CostPerSolvedTaskUsd;
+            if let Some(sentence) = outcomes::of_pass_rate(&evaluation.pass_rate) {
+                page.paragraph(Tone::Strong, &sentence);
+            }
+        }
+        if let Some(sentence) = find(cost).and_then(of_cost) {
             page.paragraph(Tone::Strong, &sentence);
         }
         return;
@@ -71,14 +78,15 @@ fn is_of_two_sessions(report: &Comparison) -> bool {
     report.a.sessions == 1 && report.b.sessions == 1
 }
 
-fn of_cost_per_turn(measure: &Measure) -> Option<String> {
+fn of_cost(measure: &Measure) -> Option<String> {
     let interval = interval(measure)?;
     let change = change(measure.ratio?);
+    let unit = title(measure.name, false).trim_start_matches("cost per ");
     Some(match measure.verdict {
-        Verdict::Lower => format!("Cost per turn is lower in B: {change} ({interval})."),
-        Verdict::Higher => format!("Cost per turn is higher in B: {change} ({interval})."),
+        Verdict::Lower => format!("Cost per {unit} is lower in B: {change} ({interval})."),
+        Verdict::Higher => format!("Cost per {unit} is higher in B: {change} ({interval})."),
         Verdict::NoClearChange => {
-            format!("No clear change in cost per turn: anything from {interval} fits.")
+            format!("No clear change in cost per {unit}: anything from {interval} fits.")
         }
     })
 }
@@ -113,8 +121,12 @@ fn value(name: MeasureName, value: Option<f64>, is_lower_bound: bool) -> String 
     let Some(value) = value else { return UNKNOWN.to_owned() };
     let count = value.round() as u64;
     let figure = match name {
-        // Cents would hide most changes in what a turn costs.
-        MeasureName::CostPerTurnUsd if (0.01..1.0).contains(&value) => format!("${value:.3}"),
+        // Cents would hide most changes in what a turn or a small task costs.
+        MeasureName::CostPerTurnUsd | MeasureName::CostPerSolvedTaskUsd
+            if (0.01..1.0).contains(&value) =>
+        {
+            format!("${value:.3}")
+        }
         MeasureName::CostPerTurnUsd
         | MeasureName::CostPerSessionUsd
         | MeasureName::CostPerSolvedTaskUsd => figures::usd(Usd::from_dollars(value)),

@@ -3,24 +3,36 @@
 use crate::model::figures::{self, counted};
 use crate::render::page::TextPage;
 use crate::render::tone::Tone;
+use crate::render::words::tally;
 use crate::report::evaluation::{Evaluation, GradedRuns, PassRate};
 
-/// Such as `9 tasks: 5 passed, 4 failed; 1 ended in mid-work`.
+/// Such as `9 runs of 3 tasks: 5 passed, 4 failed; 1 ended in mid-work`.
 pub fn summary(runs: &GradedRuns) -> String {
-    let listed = |counts: &[(usize, &str)]| {
-        let present = counts.iter().filter(|(count, _)| *count > 0);
-        present.map(|(count, what)| format!("{count} {what}")).collect::<Vec<_>>().join(", ")
-    };
-    let outcomes = listed(&[
+    let outcomes = [
         (runs.passed, "passed"),
         (runs.failed, "failed"),
         (runs.errored, "errored"),
         (runs.ungraded, "not graded"),
-    ]);
+    ];
+    let all: usize = outcomes.iter().map(|(count, _)| count).sum();
     let marks =
-        listed(&[(runs.unfinished, "ended in mid-work"), (runs.without_log, "left no log")]);
+        tally(&[(runs.unfinished, "ended in mid-work"), (runs.without_log, "logged no turn")]);
     let separator = if marks.is_empty() { "" } else { "; " };
-    format!("{}: {outcomes}{separator}{marks}", counted(runs.tasks as u64, "task"))
+    let tasks = counted(runs.tasks as u64, "task");
+    format!("{} of {tasks}: {}{separator}{marks}", counted(all as u64, "run"), tally(&outcomes))
+}
+
+/// The sentence that sums up the pass rate, if that has an interval.
+pub fn of_pass_rate(rate: &PassRate) -> Option<String> {
+    let interval = format!("{} to {} points", points(rate.low?), points(rate.high?));
+    if !rate.is_clear {
+        return Some(format!("No clear change in the pass rate: anything from {interval} fits."));
+    }
+    let direction = if rate.difference < 0.0 { "lower" } else { "higher" };
+    Some(format!(
+        "The pass rate is {direction} in B: {} points ({interval}).",
+        points(rate.difference)
+    ))
 }
 
 /// The cells of the pass rate, in the table of measures.

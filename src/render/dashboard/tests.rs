@@ -11,6 +11,7 @@ use super::message::DashboardMessage;
 use super::request::DashboardRequest;
 use super::state::Dashboard;
 use crate::across::session_list::session_row;
+use crate::format::trial::JobReports;
 use crate::input::store::location::Location;
 use crate::metric::call_rows::call_sections;
 use crate::metric::settings::ReportSettings;
@@ -40,7 +41,7 @@ fn with_sessions(names: &[&str]) -> Dashboard {
     });
     for path in files {
         let reader = open(Location::of_file(&path));
-        let row = session_row(&reader.session().unwrap(), &settings());
+        let row = session_row(&reader.session().unwrap(), &settings(), &JobReports::default());
         dashboard.receive(DashboardMessage::Read { path, rows: vec![row], warnings: Vec::new() });
     }
     dashboard
@@ -136,7 +137,7 @@ fn ids_that_start_alike_are_told_apart() {
     let reader = open(Location::of_file("testdata/rlm.jsonl"));
     let mut rows = Vec::new();
     for id in ["019c7a10-52e1-7a00-8000-000000000001", "019c7a10-52e1-7b00-8000-000000000002"] {
-        let mut row = session_row(&reader.session().unwrap(), &settings());
+        let mut row = session_row(&reader.session().unwrap(), &settings(), &JobReports::default());
         row.id = id.to_owned();
         rows.push(row);
     }

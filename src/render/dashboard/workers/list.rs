@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::setup::WorkerSetup;
 use crate::across::scan::{ScannedLog, scan};
 use crate::across::session_list::session_row;
+use crate::format::trial::JobReports;
 use crate::input::store::location::ListedLog;
 use crate::model::collections::Map;
 use crate::read::catalog::{Catalog, SearchPlaces};
@@ -75,7 +76,8 @@ impl ListWorker<'_> {
 
     fn read_new(&self, logs: &[ListedLog]) {
         let setup = self.setup;
-        let row = |read: &ReadSession<'_>| session_row(read, &(setup.report_settings)());
+        let reports = JobReports::default();
+        let row = |read: &ReadSession<'_>| session_row(read, &(setup.report_settings)(), &reports);
         scan(logs, &setup.read_settings, row, |scanned| {
             let ScannedLog { path, sessions: rows, warnings, .. } = scanned;
             setup.send(DashboardMessage::Read { path, rows, warnings })
@@ -83,13 +85,17 @@ impl ListWorker<'_> {
     }
 
     fn read_followed(&mut self) -> ControlFlow<()> {
+        let reports = JobReports::default();
         for reader in &mut self.followed {
             let has_changed = reader.refresh(None).unwrap_or(false);
             if has_changed {
                 let settings = (self.setup.report_settings)();
                 self.setup.send(DashboardMessage::Read {
                     path: reader.path().to_owned(),
-                    rows: reader.sessions().map(|read| session_row(&read, &settings)).collect(),
+                    rows: reader
+                        .sessions()
+                        .map(|read| session_row(&read, &settings, &reports))
+                        .collect(),
                     warnings: reader.input().warnings,
                 })?;
             }
