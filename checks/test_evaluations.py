@@ -19,7 +19,12 @@ CHECKS = Path(__file__).resolve().parent
 PYTHON = os.environ.get("EVALUATIONS_PYTHON", "")
 Ctxrot = Callable[..., bytes]
 
-CLAUDE_LOGS = [CHECKS.parent / "testdata/checkout.jsonl"]
+CHECKOUT = CHECKS.parent / "testdata/checkout.jsonl"
+# The sample's summary lacks the client's opening, which is all that marks one after conversion.
+SAMPLE_SUMMARY = "The total is a cent off because tax is rounded for each line."
+SUMMARY_OPENING = "This session is being continued from a previous conversation"
+
+CLAUDE_LOGS = [CHECKOUT]
 CODEX_LOGS = [CHECKS.parent / "testdata/formats/codex.jsonl"]
 if "REFERENCE_DATA" in os.environ:
     CORPUS = Path(os.environ["REFERENCE_DATA"], "corpus").resolve()
@@ -52,7 +57,10 @@ def convert(home: Path, host: str, logs: list[Path]) -> dict[Path, Path]:
     for number, log in enumerate(logs):
         agent = home / f"job/{host}-{number}__x/agent"
         (agent / "sessions").mkdir(parents=True)
-        shutil.copyfile(log, agent / "sessions" / log.name)
+        text = log.read_text()
+        if log == CHECKOUT:
+            text = text.replace(SAMPLE_SUMMARY, f"{SUMMARY_OPENING}. {SAMPLE_SUMMARY}")
+        (agent / "sessions" / log.name).write_text(text)
         if log.with_suffix("").is_dir():
             shutil.copytree(log.with_suffix(""), agent / "sessions" / log.stem)
         agents[log] = agent
@@ -93,7 +101,9 @@ def test_a_converted_log_has_its_tokens_and_nearly_its_composition(
     agent = converted[1][log]
     native = agent / "sessions" / log.name
     whole = json.loads(ctxrot("stats", native, "--json"))
-    kept = json.loads(ctxrot("stats", without_what_harbor_drops(native, tmp_path / "kept"), "--json"))
+    kept = json.loads(
+        ctxrot("stats", without_what_harbor_drops(native, tmp_path / "kept"), "--json")
+    )
     actual = json.loads(ctxrot("stats", agent / "trajectory.json", "--json"))
 
     assert actual["usage"] == kept["usage"]
@@ -102,14 +112,13 @@ def test_a_converted_log_has_its_tokens_and_nearly_its_composition(
     metrics = [step["metrics"] for step in trajectory["steps"] if "metrics" in step]
     if whole["usage"] != kept["usage"]:
         assert sum(step["completion_tokens"] for step in metrics) == kept["usage"]["output_tokens"]
-        assert trajectory["final_metrics"]["total_completion_tokens"] == (
-            kept["usage"]["output_tokens"]
+        assert (
+            trajectory["final_metrics"]["total_completion_tokens"]
+            == (kept["usage"]["output_tokens"])
         )
-        assert actual["cost"]["lower_bound"]
     elif whole["cost"]["total_usd"] != kept["cost"]["total_usd"]:
         assert "tier" not in json.dumps([metrics, trajectory["final_metrics"], trajectory["agent"]])
-    else:
-        assert actual["cost"]["lower_bound"] == whole["cost"]["lower_bound"]
+    assert actual["cost"]["lower_bound"] == whole["cost"]["lower_bound"]
 
     # Harbor drops the size that a compaction's marker gives, and only a later turn measures it.
     if not whole["context"]["provisional"]:

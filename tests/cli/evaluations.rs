@@ -158,6 +158,24 @@ fn codex_pays_for_no_repeated_count_and_nothing_that_a_fork_copied() {
 }
 
 #[test]
+fn a_report_of_a_review_by_codex_has_neither_the_counts_nor_the_model_of_the_next_response() {
+    let step = |prompt: u64, call: &str, task: &str, model: &str| {
+        let extra = json!({"api_call_id": call, "codex_turn_id": task});
+        with(reply(prompt), json!({"extra": extra, "model_name": model}))
+    };
+    let steps = vec![
+        step(40_000, "1", "review", "gpt-5"),
+        user("Fix it."),
+        step(40_000, "1", "fix", "gpt-5"),
+        step(60_000, "2", "fix", MODEL),
+    ];
+    assert_has(
+        &stats_of(&trajectory("a", "codex", steps)),
+        json!({"usage.turns": 2, "cost.total_usd": 0.5, "cost.lower_bound": true}),
+    );
+}
+
+#[test]
 fn the_last_response_of_a_stopped_codex_is_a_turn_though_it_has_no_step() {
     let extra = json!({"last_token_usage": {"input_tokens": 60_000}});
     let totals = json!({"final_metrics": {"total_prompt_tokens": 100_000, "extra": extra}});

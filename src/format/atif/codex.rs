@@ -26,10 +26,46 @@ pub fn last_counts(totals: Json<'_>, builder: &mut EventBuilder) -> Counts {
     Counts { prompt, output, read, write }
 }
 
-/// Whether `step` only repeats the counts of the agent's next step. The converter gives them to
-/// every message since the last response, such as the report of a review.
-pub fn has_later_steps_counts(step: Json<'_>, later: &[Json<'_>]) -> bool {
-    let Some(call) = step.get("extra").get("api_call_id").nonempty() else { return false };
-    let next = later.iter().find(|later| later.get("source").text() == "agent");
-    next.is_some_and(|next| next.get("extra").get("api_call_id").text() == call)
+/// Whose counts a step has. The converter gives a response's counts to every message since the
+/// response before, and labels them all with the model of the first.
+#[derive(PartialEq)]
+pub enum CountsOwner {
+    ThisStep,
+    /// The agent's next step, in the same task.
+    NextStep,
+    /// A step of the next task. This one is then the report of a review, which ran in another thread.
+    NextTask,
+}
+
+pub fn owner_of_counts(steps: &[Json<'_>], index: usize) -> CountsOwner {
+    let step = steps[index];
+    let next = agents_step(steps[index + 1..].iter());
+    if !share("api_call_id", step, next) {
+        CountsOwner::ThisStep
+    } else if share("codex_turn_id", step, next) {
+        CountsOwner::NextStep
+    } else {
+        CountsOwner::NextTask
+    }
+}
+
+/// The model of the step at `index`, if its label is another step's and its task shows the true one.
+pub fn corrected_model<'a>(steps: &[Json<'a>], index: usize) -> Option<&'a str> {
+    let step = steps[index];
+    let previous = agents_step(steps[..index].iter().rev());
+    let next = agents_step(steps[index + 1..].iter());
+    if share("api_call_id", previous, step) && share("codex_turn_id", step, next) {
+        return next.get("model_name").nonempty();
+    }
+    None
+}
+
+/// The first of `steps` that is the agent's.
+fn agents_step<'a: 'b, 'b>(mut steps: impl Iterator<Item = &'b Json<'a>>) -> Json<'a> {
+    steps.find(|step| step.get("source").text() == "agent").copied().unwrap_or_default()
+}
+
+/// Whether both steps have the same id under `key`.
+fn share(key: &str, a: Json<'_>, b: Json<'_>) -> bool {
+    a.get("extra").get(key).nonempty().is_some_and(|id| id == b.get("extra").get(key).text())
 }

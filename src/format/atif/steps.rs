@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::path::Path;
 
 use super::claude::{self, Neighbours};
+use super::codex::{self, CountsOwner};
 use super::usage::{Billing, Counts};
-use super::{codex, files, messages, results, tools};
+use super::{files, messages, results, tools};
 use crate::format::claude::response::read_iterations;
 use crate::format::common::builder::EventBuilder;
 use crate::format::common::chat;
@@ -144,10 +145,21 @@ impl<'a> StepDecoder<'a> {
         let step = steps[index];
         let is_copied = step.get("is_copied_context").is_true();
         let [message, reasoning, calls] = step.pick(["message", "reasoning_content", "tool_calls"]);
-        let is_early =
-            self.is_of_codex() && codex::has_later_steps_counts(step, &steps[index + 1..]);
-        if !is_copied && !is_early {
-            self.add_response(index, step, builder);
+        let is_own = !is_copied && !codex::is_inherited(step, self.created);
+        let owner = if self.is_of_codex() {
+            codex::owner_of_counts(steps, index)
+        } else {
+            CountsOwner::ThisStep
+        };
+        if owner == CountsOwner::ThisStep && !is_copied {
+            self.add_response(index, steps, builder);
+        } else if owner == CountsOwner::NextTask && is_own {
+            let id = ResponseId(self.billing.key.and("review").and_number(index as u64));
+            builder.add_response(Response {
+                id: Some(id),
+                needs_counts: true,
+                ..Response::default()
+            });
         }
         if !builder.wants_content() {
             return;
@@ -162,14 +174,14 @@ impl<'a> StepDecoder<'a> {
         if calls.is_array() {
             self.open_calls.clear();
         }
-        let is_own = !is_copied && !codex::is_inherited(step, self.created);
         for call in calls.elements() {
             tools::add_call(call, is_own, builder);
             self.open_calls.extend(call.get("tool_call_id").id::<ToolCallId>());
         }
     }
 
-    fn add_response(&mut self, index: usize, step: Json<'_>, builder: &mut EventBuilder) {
+    fn add_response(&mut self, index: usize, steps: &[Json<'_>], builder: &mut EventBuilder) {
+        let step = steps[index];
         let call_count = step.get("llm_call_count").count();
         let counts = Counts::of_step(step.get("metrics"), builder);
         // Codex gives its last counts again for a response that was interrupted.
@@ -195,7 +207,10 @@ impl<'a> StepDecoder<'a> {
         if codex::is_inherited(step, self.created) {
             return;
         }
-        let charge = self.billing.charge(step, counts);
+        let mut charge = self.billing.charge(step, counts);
+        if let Some(model) = codex::corrected_model(steps, index) {
+            charge.model = model.into();
+        }
         self.last_model = Some(charge.model.clone());
         // The sum of several calls is no context that was ever sent, so it is billed and no turn.
         let summed_calls = call_count.filter(|&count| count > 1);
