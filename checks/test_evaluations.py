@@ -46,6 +46,7 @@ def run_sealed(home: Path, script: str, *arguments: str) -> None:
         "PATH": SYSTEM_PATH,
         "PYTHONPATH": str(CHECKS),
         "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+        "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
     }
     command = sealed([PYTHON, str(CHECKS / "evaluations" / script), *arguments])
     subprocess.run(command, env=env, cwd=home, check=True, timeout=300)

@@ -128,6 +128,12 @@ fn claude_codes_output_is_a_lower_bound_until_a_step_shows_that_it_finished() {
 }
 
 #[test]
+fn counts_in_a_step_of_an_unknown_source_make_the_total_a_lower_bound() {
+    let steps = vec![user("Go."), reply(1000), with(reply(2000), json!({"source": "critic"}))];
+    assert_has(&stats_of(&trajectory("a", "any", steps)), json!({"cost.lower_bound": true}));
+}
+
+#[test]
 fn an_advisors_call_is_billed_beside_its_step() {
     let iterations = json!([
         {"type": "message", "input_tokens": 40_000},

@@ -100,7 +100,12 @@ impl<'a> StepDecoder<'a> {
             "user" => messages::add_user_message(message, neighbours, builder),
             "system" if is_compaction(step) => add_compaction(step, builder),
             "system" | "tool" => messages::add_system_message(message, builder),
-            _ => builder.add_unknown_record(step),
+            _ => {
+                if step.get("metrics").is_some() && !self.billing.has_totals {
+                    builder.add_fact(Fact::Incomplete);
+                }
+                builder.add_unknown_record(step);
+            }
         }
         self.add_results(step, builder);
     }
