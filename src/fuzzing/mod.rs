@@ -38,12 +38,13 @@ pub fn reader(bytes: &[u8]) {
     read::<NoHistory>(bytes, ReadSettings { detail: Detail::Totals, ..SETTINGS.clone() });
     let Some(reader) = read::<HistoryWithText>(bytes, SETTINGS.clone()) else { return };
     let Ok(read) = reader.session() else { return };
-    let detail = read.detail(&ReportSettings::default());
+    let settings = ReportSettings::default();
+    let detail = read.detail(&settings);
     let history = &read.history.history;
     let simulation = simulation(read.profile, history, &detail.stats, Default::default());
     let content_policy = ContentPolicy::Include;
-    let native = NativeWriter { content_policy }.records(&read);
-    let opentraces = OpenTracesWriter { content_policy }.records(&read);
+    let native = NativeWriter { content_policy, settings: settings.clone() }.records(&read);
+    let opentraces = OpenTracesWriter { content_policy, settings }.records(&read);
     serde_json::to_vec(&(simulation, native.records, opentraces.records)).unwrap();
 }
 

@@ -62,7 +62,7 @@ def orders(part: int, size: int) -> str:
 def perform(task: Task, session: Session) -> None:
     """Each session starts in a new process, with nothing in the server's cache."""
     tag = session.client.summary_tag
-    summary = Reply(f"<{tag}>{filler(SUMMARY)}</{tag}>")
+    summary = Reply(f"<{tag}>{session.client.summary_heading}{filler(SUMMARY)}</{tag}>")
     session.script.set_default(Kind.COMPACTION, summary)
     prompts = []
     if task.has_papers:

@@ -39,6 +39,8 @@ class Client(ABC):
     fork_copies_usage: ClassVar[bool] = False
     # The tag in which the client expects a summary.
     summary_tag: ClassVar[str] = "summary"
+    # What the client expects a summary to open with.
+    summary_heading: ClassVar[str] = ""
     # Only a driver that runs its client in a terminal has this.
     terminal: Terminal
 

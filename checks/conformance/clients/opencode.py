@@ -25,6 +25,7 @@ class OpenCode(Client):
     fork_copies_usage = True
     run_options: ClassVar[list[str]] = []
     session_table = "session"
+    summary_heading = "\n## Objective\n"
 
     def classify(self, request: Request) -> Kind:
         if request.mentions("title generator") or request.mentions("You name conversations"):
