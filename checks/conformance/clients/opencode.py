@@ -14,6 +14,8 @@ from conformance.server.script import Reply, ToolCall
 from conformance.server.tally import Kind
 
 SUBAGENT_MARK = "This is a subagent's task."
+# Version 2 has this in its request for a first summary, and in that for an update of one.
+SUMMARY_MARK = "You MUST use this format for your response"
 
 
 class OpenCode(Client):
@@ -30,7 +32,7 @@ class OpenCode(Client):
     def classify(self, request: Request) -> Kind:
         if request.mentions("title generator") or request.mentions("You name conversations"):
             return Kind.TITLE
-        if not request.body.get("tools") or "You MUST summarize" in request.blocks[-1].text:
+        if not request.body.get("tools") or SUMMARY_MARK in request.blocks[-1].text:
             return Kind.COMPACTION
         if request.mentions(SUBAGENT_MARK) and not request.mentions("Have a subagent"):
             return Kind.SUBAGENT
