@@ -20,25 +20,6 @@ fn the_published_schemas_are_current() {
     }
 }
 
-/// Each `$ ctxrot ...` in the README succeeds, and prints the lines that are shown under it.
-#[test]
-fn the_readmes_examples_are_true() {
-    let examples: Vec<_> = include_str!("../../README.md").split("\n$ ctxrot ").skip(1).collect();
-    assert!(!examples.is_empty());
-    for example in examples {
-        let mut lines = example.lines().take_while(|line| !line.starts_with("```"));
-        let home = Home::new();
-        let arguments = lines.next().unwrap().split(' ').collect::<Vec<_>>();
-        let mut command = home.command(&arguments);
-        command.current_dir(env!("CARGO_MANIFEST_DIR")).env("CTXROT_NOW", "2026-12-01T00:00:00Z");
-        let ran = crate::support::run(command, "");
-        assert_eq!(ran.status, 0, "{arguments:?}: {}", ran.err);
-        for line in lines.filter(|line| *line != "...") {
-            assert!(ran.out.contains(line), "no `{line}` in\n{}", ran.out);
-        }
-    }
-}
-
 #[test]
 fn completions_and_manual_pages_cover_the_commands() {
     let home = Home::new();
@@ -48,4 +29,90 @@ fn completions_and_manual_pages_cover_the_commands() {
     assert!(home.text(&["man"]).contains("ctxrot\\-statusline"));
     assert!(home.text(&["man", "simulate"]).contains("mask\\-after"));
     assert_eq!(home.run(&["man", "nothing"]).status, 2);
+}
+
+/// A command after `$ ` in a `console` block, and the lines that are shown under it.
+struct Example<'a> {
+    line: usize,
+    command: &'a str,
+    shown: Vec<&'a str>,
+}
+
+fn examples_in(page: &str) -> Vec<Example<'_>> {
+    let mut examples = Vec::new();
+    let mut is_in_block = false;
+    for (index, line) in page.lines().enumerate() {
+        if line.starts_with("```") {
+            is_in_block = line == "```console";
+        } else if let Some(command) = line.strip_prefix("$ ") {
+            assert!(is_in_block, "`{line}` is in no console block, so nothing would check it");
+            examples.push(Example { line: index + 1, command, shown: Vec::new() });
+        } else if is_in_block {
+            examples.last_mut().expect("a console block starts with `$ `").shown.push(line);
+        }
+    }
+    examples
+}
+
+/// Whether `shown` is `printed`, line for line. A line of `...` stands for any number of lines.
+fn is_excerpt(shown: &[&str], printed: &[&str]) -> bool {
+    match shown {
+        [] => printed.is_empty(),
+        ["...", rest @ ..] => (0..=printed.len()).any(|gap| is_excerpt(rest, &printed[gap..])),
+        [line, rest @ ..] => printed.first() == Some(line) && is_excerpt(rest, &printed[1..]),
+    }
+}
+
+/// What a reader with an empty home folder sees on both streams, long after the samples' dates.
+#[cfg(unix)]
+fn run_in_shell(script: &str) -> crate::support::Ran {
+    let home = Home::new();
+    let ctxrot = home.command(&[]);
+    let folder = Path::new(ctxrot.get_program()).parent().unwrap();
+    let mut shell = std::process::Command::new("/bin/sh");
+    shell.args(["-c", &format!("exec 2>&1; {script}")]).current_dir(env!("CARGO_MANIFEST_DIR"));
+    shell.env_clear().envs(ctxrot.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    shell.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
+    shell.env("CTXROT_NOW", "2026-12-01T00:00:00Z");
+    crate::support::run(shell, "")
+}
+
+#[cfg(unix)]
+#[test]
+fn every_console_example_prints_what_is_shown() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let docs = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let mut pages: Vec<_> = docs.filter(|path| path.extension() == Some("md".as_ref())).collect();
+    pages.push(root.join("README.md"));
+
+    let mut checked = Vec::new();
+    let mut faults = Vec::new();
+    for path in &pages {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        for example in examples_in(&std::fs::read_to_string(path).unwrap()) {
+            let Example { line, command, shown } = example;
+            let ran = run_in_shell(command);
+            let printed: Vec<_> = ran.out.lines().map(str::trim_end).collect();
+            if ran.status != 0 || !is_excerpt(&shown, &printed) {
+                faults
+                    .push(format!("{name}:{line}: `{command}` gave {}:\n{}", ran.status, ran.out));
+            }
+            checked.push(name);
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    for name in ["README.md", "guide.md"] {
+        assert!(checked.contains(&name), "no example was found in {name}");
+    }
+}
+
+#[test]
+fn an_excerpt_has_whole_lines_in_order_and_marks_each_gap() {
+    let printed = ["one", "two", "three"];
+    assert!(is_excerpt(&printed, &printed));
+    assert!(is_excerpt(&["...", "two", "..."], &printed));
+    assert!(!is_excerpt(&["...", "tw", "..."], &printed));
+    assert!(!is_excerpt(&["one", "three"], &printed));
+    assert!(!is_excerpt(&["one", "two"], &printed));
+    assert!(!is_excerpt(&["...", "two", "...", "one", "..."], &printed));
 }
