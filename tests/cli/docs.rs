@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use crate::support::Home;
+use serde_json::json;
+
+use crate::support::{Home, assert_has, sample};
 
 #[test]
 fn the_published_schemas_are_current() {
@@ -115,4 +117,48 @@ fn an_excerpt_has_whole_lines_in_order_and_marks_each_gap() {
     assert!(!is_excerpt(&["one", "three"], &printed));
     assert!(!is_excerpt(&["one", "two"], &printed));
     assert!(!is_excerpt(&["...", "two", "...", "one", "..."], &printed));
+}
+
+#[test]
+fn every_command_has_a_section() {
+    let manual = Home::new().text(&["man"]).replace("\\-", "-");
+    let pages = manual.lines().filter_map(|line| line.strip_prefix("ctxrot-")?.strip_suffix("(1)"));
+    let commands: Vec<_> = pages.filter(|command| *command != "help").collect();
+    assert!(commands.contains(&"stats"), "{manual}");
+    for command in commands {
+        let heading = format!("\n## `{command}`\n");
+        assert!(include_str!("../../docs/commands.md").contains(&heading), "no {heading}");
+    }
+}
+
+/// Each figure is worked out here as `docs/methodology.md` works it out. Change the two together.
+#[test]
+fn the_methodologys_examples_follow_from_the_sample() {
+    let home = Home::new();
+    let log = sample("checkout.jsonl");
+    let noise_ratio = 24_325.0 / 151_917.0;
+    let growth = 130_840.0 / 90.0;
+    assert_has(
+        &home.json(&["stats", &log, "--now", "2026-03-02T09:33Z"]),
+        json!({
+            "forecast.growth_per_turn": growth,
+            "forecast.turns_left": 560,
+            "signal.percent": 100.0 * (1.0 - noise_ratio),
+            "drift.ratio": 2.0 / 49.0,
+            "entropy.score": 30.0 * noise_ratio + 25.0 * 151_917.0 / 967_000.0 + 20.0 * 2.0 / 49.0 + 1.0,
+            "cadence.score": 40.0 * noise_ratio / 0.30 + 20.0 * growth / 2_000.0 + 10.0,
+            "cache.misses.0.cost_usd": 84_818.0 * (6.25 - 0.50) / 1e6,
+            "advice.options.1.context_tokens": 36_479,
+            "advice.options.1.once_usd": (151_917.0 * 0.50 + 5_500.0 * 25.0 + (26_525.0 + 12_600.0) * 6.25) / 1e6,
+            "advice.options.1.break_even_turns": 8,
+        }),
+    );
+    assert_has(
+        &home.json(&["explain", &log]),
+        json!({"items.4.line": 22, "items.4.bytes": 17_781, "items.4.tokens": 8_168}),
+    );
+    assert_has(
+        &home.json(&["clean", &log]),
+        json!({"avoided_cost_usd": 23_657.0 * 560.0 * 0.50 / 1e6}),
+    );
 }
