@@ -49,6 +49,7 @@ pub struct Cli {
     settings: UserSettings,
 }
 
+// A new command also needs a group in `help.rs`, and a list in `settings_used.rs`.
 // Deferred, so that a run builds the flags of its own command only.
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -81,7 +82,7 @@ pub enum Command {
     Hook(HookArgs),
     /// Which session is burning money, or rotting?
     Sessions(SessionsArgs),
-    /// What did all sessions cost, by day, project, tool, file or skill?
+    /// What did sessions cost, by day, project, tool, file or skill?
     Usage(UsageArgs),
     /// What changed between two sessions, folders or periods?
     Compare(CompareArgs),

@@ -10,7 +10,7 @@ use super::app::App;
 use super::config::load_settings;
 use super::dispatch::{Cli, Command};
 use super::exit::Exit;
-use super::output;
+use super::{help, output};
 use crate::cli::command::dashboard::DashboardArgs;
 use crate::input::mapped::exit_on_truncation;
 use crate::sys::env::Env;
@@ -46,13 +46,15 @@ fn run(matches: &ArgMatches) -> anyhow::Result<Exit> {
     if io::stdout().is_terminal() {
         return Command::Dashboard(DashboardArgs::default()).run(app);
     }
-    output::print(&Cli::command().render_help().ansi().to_string())?;
+    output::print(&help::overview())?;
     Ok(Exit::Success)
 }
 
 /// On any other exit status than 0 a host blanks its status line, or blocks what a hook was run for.
 /// So there even bad flags get that. Help and the version come this way too.
 fn print_usage_error(error: &clap::Error) -> ExitCode {
+    let help = help::requested(error);
+    let error = help.as_ref().unwrap_or(error);
     // With the stream closed, there is nowhere left to report to.
     let _ = error.print();
     let lenient = Cli::command().ignore_errors(true).try_get_matches();

@@ -1,4 +1,5 @@
-//! The settings that every command takes. `config.rs` says where their values come from.
+//! The settings that every command takes. `config.rs` says where their values come from, and
+//! `settings_used.rs` which commands each one affects.
 
 use std::path::PathBuf;
 
@@ -76,22 +77,16 @@ pub struct UserSettings {
     /// Let the hook hold, once, a prompt that would rewrite a large, cold context
     #[arg(long, global = true, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(value_name = "BOOL", value_parser = clap::builder::BoolishValueParser::new())]
-    #[arg(hide_possible_values = true, hide_short_help = true)]
+    #[arg(hide_possible_values = true)]
     pub hold_cold_prompt: Option<bool>,
 
     /// Let the hook tell the model when its context is this full, such as 50,75
-    #[arg(
-        long,
-        global = true,
-        value_name = "PERCENT",
-        value_delimiter = ',',
-        hide_short_help = true
-    )]
+    #[arg(long, global = true, value_name = "PERCENT", value_delimiter = ',')]
     #[arg(value_parser = clap::value_parser!(u8).range(1..=100))]
     pub tell_context_at: Vec<u8>,
 
     /// The status line's fields, such as "{grade} {percent} {cost}"
-    #[arg(long, global = true, value_name = "TEXT", value_parser = Template::parse, hide_short_help = true)]
+    #[arg(long, global = true, value_name = "TEXT", value_parser = Template::parse)]
     pub template: Option<Template>,
 
     /// Show and group times in this zone, such as Europe/Berlin [default: the system's]

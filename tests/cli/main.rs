@@ -31,6 +31,7 @@ mod formats;
 mod handoff;
 mod hardship;
 mod health;
+mod help;
 mod hook;
 mod hook_hosts;
 mod host_scale;
