@@ -1,7 +1,9 @@
 """Checks of the binary against real outside programs. CTXROT_BIN names it."""
 
 import os
+import re
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -23,3 +25,31 @@ def env(tmp_path, binary):
 @pytest.fixture
 def ctxrot(tmp_path, binary, env):
     return lambda *arguments: subprocess.check_output([binary, *arguments], env=env, cwd=tmp_path)
+
+
+class Tmux:
+    def __init__(self, socket, env, cwd):
+        self.command, self.env, self.cwd = ["tmux", "-u", "-S", socket], env, cwd
+
+    def __call__(self, *arguments):
+        command = [*self.command, *arguments]
+        return subprocess.check_output(command, env=self.env, cwd=self.cwd, text=True)
+
+    def start(self, program="bash --noprofile", size=(80, 24)):
+        self("new-session", "-d", "-x", str(size[0]), "-y", str(size[1]), program)
+
+    def expect(self, pattern):
+        for _ in range(300):
+            screen = self("capture-pane", "-p")
+            if re.search(pattern, screen):
+                return screen
+            time.sleep(0.1)
+        pytest.fail(f"no {pattern} in\n{screen}")
+
+
+@pytest.fixture
+def tmux(tmp_path, env):
+    tmux = Tmux(tmp_path / "outer", env, tmp_path)
+    yield tmux
+    for socket in ("outer", "inner"):
+        subprocess.run(["tmux", "-S", tmp_path / socket, "kill-server"], capture_output=True)

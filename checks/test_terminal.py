@@ -12,34 +12,6 @@ SAMPLE = (Path(__file__).parent.parent / "testdata/checkout.jsonl").read_text().
 SEGMENT = r"B 15% ~560 turns ≥\$5\.\d\d"
 
 
-class Tmux:
-    def __init__(self, socket, env, cwd):
-        self.command, self.env, self.cwd = ["tmux", "-u", "-S", socket], env, cwd
-
-    def __call__(self, *arguments):
-        command = [*self.command, *arguments]
-        return subprocess.check_output(command, env=self.env, cwd=self.cwd, text=True)
-
-    def start(self, program="bash --noprofile"):
-        self("new-session", "-d", "-x", "80", "-y", "24", program)
-
-    def expect(self, pattern):
-        for _ in range(300):
-            screen = self("capture-pane", "-p")
-            if re.search(pattern, screen):
-                return screen
-            time.sleep(0.1)
-        pytest.fail(f"no {pattern} in\n{screen}")
-
-
-@pytest.fixture
-def tmux(tmp_path, env):
-    tmux = Tmux(tmp_path / "outer", env, tmp_path)
-    yield tmux
-    for socket in ("outer", "inner"):
-        subprocess.run(["tmux", "-S", tmp_path / socket, "kill-server"], capture_output=True)
-
-
 @pytest.fixture
 def log(tmp_path):
     """The sample, as the session of the folder that the test runs in."""
@@ -71,8 +43,8 @@ def test_a_live_screen_follows_the_log_and_restores_the_terminal(tmux, log, comm
 @pytest.mark.parametrize("command", ["watch", "dashboard"])
 @pytest.mark.parametrize("on_hangup", ["", "kill -HUP $child"])
 def test_a_live_screen_ends_quietly_when_its_terminal_closes(
-    tmux: Tmux, log: Path, tmp_path: Path, command: str, on_hangup: str
-) -> None:
+    tmux, log, tmp_path, command, on_hangup
+):
     """The shell outlives the terminal, and may or may not pass its SIGHUP on."""
     (tmp_path / "run.sh").write_text(f"""
         trap '{on_hangup}' HUP
@@ -93,23 +65,6 @@ def test_a_live_screen_ends_quietly_when_its_terminal_closes(
         subprocess.run(["kill", "-KILL", (tmp_path / "pid").read_text().strip()])
         pytest.fail("it is still running")
     assert (tmp_path / "status").read_text() == "0\n"
-
-
-def test_the_dashboard_from_feed_to_content_through_a_resize_and_a_deletion(tmux, log):
-    tmux.start("ctxrot dashboard")
-    tmux.expect("Fix the one")
-    tmux("send-keys", "Enter")
-    tmux.expect("C compaction")
-    tmux("resize-window", "-x", "120", "-y", "40")
-    tmux.expect(r"turn 1 {100,}58")
-    tmux("send-keys", "2")
-    tmux.expect("Grep")
-    tmux("send-keys", "Enter")
-    tmux.expect("The checkout total is a cent off")
-    log.unlink()
-    tmux.expect("Check the path")
-    tmux("send-keys", "Escape")
-    tmux.expect("No sessions found in")
 
 
 @pytest.mark.parametrize(

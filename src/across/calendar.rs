@@ -30,7 +30,7 @@ impl Calendar {
         self.midnight(self.first_day_of_week(time).saturating_add(jiff::Span::new().weeks(1)))
     }
 
-    fn midnight(&self, day: Date) -> Option<Time> {
+    pub fn midnight(&self, day: Date) -> Option<Time> {
         Time::from_timestamp(day.to_zoned_datetime(self.zone.clone()).ok()?.timestamp())
     }
 }

@@ -28,6 +28,8 @@ pub fn call_rows(session: &Session, calls: &ModelCalls<'_>, info: &SessionInfo) 
         rows.push(CallRow {
             seq: call.seq,
             line: text.line,
+            usage_line: call.turn.map_or(text.line, |turn| turn.line),
+            turn: call.turn.map_or(0, |turn| turn.number),
             thread: text.thread.clone(),
             parent: call.parent,
             call_type: text.detail.call_type.clone(),

@@ -7,8 +7,10 @@ use super::profile::Profile;
 use super::settings::ReportSettings;
 use super::stats::stats;
 use crate::metric::explain::question::{Grouping, Order, Question};
-use crate::report::detail::SessionDetail;
+use crate::report::cost::CostReport;
+use crate::report::detail::{MissingSubagent, SessionDetail};
 use crate::session::history::History;
+use crate::session::state::Session;
 
 /// Leaves `calls` empty, since those need the session's text.
 pub fn session_detail(
@@ -27,6 +29,18 @@ pub fn session_detail(
         by_size: all_items_by(Order::Tokens),
         by_cost: all_items_by(Order::Cost),
         calls: Vec::new(),
+        missing_subagents: missing_subagents(&profile.session, &stats.cost),
         stats,
     }
+}
+
+fn missing_subagents(session: &Session, cost: &CostReport) -> Vec<MissingSubagent> {
+    let mut missing = Vec::new();
+    for (id, task) in &session.subagents.spawned {
+        if !cost.subagents().any(|logged| logged.agent.as_str() == id.as_str()) {
+            missing.push(MissingSubagent { id: id.clone(), task: task.to_string() });
+        }
+    }
+    missing.sort_by(|a, b| a.id.cmp(&b.id));
+    missing
 }

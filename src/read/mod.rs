@@ -18,6 +18,7 @@ pub mod reader;
 pub mod record_type;
 pub mod session;
 pub mod settings;
+pub mod shown;
 pub mod state;
 pub mod stores;
 pub mod subagent_owners;

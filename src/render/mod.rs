@@ -18,6 +18,7 @@ pub mod headline;
 pub mod html;
 mod named_usage;
 pub mod page;
+mod project_labels;
 pub mod segment;
 pub mod sessions;
 pub mod settings;

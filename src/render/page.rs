@@ -113,7 +113,12 @@ impl TextPage {
         }
     }
 
-    fn room_for_shrinking_column(&self, columns: &[TableColumn], rows: &[Vec<String>]) -> usize {
+    /// The width to which [`Self::table`] would cut the shrinking column. `rows` start with the titles.
+    pub fn room_for_shrinking_column(
+        &self,
+        columns: &[TableColumn],
+        rows: &[Vec<String>],
+    ) -> usize {
         let mut taken = 0;
         for (index, column) in columns.iter().enumerate() {
             if column.shrink == ColumnShrink::Never {

@@ -2,10 +2,10 @@
 
 use super::column::TableColumn;
 use super::headline::{SHORT_ID_LENGTH, short_id};
-use super::page::TextPage;
+use super::page::{TextPage, WIDTH};
+use super::project_labels::ProjectLabels;
 use super::tone::Tone;
-use super::{summaries, text, words};
-use crate::across::session_list;
+use super::{summaries, words};
 use crate::model::figures::{self, tokens};
 use crate::model::time::Time;
 use crate::model::units::Usd;
@@ -13,11 +13,15 @@ use crate::report::evaluation::Outcome;
 use crate::report::sessions::{SessionList, SessionRow};
 
 /// A project's name takes at most the terminal's width divided by this.
-const PROJECT_WIDTH_DIVISOR: usize = 8;
+const PROJECT_WIDTH_DIVISOR: usize = 6;
+/// Neither the project nor the title is cut to less than this.
+const LEAST_NAME_WIDTH: usize = 8;
+const PROJECT_COLUMN: usize = 2;
 
 /// A session's figures as text, with `?` for each that is unknown.
 pub struct SessionCells {
     pub agent: String,
+    /// Empty at first, since a project's label depends on the other projects.
     pub project: String,
     pub title: String,
     pub age: String,
@@ -34,7 +38,7 @@ impl SessionCells {
         let age_seconds = now.zip(row.last_activity).map(|(now, last)| now.seconds_since(last));
         Self {
             agent: short_agent_name(row.agent).to_owned(),
-            project: session_list::project_name(row).to_owned(),
+            project: String::new(),
             title: row.title.clone().unwrap_or_default(),
             age: or_unknown(age_seconds.map(figures::duration)),
             turns: row.turns.to_string(),
@@ -87,8 +91,7 @@ pub fn list(
     if list.sessions.iter().any(|row| row.task.is_some() || row.unfinished) {
         add_runs(&mut page, &list.sessions, sorted_ids);
     } else {
-        let rows = list.sessions.iter().map(|row| row_cells(row, sorted_ids, now, width));
-        page.table(&session_columns(), rows);
+        add_sessions(&mut page, &list.sessions, sorted_ids, now, width);
     }
     if hidden > 0 {
         page.paragraph(Tone::Faint, &words::omitted_rows(hidden, "more session"));
@@ -99,6 +102,30 @@ pub fn list(
         page.paragraph(Tone::Faint, &note);
     }
     page.finish()
+}
+
+/// The projects get the room that leaves the titles their least, so that they can be told apart.
+fn add_sessions(
+    page: &mut TextPage,
+    sessions: &[SessionRow],
+    sorted_ids: &[String],
+    now: Option<Time>,
+    width: usize,
+) {
+    let columns = session_columns();
+    let mut rows = vec![columns.iter().map(|column| column.title.clone()).collect()];
+    rows.extend(sessions.iter().map(|row| row_cells(row, sorted_ids, now)));
+    let spare = page.room_for_shrinking_column(&columns, &rows).saturating_sub(LEAST_NAME_WIDTH);
+    let room = columns[PROJECT_COLUMN].title.len() + spare;
+    let project_width = room.clamp(LEAST_NAME_WIDTH, width.max(WIDTH) / PROJECT_WIDTH_DIVISOR);
+
+    let paths = sessions.iter().filter_map(|row| row.project.as_deref());
+    let projects = ProjectLabels::new(paths, project_width);
+    rows.remove(0);
+    for (cells, session) in rows.iter_mut().zip(sessions) {
+        cells[PROJECT_COLUMN] = projects.of(session.project.as_deref());
+    }
+    page.table(&columns, rows);
 }
 
 fn session_columns() -> [TableColumn; 11] {
@@ -154,14 +181,8 @@ fn run_cells(row: &SessionRow, sorted_ids: &[String]) -> Vec<String> {
     vec![id, agent, row.task.clone().unwrap_or(title), outcome, turns, context, grade, cost]
 }
 
-fn row_cells(
-    row: &SessionRow,
-    sorted_ids: &[String],
-    now: Option<Time>,
-    width: usize,
-) -> Vec<String> {
-    let mut session = SessionCells::of(row, now);
-    session.project = text::clip(&session.project, width / PROJECT_WIDTH_DIVISOR);
+fn row_cells(row: &SessionRow, sorted_ids: &[String], now: Option<Time>) -> Vec<String> {
+    let session = SessionCells::of(row, now);
     let mut cells = vec![unique_prefix(&row.id, sorted_ids).to_owned()];
     cells.extend(session.into_array());
     cells

@@ -1,10 +1,12 @@
 //! The `usage` report, as a screen and as CSV.
 
 use jiff::tz::TimeZone;
+use unicode_width::UnicodeWidthStr;
 
 use super::column::TableColumn;
 use super::headline::short_id;
 use super::page::TextPage;
+use super::project_labels::ProjectLabels;
 use super::tone::Tone;
 use super::{budget, csv, findings, named_usage, text, windows, words};
 use crate::model::figures::{self, estimated_cost, grouped, tokens};
@@ -24,6 +26,8 @@ const CSV_COLUMNS: [&str; 8] = [
 ];
 const KEY_WIDTH: usize = 20;
 const BAR_WIDTH: usize = 10;
+/// Projects need the room more than their bars do.
+const PROJECT_BAR_WIDTH: usize = 4;
 
 pub fn as_csv(report: &UsageReport) -> String {
     let columns = [&CSV_COLUMNS, further_csv_columns(report.by)].concat();
@@ -82,14 +86,33 @@ fn add_usage_table(page: &mut TextPage, report: &UsageReport) {
     ];
     let costs = report.rows.iter().filter_map(|row| row.totals.cost_usd);
     let highest_cost = costs.max().unwrap_or_default();
+    let is_by_project = report.by == Breakdown::Project;
+    let bar_width = if is_by_project { PROJECT_BAR_WIDTH } else { BAR_WIDTH };
     let mut rows = Vec::new();
     for row in &report.rows {
         let cost = row.totals.cost_usd.unwrap_or_default();
-        let bar = figures::bar(cost.share_of(highest_cost), BAR_WIDTH);
+        let bar = figures::bar(cost.share_of(highest_cost), bar_width);
         rows.push(usage_cells(&row.key, &row.totals, bar));
     }
     rows.push(usage_cells("total", &report.totals, String::new()));
+    if is_by_project {
+        let titles = columns.iter().map(|column| column.title.clone()).collect();
+        let room = page.room_for_shrinking_column(&columns, &[&[titles], &rows[..]].concat());
+        for (cells, name) in rows.iter_mut().zip(project_names(report, room)) {
+            cells[0] = name;
+        }
+    }
     page.table(&columns, rows);
+}
+
+/// The projects' whole paths if all of them fit in `width` columns, and otherwise their labels.
+fn project_names(report: &UsageReport, width: usize) -> Vec<String> {
+    let paths = || report.rows.iter().map(|row| row.key.as_str());
+    if paths().all(|path| path.width() <= width) {
+        return paths().map(str::to_owned).collect();
+    }
+    let labels = ProjectLabels::new(paths(), width);
+    paths().map(|path| labels.of(Some(path))).collect()
 }
 
 fn usage_cells(key: &str, totals: &UsageSum, bar: String) -> Vec<String> {

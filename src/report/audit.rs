@@ -107,7 +107,7 @@ pub enum SubjectKind {
 }
 
 /// A place that `ctxrot show` takes.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Evidence {
     pub session_id: String,
     pub path: String,

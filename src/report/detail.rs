@@ -18,6 +18,15 @@ pub struct SessionDetail {
     pub by_cost: Explanation,
     /// Empty unless the reader kept its text.
     pub calls: Vec<CallRow>,
+    /// By id. Those that the log does not name are only counted, in `stats`.
+    pub missing_subagents: Vec<MissingSubagent>,
+}
+
+/// A subagent that was started, and of which no log has a turn.
+pub struct MissingSubagent {
+    pub id: Name,
+    /// What it was asked to do. Empty if the log does not say.
+    pub task: String,
 }
 
 /// One model call, on any thread.
@@ -25,6 +34,10 @@ pub struct SessionDetail {
 pub struct CallRow {
     pub seq: u64,
     pub line: u64,
+    /// The line that findings about the call name. Without usage, it is `line`.
+    pub usage_line: u64,
+    /// The call's place among the main thread's turns, from 1, or 0 if it is none of them.
+    pub turn: u64,
     pub thread: Thread,
     /// An index into the same list.
     pub parent: Option<usize>,

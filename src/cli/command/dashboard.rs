@@ -21,9 +21,11 @@ use crate::read::head::{Reach, head};
 use crate::render::dashboard::message::DashboardMessage;
 use crate::render::dashboard::request::DashboardRequest;
 use crate::render::dashboard::state::Dashboard;
+use crate::render::dashboard::summary::figures::SummarySpan;
 use crate::render::dashboard::workers::list::keep_list_current;
 use crate::render::dashboard::workers::session::serve_sessions;
 use crate::render::dashboard::workers::setup::WorkerSetup;
+use crate::render::dashboard::workers::summary::keep_summary_current;
 
 /// With nothing else happening, ages and live marks move on this often.
 const AGEING: Duration = Duration::from_secs(30);
@@ -62,7 +64,7 @@ impl DashboardArgs {
 
     fn show(app: &App, mut dashboard: Dashboard) -> anyhow::Result<Exit> {
         let (sender, messages) = mpsc::channel();
-        let requests = start_workers(app, &sender)?;
+        let workers = start_workers(app, &sender)?;
         let on_signal = sender.clone();
         terminal::on_termination(move || {
             let _ = on_signal.send(DashboardMessage::Quit);
@@ -74,12 +76,17 @@ impl DashboardArgs {
         std::thread::spawn(move || forward_keys(&sender));
         while !dashboard.is_over {
             for request in dashboard.requests.drain(..) {
-                // The worker outlives this loop.
-                let _ = requests.send(request);
+                // The workers outlive this loop.
+                let _ = workers.session.send(request);
+            }
+            if let Some(span) = dashboard.summary_request.take() {
+                let _ = workers.summary.send(span);
             }
             dashboard.now = app.now();
             terminal.draw(|frame| dashboard.draw(frame))?;
-            match messages.recv_timeout(AGEING) {
+            let has_pressed = dashboard.press_next_key();
+            let patience = if has_pressed { Duration::ZERO } else { AGEING };
+            match messages.recv_timeout(patience) {
                 Ok(message) => dashboard.receive(message),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
@@ -92,11 +99,13 @@ impl DashboardArgs {
     }
 }
 
-/// Starts the threads that read logs, and returns the way to ask for a session.
-fn start_workers(
-    app: &App,
-    sender: &Sender<DashboardMessage>,
-) -> anyhow::Result<Sender<DashboardRequest>> {
+/// The ways to ask the threads that read logs for something.
+struct Workers {
+    session: Sender<DashboardRequest>,
+    summary: Sender<SummarySpan>,
+}
+
+fn start_workers(app: &App, sender: &Sender<DashboardMessage>) -> anyhow::Result<Workers> {
     let mut read_settings = app.read_settings()?;
     // Any of these logs may be live, and a mapped file must not shrink.
     read_settings.strategy.maps_from = None;
@@ -104,14 +113,22 @@ fn start_workers(
     let list_worker = WorkerSetup {
         read_settings,
         report_settings: Arc::new(move || own_app.report_settings()),
+        render_settings: app.render_settings(),
         sender: sender.clone(),
     };
     let session_worker = list_worker.clone();
+    let (session, session_requests) = mpsc::channel();
+    std::thread::spawn(move || serve_sessions(&session_worker, &session_requests));
+
+    let summary_worker = list_worker.clone();
     let places = app.search_places();
-    let (requests, incoming) = mpsc::channel();
-    std::thread::spawn(move || serve_sessions(&session_worker, &incoming));
+    let calendar = app.calendar();
+    let (summary, spans) = mpsc::channel();
+    std::thread::spawn(move || keep_summary_current(&summary_worker, &places, &calendar, &spans));
+
+    let places = app.search_places();
     std::thread::spawn(move || keep_list_current(&list_worker, &places));
-    Ok(requests)
+    Ok(Workers { session, summary })
 }
 
 fn forward_keys(sender: &Sender<DashboardMessage>) {

@@ -1,6 +1,6 @@
 //! `ctxrot show`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, bail};
 use clap::Args;
@@ -10,12 +10,11 @@ use crate::cli::exit::Exit;
 use crate::cli::session_args::SessionArgs;
 use crate::cli::{output, reading};
 use crate::input::store::location::Location;
-use crate::metric::show::question::{Position, ShowQuestion};
-use crate::metric::show::report::shown;
+use crate::metric::show::question::Position;
 use crate::model::redact::{Redactor, masked};
 use crate::read::reader::Reader;
-use crate::read::record_type::record_type;
 use crate::read::session::ReadSession;
+use crate::read::shown::{self, ShowAnswer, show_answer};
 use crate::render;
 use crate::report::show::Shown;
 use crate::session::keep::HistoryWithLines;
@@ -64,16 +63,8 @@ impl ShowArgs {
         let settings = app.read_settings()?.redacting(self.redact);
         let reader: Reader<HistoryWithLines> = reading::read_log(&location, settings)?;
         let read = session_at(&reader, position)?;
-        let stats = read.stats(&app.report_settings());
-        let turn_count = stats.usage.turns;
-        let question = ShowQuestion { position, is_full: self.full, files: reader.own_files() };
-        let mut report = shown(read.profile, read.history, &read.log, stats, &question)
-            .with_context(|| location.path.display().to_string())?;
-        if let Some(unsent) = &mut report.unsent
-            && !read.history.lines.is_replayed
-        {
-            unsent.record_type = record_type(reader.path(), report.line);
-        }
+        let ShowAnswer { report, turn_count } =
+            show_answer(&reader, &read, position, self.full, &app.report_settings())?;
         if self.redact {
             self.print_redacted(report, turn_count, app)?;
         } else {
@@ -139,15 +130,10 @@ fn session_at(
 /// The transcript of the subagent `id` of the session at `location`.
 fn subagent_file(app: &App, location: Location, id: &str) -> anyhow::Result<PathBuf> {
     let reader: Reader = Reader::open(location, app.read_settings()?)?;
-    let has_id =
-        |path: &&Path| path.file_name().is_some_and(|name| name.to_string_lossy().contains(id));
-    let files: Vec<&Path> = reader.subagent_paths().filter(has_id).collect();
-    match files[..] {
-        [only] => Ok(only.to_owned()),
-        [] => bail!(
+    shown::subagent_file(&reader, id)?.with_context(|| {
+        format!(
             "{} has no transcript of a subagent `{id}`. A subagent without one has its lines in the session's own, so leave --subagent out",
             reader.path().display()
-        ),
-        _ => bail!("`{id}` matches {} subagents. Give more of the id", files.len()),
-    }
+        )
+    })
 }

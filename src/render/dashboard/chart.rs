@@ -14,12 +14,20 @@ use crate::report::detail::{ContextAtTurn, LAYERS, SessionDetail};
 const SCALE_WIDTH: u16 = 6;
 /// Under the plot: the marks, the turn numbers, and two lines of legend.
 const ROWS_BELOW_PLOT: u16 = 4;
+const TURN_NUMBER_WIDTH: u16 = 6;
 const LEAST_PLOT_HEIGHT: u16 = 2;
 const LAYERS_IN_FIRST_LEGEND_LINE: usize = 4;
 /// A limit that is more than this many times the peak is not drawn, as it would flatten the plot.
 const MOST_LIMIT_TO_PEAK: f64 = 1.6;
 
-pub fn draw(buffer: &mut Buffer, area: Rect, detail: &SessionDetail, palette: Palette) {
+/// `pointed_turn` gets a pointer under its column.
+pub fn draw(
+    buffer: &mut Buffer,
+    area: Rect,
+    detail: &SessionDetail,
+    pointed_turn: Option<u64>,
+    palette: Palette,
+) {
     if detail.context_by_turn.is_empty() || area.height < ROWS_BELOW_PLOT + LEAST_PLOT_HEIGHT {
         return;
     }
@@ -29,6 +37,9 @@ pub fn draw(buffer: &mut Buffer, area: Rect, detail: &SessionDetail, palette: Pa
     chart.draw_columns(buffer);
     chart.draw_turn_numbers(buffer);
     chart.draw_legend(buffer);
+    if let Some(turn) = pointed_turn {
+        chart.draw_pointer(buffer, turn);
+    }
 }
 
 struct ContextChart<'a> {
@@ -153,6 +164,29 @@ impl<'a> ContextChart<'a> {
         let room = usize::from(self.plot.width) - first.len();
         let numbers = format!("{first}{last:>room$}");
         buffer.set_string(self.plot.x, self.plot.bottom() + 1, numbers, FAINT);
+    }
+
+    /// The pointer and its turn replace the first turn's number, or the last's, if they are near it.
+    fn draw_pointer(&self, buffer: &mut Buffer, turn: u64) {
+        let reaches =
+            |column: &u16| self.turns_in_column(*column).iter().any(|other| other.turn >= turn);
+        let Some(column) = (0..self.plot.width).find(reaches) else { return };
+        let y = self.plot.bottom() + 1;
+        let blank = " ".repeat(usize::from(TURN_NUMBER_WIDTH));
+        let is_near_end = column + 2 * TURN_NUMBER_WIDTH + 2 >= self.plot.width;
+        if column <= TURN_NUMBER_WIDTH {
+            buffer.set_string(self.plot.x, y, &blank, FAINT);
+        }
+        if column + TURN_NUMBER_WIDTH >= self.plot.width {
+            buffer.set_string(self.plot.right() - TURN_NUMBER_WIDTH, y, &blank, FAINT);
+        }
+        let x = self.plot.x + column;
+        if is_near_end {
+            let number = turn.to_string();
+            buffer.set_string(x - number.len() as u16 - 1, y, format!("{number} ▲"), STRONG);
+        } else {
+            buffer.set_string(x, y, format!("▲ {turn}"), STRONG);
+        }
     }
 
     fn draw_legend(&self, buffer: &mut Buffer) {

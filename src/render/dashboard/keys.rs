@@ -14,6 +14,11 @@ pub fn is_chord(key: KeyEvent) -> bool {
     matches!(key.code, KeyCode::Char(_)) && has_control != has_alt
 }
 
+/// Whether a key opens the selected row of the first screen.
+pub fn opens(code: KeyCode) -> bool {
+    matches!(code, KeyCode::Enter | KeyCode::Right | KeyCode::Char('l'))
+}
+
 /// The step of a key that moves by a page. These keys work even while a search is being typed.
 pub fn page_step(key: KeyEvent, page_rows: usize) -> Option<isize> {
     let page = page_rows as isize;

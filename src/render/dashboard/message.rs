@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use crossterm::event::KeyEvent;
 
+use super::content_search::TextMatch;
+use super::place::Place;
+use super::summary::figures::{SummaryPart, SummarySpan};
 use crate::input::store::location::Location;
 use crate::report::detail::{CallSections, SessionDetail};
 use crate::report::sessions::SessionRow;
@@ -23,8 +26,19 @@ pub enum DashboardMessage {
         rows: Vec<SessionRow>,
         warnings: Vec<String>,
     },
-    /// A session's latest detail, or why its log could not be read.
-    Detail(Location, Result<Box<SessionDetail>, String>),
-    /// The text of the session's call with this index.
-    Content(Location, usize, CallSections),
+    Summary(SummarySpan, SummaryPart),
+    Session(Location, SessionAnswer),
+}
+
+pub enum SessionAnswer {
+    /// The session's latest detail. Without its text, it has no calls.
+    Detail { detail: Box<SessionDetail>, has_text: bool },
+    /// Why the log could not be read.
+    Unreadable(String),
+    /// The text of the call with this index.
+    Content(usize, CallSections),
+    /// What `show` prints for a place, or its error.
+    Shown(Place, Result<String, String>),
+    /// Where a text occurs, or why it could not be looked for.
+    Found(String, Result<Vec<TextMatch>, String>),
 }

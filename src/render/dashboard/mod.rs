@@ -3,15 +3,21 @@
 
 mod call_tree;
 mod chart;
+mod content_search;
 mod cursor;
 mod keys;
 pub mod message;
 mod open_session;
+mod pager;
+mod place;
 pub mod request;
 mod screen;
+mod session_findings;
+mod session_keys;
 mod session_list;
 pub mod state;
 mod style;
+pub mod summary;
 mod table;
 mod tabs;
 #[cfg(test)]

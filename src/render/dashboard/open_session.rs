@@ -1,13 +1,18 @@
-//! The state of the session that is open, and how keys and the worker's answers change it.
+//! The state of the session that is open, and how the worker's answers change it.
 
-use crossterm::event::KeyCode;
-
-use super::call_tree;
+use super::content_search::{ContentSearch, TextMatch};
 use super::cursor::ListCursor;
+use super::message::SessionAnswer;
+use super::pager::Pager;
+use super::place::Place;
 use super::request::DashboardRequest;
+use super::session_findings::{self, SessionFinding};
 use crate::input::store::location::Location;
 use crate::metric::explain::question::Order;
-use crate::report::detail::{CallSections, SessionDetail};
+use crate::metric::show::question::Position;
+use crate::render::page::TextPage;
+use crate::render::tone::Tone;
+use crate::report::detail::{CallRow, CallSections, SessionDetail};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tab {
@@ -32,22 +37,54 @@ impl Tab {
         matches!(self, Self::Turns | Self::Content | Self::Tree)
     }
 
-    fn next(self) -> Self {
+    pub fn next(self) -> Self {
         Self::ALL[(self.index() + 1) % Self::ALL.len()]
     }
 
-    fn previous(self) -> Self {
+    pub fn previous(self) -> Self {
         Self::ALL[(self.index() + Self::ALL.len() - 1) % Self::ALL.len()]
     }
+}
+
+/// What `show` prints for a place, over or beside the current tab.
+pub struct ShownPane {
+    pub place: Place,
+    /// `None` until the worker has answered.
+    pub page: Option<Pager>,
+    /// The session was opened for this pane alone, so leaving the pane closes the session.
+    pub is_evidence: bool,
+    is_requested: bool,
+}
+
+impl ShownPane {
+    pub fn new(place: Place) -> Self {
+        Self { place, page: None, is_evidence: false, is_requested: false }
+    }
+
+    pub fn switch_fullness(&mut self) {
+        self.place.is_full = !self.place.is_full;
+        self.page = None;
+        self.is_requested = false;
+    }
+}
+
+/// How much of the session the worker has been asked for, and has sent.
+#[derive(Clone, Copy, PartialEq)]
+enum TextState {
+    Unwanted,
+    Requested,
+    Read,
 }
 
 pub struct OpenSession {
     pub location: Location,
     /// `None` until the log has first been read.
     pub detail: Option<Box<SessionDetail>>,
+    pub findings: Vec<SessionFinding>,
     /// Why the latest read failed. The detail from before that read stays on the screen.
     pub read_error: Option<String>,
     pub tab: Tab,
+    pub finding_cursor: ListCursor,
     /// The call that the Turns tab selects and the Content tab shows.
     pub call_cursor: ListCursor,
     pub item_cursor: ListCursor,
@@ -57,9 +94,18 @@ pub struct OpenSession {
     pub content: Option<CallSections>,
     /// How many rows of the content are above the screen.
     pub content_scroll: usize,
+    pub pane: Option<ShownPane>,
+    /// The text of a search that is being typed.
+    pub typed: Option<String>,
+    pub search: Option<ContentSearch>,
+    /// The next drawing of the content scrolls to the current match.
+    pub seeks_match: bool,
+    /// The call cursor moves here once the calls have been read.
+    pub wanted_position: Option<Position>,
     /// The index of the call whose text was last requested.
     requested_call: Option<usize>,
-    has_requested_text: bool,
+    has_requested_search: bool,
+    text: TextState,
 }
 
 impl OpenSession {
@@ -67,52 +113,124 @@ impl OpenSession {
         Self {
             location,
             detail: None,
+            findings: Vec::new(),
             read_error: None,
             tab: Tab::Overview,
+            finding_cursor: ListCursor::default(),
             call_cursor: ListCursor::default(),
             item_cursor: ListCursor::default(),
             item_order: Order::Tokens,
             tree_cursor: ListCursor::default(),
             content: None,
             content_scroll: 0,
+            pane: None,
+            typed: None,
+            search: None,
+            seeks_match: false,
+            wanted_position: None,
             requested_call: None,
-            has_requested_text: false,
+            has_requested_search: false,
+            text: TextState::Unwanted,
         }
     }
 
-    pub fn receive_detail(
-        &mut self,
-        detail: Result<Box<SessionDetail>, String>,
-        requests: &mut Vec<DashboardRequest>,
-    ) {
-        match detail {
-            Ok(detail) => {
+    /// Shows a place, and takes the Turns and Content tabs to its call.
+    pub fn show(&mut self, place: Place) {
+        self.wanted_position = Some(place.position);
+        self.pane = Some(ShownPane::new(place));
+    }
+
+    pub fn start_search(&mut self, wanted: String) {
+        self.search = Some(ContentSearch { wanted, outcome: None, current: 0 });
+        self.has_requested_search = false;
+        self.pane = None;
+        self.tab = Tab::Content;
+    }
+
+    pub fn go_to_current_match(&mut self) {
+        if let Some(found) = self.search.as_ref().and_then(ContentSearch::current_match) {
+            self.call_cursor.selected = found.call;
+            self.seeks_match = true;
+        }
+    }
+
+    /// Whether the current tab has yet to get its rows.
+    pub fn is_loading(&self) -> bool {
+        self.detail.is_none() || (self.tab.needs_text() && self.text != TextState::Read)
+    }
+
+    /// An answer to a question that has since been dropped is ignored.
+    pub fn receive(&mut self, answer: SessionAnswer, requests: &mut Vec<DashboardRequest>) {
+        match answer {
+            SessionAnswer::Detail { detail, has_text } => {
+                self.findings = session_findings::of(&detail);
                 self.detail = Some(detail);
                 self.read_error = None;
+                if has_text && self.text == TextState::Requested {
+                    self.text = TextState::Read;
+                }
+                // The call may have grown too.
+                requests.extend(self.requested_call.map(DashboardRequest::Content));
             }
-            Err(error) => self.read_error = Some(error),
-        }
-        // The call may have grown too.
-        if let Some(call) = self.requested_call {
-            requests.push(DashboardRequest::Content(call));
-        }
-    }
-
-    pub fn receive_content(&mut self, call: usize, content: CallSections) {
-        if self.requested_call == Some(call) {
-            self.content = Some(content);
+            SessionAnswer::Unreadable(error) => self.read_error = Some(error),
+            SessionAnswer::Content(call, content) => {
+                if self.requested_call == Some(call) {
+                    self.content = Some(content);
+                }
+            }
+            SessionAnswer::Shown(place, screen) => self.receive_shown(&place, screen),
+            SessionAnswer::Found(wanted, outcome) => self.receive_matches(&wanted, outcome),
         }
     }
 
-    /// Requests what the current tab needs, unless that has been requested already.
+    fn receive_shown(&mut self, place: &Place, screen: Result<String, String>) {
+        if let Some(pane) = &mut self.pane
+            && pane.place == *place
+        {
+            pane.page = Some(Pager::new(&screen.unwrap_or_else(|error| error_screen(&error))));
+        }
+    }
+
+    /// Goes to the first match from the selected call on, or else to the first of all.
+    fn receive_matches(&mut self, wanted: &str, outcome: Result<Vec<TextMatch>, String>) {
+        if let Some(search) = &mut self.search
+            && search.wanted == wanted
+        {
+            search.outcome = Some(outcome);
+            let call = self.call_cursor.selected;
+            search.current =
+                search.matches().iter().position(|found| found.call >= call).unwrap_or(0);
+            self.go_to_current_match();
+        }
+    }
+
+    /// Requests what the screen needs, unless that has been requested already.
     pub fn request_what_is_missing(&mut self, requests: &mut Vec<DashboardRequest>) {
-        if self.tab.needs_text() && !self.has_requested_text {
-            self.has_requested_text = true;
+        if self.tab.needs_text() && self.text == TextState::Unwanted {
+            self.text = TextState::Requested;
             requests
                 .push(DashboardRequest::Open { location: self.location.clone(), with_text: true });
         }
-        let call_count = self.detail.as_ref().map_or(0, |detail| detail.calls.len());
-        self.call_cursor.keep_within(call_count);
+        if let Some(pane) = &mut self.pane
+            && !pane.is_requested
+        {
+            pane.is_requested = true;
+            requests.push(DashboardRequest::Show(pane.place.clone()));
+        }
+        if let Some(search) = &self.search
+            && !self.has_requested_search
+        {
+            self.has_requested_search = true;
+            requests.push(DashboardRequest::Search(search.wanted.clone()));
+        }
+        if self.text != TextState::Read {
+            return;
+        }
+        let calls = self.detail.as_ref().map_or(&[][..], |detail| &detail.calls);
+        if let Some(position) = self.wanted_position.take() {
+            self.call_cursor.selected = call_at(calls, position);
+        }
+        self.call_cursor.keep_within(calls.len());
         let call = self.call_cursor.selected;
         if self.tab == Tab::Content && self.requested_call != Some(call) {
             self.requested_call = Some(call);
@@ -121,47 +239,19 @@ impl OpenSession {
             requests.push(DashboardRequest::Content(call));
         }
     }
+}
 
-    /// `step` is how many rows the key moves by.
-    pub fn press(&mut self, code: KeyCode, step: isize) {
-        match code {
-            KeyCode::Right | KeyCode::Tab | KeyCode::Char('l') => self.tab = self.tab.next(),
-            KeyCode::Left | KeyCode::BackTab | KeyCode::Char('h') => self.tab = self.tab.previous(),
-            KeyCode::Char(digit @ '1'..='5') => self.tab = Tab::ALL[digit as usize - '1' as usize],
-            _ => self.press_in_tab(code, step),
-        }
-    }
+/// The index of the main thread's last call that starts at or before `position`.
+fn call_at(calls: &[CallRow], position: Position) -> usize {
+    let has_started = |call: &CallRow| match position {
+        Position::Line(line) => call.line <= line,
+        Position::Turn(turn) => call.turn == turn,
+    };
+    calls.iter().rposition(|call| call.thread.is_main() && has_started(call)).unwrap_or(0)
+}
 
-    fn press_in_tab(&mut self, code: KeyCode, step: isize) {
-        match (self.tab, code) {
-            (Tab::Overview, _) => {}
-            (Tab::Turns, KeyCode::Enter) => self.tab = Tab::Content,
-            (Tab::Turns, _) => self.call_cursor.move_by(step),
-            (Tab::Context, KeyCode::Char('s')) => self.switch_item_order(),
-            (Tab::Context, _) => self.item_cursor.move_by(step),
-            (Tab::Content, KeyCode::Char('n')) => self.call_cursor.move_by(1),
-            (Tab::Content, KeyCode::Char('p')) => self.call_cursor.move_by(-1),
-            (Tab::Content, _) => {
-                self.content_scroll = self.content_scroll.saturating_add_signed(step);
-            }
-            (Tab::Tree, KeyCode::Enter) => self.show_content_of_tree_row(),
-            (Tab::Tree, _) => self.tree_cursor.move_by(step),
-        }
-    }
-
-    fn switch_item_order(&mut self) {
-        self.item_order = match self.item_order {
-            Order::Tokens => Order::Cost,
-            Order::Cost => Order::Tokens,
-        };
-        self.item_cursor.selected = 0;
-    }
-
-    fn show_content_of_tree_row(&mut self) {
-        let Some(detail) = &self.detail else { return };
-        if let Some(row) = call_tree::rows(detail).get(self.tree_cursor.selected) {
-            self.call_cursor.selected = row.call;
-            self.tab = Tab::Content;
-        }
-    }
+fn error_screen(error: &str) -> String {
+    let mut page = TextPage::default();
+    page.verbatim(Tone::Warn, error);
+    page.finish()
 }

@@ -1,5 +1,6 @@
 //! What the dashboard asks of the worker that reads the open session.
 
+use super::place::Place;
 use crate::input::store::location::Location;
 
 #[derive(Debug, PartialEq)]
@@ -8,6 +9,10 @@ pub enum DashboardRequest {
     Open { location: Location, with_text: bool },
     /// Send the text of the call with this index.
     Content(usize),
+    /// Send what `show` prints for this place.
+    Show(Place),
+    /// Send where this text occurs in the calls.
+    Search(String),
     /// Stop following the session.
     Close,
 }

@@ -7,24 +7,29 @@ use ratatui::widgets::{Block, Clear, Paragraph};
 
 use super::state::Dashboard;
 use super::style::FAINT;
-use super::{session_list, tabs};
+use super::summary::finding_page;
+use super::{session_list, summary, tabs};
 
 const LEAST_WIDTH: u16 = 60;
 const LEAST_HEIGHT: u16 = 16;
 /// The headings above a list, which a page key does not count.
 const HEADING_ROWS: usize = 4;
-const HELP_WIDTH: u16 = 60;
+const LIST_HEADING_ROWS: usize = 3;
+const HELP_WIDTH: u16 = 66;
 const HELP_BORDER_ROWS: u16 = 2;
-const HELP: [(&str, &str); 11] = [
+const HELP: [(&str, &str); 14] = [
     ("↑ ↓  j k", "move, or scroll the content"),
     ("PgUp PgDn", "move by a page"),
     ("Home End  g G", "first, last"),
-    ("Enter", "open the session, or the call's content"),
+    ("Enter", "open the row, as `ctxrot show` prints it"),
+    ("f F", "the next or previous finding"),
+    ("a", "all of a long text, as with --full"),
     ("← →  h l  Tab", "the tab before or after; 1 to 5 pick one"),
-    ("n p", "the next or previous call's content"),
+    ("n p", "in Content: the next or previous call or match"),
+    ("p", "in the list: the last 30 days, or all history"),
     ("s  r", "change the order, reverse it"),
-    ("/", "search the sessions"),
-    ("Esc", "back to the sessions, or clear the search"),
+    ("/", "search the sessions, or the open one's text"),
+    ("Esc", "go back, or clear the search"),
     ("?", "this help"),
     ("q  Ctrl-C", "quit"),
 ];
@@ -43,14 +48,39 @@ impl Dashboard {
         let key_hints = if let Some(session) = &mut self.open_session {
             tabs::screen::draw(frame, body, session, &self.settings, self.palette);
             tabs::screen::key_hints(session)
+        } else if self.summary.page.is_some() {
+            self.page_rows /= 2;
+            finding_page::draw(frame, body, &mut self.summary, &self.session_list, self.palette);
+            finding_page::KEY_HINTS.to_owned()
         } else {
-            session_list::screen::draw(frame, body, &mut self.session_list, self.now, self.palette);
-            session_list::screen::key_hints(&self.session_list)
+            self.draw_first_screen(frame, body)
         };
         frame.render_widget(Line::styled(key_hints, FAINT), footer);
         if self.shows_help {
             draw_help(frame, area);
         }
+    }
+
+    /// Draws the summary above the sessions, and returns the key hints.
+    fn draw_first_screen(&mut self, frame: &mut Frame<'_>, mut area: Rect) -> String {
+        let list = &mut self.session_list;
+        if list.has_files() {
+            area =
+                summary::screen::draw(frame, area, &mut self.summary, &self.settings, self.palette);
+        }
+        self.page_rows = usize::from(area.height).saturating_sub(LIST_HEADING_ROWS).max(1);
+        session_list::screen::draw(
+            frame,
+            area,
+            list,
+            !self.summary.has_focus,
+            self.now,
+            self.palette,
+        );
+        if self.summary.has_focus {
+            return "Enter evidence  ↑↓ finding  Esc sessions  ? help  q quit".to_owned();
+        }
+        session_list::screen::key_hints(list, self.summary.has_other_span())
     }
 }
 

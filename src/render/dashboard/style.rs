@@ -44,6 +44,10 @@ impl Palette {
         Span::styled(pattern, self.colour(colour))
     }
 
+    pub fn trend(self) -> Style {
+        self.colour(Color::Blue)
+    }
+
     fn colour(self, colour: Color) -> Style {
         if self.has_colour { Style::new().fg(colour) } else { Style::new() }
     }

@@ -7,7 +7,8 @@ use jiff::tz::TimeZone;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 
-use super::message::DashboardMessage;
+use super::content_search::find_matches;
+use super::message::{DashboardMessage, SessionAnswer};
 use super::request::DashboardRequest;
 use super::state::Dashboard;
 use crate::across::session_list::session_row;
@@ -54,27 +55,69 @@ fn screen(dashboard: &mut Dashboard, keys: &str, (width, height): (u16, u16)) ->
         terminal.draw(|frame| dashboard.draw(frame)).unwrap();
         let code = if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) };
         dashboard.receive(DashboardMessage::Key(code.into()));
+        assert!(dashboard.press_next_key() || dashboard.is_over);
         answer_requests(dashboard);
     }
     terminal.draw(|frame| dashboard.draw(frame)).unwrap();
     terminal.backend().to_string()
 }
 
+/// Does the session worker's part, but for `show`, whose screen is only named.
 fn answer_requests(dashboard: &mut Dashboard) {
     while let Some(request) = dashboard.requests.pop() {
         let Some(session) = &dashboard.open_session else { return };
         let location = session.location.clone();
         let reader = open(location.clone());
         let read = reader.session().unwrap();
-        let answer = if let DashboardRequest::Content(call) = request {
-            let content = call_sections(&read.calls(), call);
-            DashboardMessage::Content(location, call, content)
-        } else {
-            let detail = read.detail(&settings());
-            DashboardMessage::Detail(location, Ok(Box::new(detail)))
+        let answer = match request {
+            DashboardRequest::Content(call) => {
+                SessionAnswer::Content(call, call_sections(&read.calls(), call))
+            }
+            DashboardRequest::Search(text) => {
+                SessionAnswer::Found(text.clone(), find_matches(&read.calls(), &text))
+            }
+            DashboardRequest::Show(place) => {
+                SessionAnswer::Shown(place.clone(), Ok(format!("{:?}", place.position)))
+            }
+            _ => {
+                SessionAnswer::Detail { detail: Box::new(read.detail(&settings())), has_text: true }
+            }
         };
-        dashboard.receive(answer);
+        dashboard.receive(DashboardMessage::Session(location, answer));
     }
+}
+
+#[test]
+fn keys_that_come_before_their_tab_do_what_they_would_have_done_later() {
+    for keys in ["\n2jjjGk4", "\n3Gkk\n", "\nfff", "\n/round\nnnjj", "\n5j\nGk", "\n/q\n"] {
+        let expected = screen(&mut with_sessions(&["checkout.jsonl"]), keys, (80, 24));
+        let mut dashboard = with_sessions(&["checkout.jsonl"]);
+        for key in keys.chars() {
+            let code = if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) };
+            dashboard.receive(DashboardMessage::Key(code.into()));
+        }
+        loop {
+            screen(&mut dashboard, "", (80, 24));
+            if !dashboard.press_next_key() {
+                if dashboard.requests.is_empty() {
+                    break;
+                }
+                answer_requests(&mut dashboard);
+            }
+        }
+        assert!(!dashboard.is_over);
+        assert_eq!(screen(&mut dashboard, "", (80, 24)), expected, "{keys:?}");
+    }
+}
+
+#[test]
+fn quitting_does_not_wait_for_a_log() {
+    let mut dashboard = with_sessions(&["checkout.jsonl"]);
+    for code in [KeyCode::Enter, KeyCode::Char('j'), KeyCode::Char('q')] {
+        dashboard.receive(DashboardMessage::Key(code.into()));
+        dashboard.press_next_key();
+    }
+    assert!(dashboard.is_over);
 }
 
 #[test]
@@ -99,7 +142,7 @@ fn each_tab() {
         ("overview", "\n"),
         ("turns", "\nl"),
         ("context", "\n3"),
-        ("content", "\n2jjjj\n"),
+        ("content", "\n2jjjj\n\n"),
         ("subagents", "\nh"),
     ] {
         insta::assert_snapshot!(
@@ -112,8 +155,9 @@ fn each_tab() {
 
 #[test]
 fn every_tab_draws_at_any_size_and_scrolled_past_its_end() {
-    for size in [(1, 1), (59, 30), (60, 16), (250, 70)] {
-        let drawn = screen(&mut with_sessions(&["rlm.jsonl"]), "G\nG2Gj3Gjs4Gjnnp5Gj\n", size);
+    for size in [(1, 1), (59, 30), (60, 16), (140, 16), (152, 16), (250, 70)] {
+        let drawn =
+            screen(&mut with_sessions(&["rlm.jsonl"]), "G\nGfF\n2Gj\n3Gjs\nGa4Gjnnp5Gj\n", size);
         assert_eq!(drawn.contains("Call 6 of 6"), size.0 >= 60, "{drawn}");
     }
 }
@@ -126,6 +170,7 @@ fn a_letter_with_control_is_not_the_letter() {
         for letter in "qsrlj".chars() {
             let key = KeyEvent::new(KeyCode::Char(letter), KeyModifiers::CONTROL);
             dashboard.receive(DashboardMessage::Key(key));
+            dashboard.press_next_key();
             assert!(!dashboard.is_over);
             assert_eq!(screen(&mut dashboard, "", (80, 24)), before, "{letter}");
         }

@@ -14,15 +14,17 @@ use crate::render::dashboard::style::{Palette, STRONG};
 use crate::render::dashboard::table::{self, DashboardColumn, StyledRow};
 use crate::render::headline::{SHORT_ID_LENGTH, short_id};
 use crate::render::sessions::{SessionCells, unique_prefix};
-use crate::render::text;
 use crate::render::tone::{Tone, TonedText};
+use crate::render::{text, words};
 use crate::report::advice::Action;
 use crate::report::sessions::SessionRow;
 
-/// In a narrower window, the title is worth more than the id.
-const LEAST_WIDTH_FOR_ID: u16 = 100;
-/// A project's name takes the window's width divided by this.
-const PROJECT_WIDTH_DIVISOR: u16 = 9;
+/// In a narrower window, the project and the title are worth more than the id, the turns, and a
+/// column for the advice.
+const LEAST_WIDTH_FOR_ID: u16 = 120;
+/// A project's name takes the window's width divided by this, up to the widest.
+const PROJECT_WIDTH_DIVISOR: u16 = 5;
+const WIDEST_PROJECT: u16 = 24;
 /// The room kept for the count that goes before the first warning.
 const WARNING_COUNT_WIDTH: usize = 14;
 
@@ -30,6 +32,7 @@ pub fn draw(
     frame: &mut Frame<'_>,
     area: Rect,
     list: &mut SessionListState,
+    has_focus: bool,
     now: Option<Time>,
     palette: Palette,
 ) {
@@ -37,7 +40,7 @@ pub fn draw(
     let warning = warning_summary(list, area.width);
     let warning_height = if warning.is_some() { 1 } else { 0 };
     let [title_area, table_area, warning_area] = Layout::vertical([
-        Constraint::Length(2),
+        Constraint::Length(1),
         Constraint::Fill(1),
         Constraint::Length(warning_height),
     ])
@@ -57,26 +60,41 @@ pub fn draw(
         cursor.selected = position;
     }
     let ids = (area.width >= LEAST_WIDTH_FOR_ID).then(|| list.sorted_ids());
-    let row_of = |row: &&SessionRow| session_row(row, ids.as_deref(), now, palette);
-    let mut columns = columns(area.width, ids.as_deref());
-    if ids.is_some() || list.sort == SessionOrder::Avoidable {
-        columns.push(DashboardColumn::right("avoid", 6));
-    }
-    table::draw(frame, table_area, &columns, &rows, Some(&mut cursor), row_of);
+    let project_width = (area.width / PROJECT_WIDTH_DIVISOR).min(WIDEST_PROJECT);
+    let projects = list.project_labels(usize::from(project_width));
+    let row_of = |row: &&SessionRow| {
+        let mut session = SessionCells::of(row, now);
+        session.project = projects.of(row.project.as_deref());
+        let mark = state_mark(row, now);
+        let cells = match &ids {
+            Some(ids) => wide_cells(mark.text, unique_prefix(&row.id, ids), session),
+            None => narrow_cells(mark_with_advice(mark.text, row), session, list.sort),
+        };
+        StyledRow { cells, style: palette.tone(mark.tone) }
+    };
+    let columns = match &ids {
+        Some(ids) => wide_columns(id_width(ids), project_width),
+        None => narrow_columns(project_width, list.sort),
+    };
+    table::draw(frame, table_area, &columns, &rows, has_focus.then_some(&mut cursor), row_of);
     list.cursor = cursor;
 }
 
-pub fn key_hints(list: &SessionListState) -> String {
+pub fn key_hints(list: &SessionListState, has_other_span: bool) -> String {
     if list.is_typing {
         format!("/{}▏  Enter keeps it, Esc clears it", text::plain(&list.search))
     } else {
-        "Enter open  / search  s sort  r reverse  ? help  q quit".to_owned()
+        let period = if has_other_span { "p period  " } else { "" };
+        format!("Enter open  f findings  {period}/ search  s sort  r reverse  ? help  q quit")
     }
 }
 
 fn title(list: &SessionListState, row_count: usize) -> String {
     let sessions = counted(row_count as u64, "session");
-    let sort = format!("{:?}", list.sort).to_lowercase();
+    let sort = match list.sort {
+        SessionOrder::Avoidable => "avoidable cost".to_owned(),
+        order => format!("{order:?}").to_lowercase(),
+    };
     let mut title = format!("ctxrot  {sessions}  by {sort}");
     if list.is_reversed {
         title += ", reversed";
@@ -119,15 +137,12 @@ fn id_width(sorted_ids: &[String]) -> u16 {
     longest.unwrap_or(SHORT_ID_LENGTH) as u16
 }
 
-/// Without `sorted_ids`, there is no column of ids.
-fn columns(width: u16, sorted_ids: Option<&[String]>) -> Vec<DashboardColumn> {
-    let mut columns = vec![DashboardColumn::left("", 7)];
-    if let Some(ids) = sorted_ids {
-        columns.push(DashboardColumn::left("id", id_width(ids)));
-    }
-    columns.extend([
+fn wide_columns(id_width: u16, project_width: u16) -> Vec<DashboardColumn> {
+    vec![
+        DashboardColumn::left("", 7),
+        DashboardColumn::left("id", id_width),
         DashboardColumn::left("agent", 6),
-        DashboardColumn::left("project", width / PROJECT_WIDTH_DIVISOR),
+        DashboardColumn::left("project", project_width),
         DashboardColumn::remaining("title"),
         DashboardColumn::right("age", 5),
         DashboardColumn::right("turns", 5),
@@ -135,23 +150,50 @@ fn columns(width: u16, sorted_ids: Option<&[String]>) -> Vec<DashboardColumn> {
         DashboardColumn::left("gr", 2),
         DashboardColumn::left("advice", 9),
         DashboardColumn::right("cost", 8),
-    ]);
-    columns
+        DashboardColumn::right("avoid", 6),
+    ]
 }
 
-fn session_row(
-    row: &SessionRow,
-    sorted_ids: Option<&[String]>,
-    now: Option<Time>,
-    palette: Palette,
-) -> StyledRow {
-    let mark = state_mark(row, now);
-    let mut cells = vec![mark.text];
-    if let Some(ids) = sorted_ids {
-        cells.push(unique_prefix(&row.id, ids).to_owned());
+fn wide_cells(mark: String, id: &str, session: SessionCells) -> Vec<String> {
+    let mut cells = vec![mark, id.to_owned()];
+    cells.extend(session.into_array());
+    cells
+}
+
+/// The turns take the context's column while the list is sorted by them.
+fn narrow_columns(project_width: u16, sort: SessionOrder) -> Vec<DashboardColumn> {
+    vec![
+        DashboardColumn::left("", 9),
+        DashboardColumn::left("agent", 6),
+        DashboardColumn::left("project", project_width),
+        DashboardColumn::remaining("title"),
+        DashboardColumn::right("age", 5),
+        if sort == SessionOrder::Turns {
+            DashboardColumn::right("turns", 5)
+        } else {
+            DashboardColumn::right("ctx", 4)
+        },
+        DashboardColumn::left("gr", 2),
+        DashboardColumn::right("cost", 8),
+        DashboardColumn::right("avoid", 6),
+    ]
+}
+
+fn narrow_cells(mark: String, session: SessionCells, sort: SessionOrder) -> Vec<String> {
+    let SessionCells { agent, project, title, age, turns, context, grade, cost, avoidable, .. } =
+        session;
+    let size = if sort == SessionOrder::Turns { turns } else { context };
+    vec![mark, agent, project, title, age, size, grade, cost, avoidable]
+}
+
+/// Advice other than to continue takes the place of an empty mark, and of `live` with a `*`.
+fn mark_with_advice(mark: String, row: &SessionRow) -> String {
+    match mark.as_str() {
+        _ if row.advice == Action::Continue => mark,
+        "" => words::name_of(row.advice),
+        "live" => format!("*{}", words::name_of(row.advice)),
+        _ => mark,
     }
-    cells.extend(SessionCells::of(row, now).into_array());
-    StyledRow { cells, style: palette.tone(mark.tone) }
 }
 
 /// The word in a row's first column, and the tone of the whole row.

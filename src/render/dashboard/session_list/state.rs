@@ -10,6 +10,8 @@ use crate::across::dedup::drop_repeated_streams;
 use crate::across::session_list::SessionOrder;
 use crate::input::store::location::Location;
 use crate::render::dashboard::cursor::ListCursor;
+use crate::render::dashboard::keys::opens;
+use crate::render::project_labels::ProjectLabels;
 use crate::report::sessions::SessionRow;
 
 /// What reading one file gave.
@@ -77,6 +79,26 @@ impl SessionListState {
         self.files.values().filter(|sessions| sessions.is_none()).count()
     }
 
+    pub fn has_files(&self) -> bool {
+        !self.files.is_empty()
+    }
+
+    /// Whether every file that has been found has been read.
+    pub fn is_complete(&self) -> bool {
+        self.places.is_some() && self.files.values().all(Option::is_some)
+    }
+
+    /// Whether a key would act on a row, while there is none and some may yet come.
+    pub fn must_wait(&self, code: KeyCode, step: isize) -> bool {
+        (step != 0 || opens(code)) && !self.is_complete() && self.rows().is_empty()
+    }
+
+    /// Labels for the projects of all sessions, whatever the search.
+    pub fn project_labels(&self, width: usize) -> ProjectLabels {
+        let rows = self.read_files().flat_map(|file| &file.rows);
+        ProjectLabels::new(rows.filter_map(|row| row.project.as_deref()), width)
+    }
+
     pub fn warnings(&self) -> Vec<&String> {
         self.read_files().flat_map(|file| &file.warnings).collect()
     }
@@ -142,8 +164,7 @@ impl SessionListState {
             _ => {}
         }
         let location = self.move_selection(step);
-        let opens = matches!(code, KeyCode::Enter | KeyCode::Right | KeyCode::Char('l'));
-        if opens { location } else { None }
+        if opens(code) { location } else { None }
     }
 
     fn move_to_top(&mut self) {
@@ -158,18 +179,27 @@ impl SessionListState {
         cursor.move_by(step);
         cursor.keep_within(rows.len());
         let row = rows.get(cursor.selected)?;
-        let location = self.target_of(row)?;
+        let location = self.location_of(&row.path, &row.id);
         self.selected = Some(SelectedSession { path: row.path.clone(), id: row.id.clone() });
         self.cursor = cursor;
         Some(location)
     }
 
+    fn rows_in(&self, path: &str) -> &[SessionRow] {
+        match self.files.get(Path::new(path)) {
+            Some(Some(file)) => &file.rows,
+            _ => &[],
+        }
+    }
+
+    pub fn row_of(&self, path: &str, id: &str) -> Option<&SessionRow> {
+        self.rows_in(path).iter().find(|row| row.id == id)
+    }
+
     /// A location names its session only if the file holds several.
-    fn target_of(&self, row: &SessionRow) -> Option<Location> {
-        let path = Path::new(&row.path);
-        let file = self.files.get(path)?.as_ref()?;
-        let session = if file.rows.len() > 1 { Some(row.id.clone()) } else { None };
-        Some(Location { path: path.to_owned(), session })
+    pub fn location_of(&self, path: &str, id: &str) -> Location {
+        let session = if self.rows_in(path).len() > 1 { Some(id.to_owned()) } else { None };
+        Location { path: path.into(), session }
     }
 }
 

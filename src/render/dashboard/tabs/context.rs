@@ -13,7 +13,7 @@ use crate::render::tone::Tone;
 use crate::render::words;
 use crate::report::context::Amount;
 use crate::report::detail::SessionDetail;
-use crate::report::explain::{Group, ItemRow};
+use crate::report::explain::{Explanation, Group, ItemRow};
 
 const TOOLS_SHOWN: u16 = 5;
 /// The last column is empty, and lines the figures up with those of the items above.
@@ -50,10 +50,14 @@ pub fn draw(
     let row_of_item = |item: &ItemRow| item_row(item, palette);
     table::draw(frame, items_area, &item_columns(order), &report.items, Some(cursor), row_of_item);
 
+    draw_tools(frame, tools_area, report, order);
+}
+
+pub fn draw_tools(frame: &mut Frame<'_>, area: Rect, report: &Explanation, order: Order) {
     let tools = report.groups.as_deref().unwrap_or_default();
-    let bar_width = usize::from(area.width) - WIDTH_BESIDE_BAR;
+    let bar_width = usize::from(area.width).saturating_sub(WIDTH_BESIDE_BAR);
     let row_of_tool = |tool: &Group| tool_row(tool, &tools[0], order, bar_width);
-    table::draw(frame, tools_area, &TOOL_COLUMNS, tools, None, row_of_tool);
+    table::draw(frame, area, &TOOL_COLUMNS, tools, None, row_of_tool);
 }
 
 fn item_columns(order: Order) -> [DashboardColumn; 6] {

@@ -1,4 +1,4 @@
-//! Keeps the open session's detail current, and gets the text of its calls.
+//! Keeps the open session's detail current, and answers questions about its text.
 
 use std::ops::ControlFlow;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -7,14 +7,19 @@ use super::setup::WorkerSetup;
 use crate::input::error::ReadError;
 use crate::input::store::location::Location;
 use crate::metric::call_rows::call_sections;
+use crate::metric::model_calls::ModelCalls;
 use crate::metric::settings::ReportSettings;
 use crate::read::follow::follower::TICK;
 use crate::read::reader::Reader;
-use crate::render::dashboard::message::DashboardMessage;
+use crate::read::shown::{show_answer, subagent_file};
+use crate::render::dashboard::content_search::find_matches;
+use crate::render::dashboard::message::{DashboardMessage, SessionAnswer};
+use crate::render::dashboard::place::Place;
 use crate::render::dashboard::request::DashboardRequest;
+use crate::render::show;
 use crate::report::detail::SessionDetail;
 use crate::session::history::History;
-use crate::session::keep::HistoryWithText;
+use crate::session::keep::{HistoryWithLines, HistoryWithText};
 
 pub fn serve_sessions(
     setup: &WorkerSetup,
@@ -28,29 +33,42 @@ pub fn serve_sessions(
             Err(RecvTimeoutError::Disconnected) => return ControlFlow::Break(()),
         };
         waiting.extend(requests.try_iter());
-        // Keys can outrun the reading, and only the last call asked for is still wanted.
-        let mut wanted_call = None;
+        // Keys can outrun the reading, and only the last question of each kind is still wanted.
+        let mut wanted = Questions::default();
         for request in waiting {
             match request {
                 DashboardRequest::Open { location, with_text } => {
                     served = Some(ServedSession::new(location, with_text, setup));
                 }
-                DashboardRequest::Content(call) => wanted_call = Some(call),
-                DashboardRequest::Close => served = None,
+                DashboardRequest::Content(call) => wanted.call = Some(call),
+                DashboardRequest::Show(place) => wanted.place = Some(place),
+                DashboardRequest::Search(text) => wanted.text = Some(text),
+                DashboardRequest::Close => {
+                    served = None;
+                    wanted = Questions::default();
+                }
             }
         }
         if let Some(served) = &mut served {
             served.send_changes(setup)?;
-            if let Some(call) = wanted_call {
-                served.send_call(call, setup)?;
-            }
+            served.answer(wanted, setup)?;
         }
     }
+}
+
+#[derive(Default)]
+struct Questions {
+    call: Option<usize>,
+    place: Option<Place>,
+    text: Option<String>,
 }
 
 struct ServedSession {
     location: Location,
     reader: DetailReader,
+    /// Made when a place is first asked for.
+    line_reader: Option<Reader<HistoryWithLines>>,
+    has_sent_detail: bool,
     /// The error that was last sent, so that it is sent once.
     problem: Option<String>,
 }
@@ -85,12 +103,14 @@ impl ServedSession {
         } else {
             DetailReader::WithoutText(Reader::new(location.clone(), settings))
         };
-        Self { location, reader, problem: None }
+        Self { location, reader, line_reader: None, has_sent_detail: false, problem: None }
     }
 
     fn send_changes(&mut self, setup: &WorkerSetup) -> ControlFlow<()> {
         let detail = match self.reader.refresh() {
-            Ok(false) if self.problem.is_none() => return ControlFlow::Continue(()),
+            Ok(false) if self.has_sent_detail && self.problem.is_none() => {
+                return ControlFlow::Continue(());
+            }
             Ok(_) => self.reader.detail(&(setup.report_settings)()),
             Err(error) => Err(error),
         };
@@ -100,16 +120,64 @@ impl ServedSession {
             return ControlFlow::Continue(());
         }
         self.problem = problem;
-        setup.send(DashboardMessage::Detail(self.location.clone(), detail))
+        self.has_sent_detail = true;
+        let has_text = matches!(self.reader, DetailReader::WithText(_));
+        match detail {
+            Ok(detail) => self.send(SessionAnswer::Detail { detail, has_text }, setup),
+            Err(error) => self.send(SessionAnswer::Unreadable(error), setup),
+        }
     }
 
-    fn send_call(&self, call: usize, setup: &WorkerSetup) -> ControlFlow<()> {
-        if let DetailReader::WithText(reader) = &self.reader
-            && let Ok(read) = reader.session()
+    fn send(&self, answer: SessionAnswer, setup: &WorkerSetup) -> ControlFlow<()> {
+        setup.send(DashboardMessage::Session(self.location.clone(), answer))
+    }
+
+    fn answer(&mut self, wanted: Questions, setup: &WorkerSetup) -> ControlFlow<()> {
+        if let Some(call) = wanted.call
+            && let Ok(calls) = self.calls()
         {
-            let sections = call_sections(&read.calls(), call);
-            return setup.send(DashboardMessage::Content(self.location.clone(), call, sections));
+            self.send(SessionAnswer::Content(call, call_sections(&calls, call)), setup)?;
+        }
+        if let Some(text) = wanted.text {
+            let matches = self.calls().and_then(|calls| find_matches(&calls, &text));
+            self.send(SessionAnswer::Found(text, matches), setup)?;
+        }
+        if let Some(place) = wanted.place {
+            let screen = self.show_screen(&place, setup).map_err(|error| format!("{error:#}"));
+            self.send(SessionAnswer::Shown(place, screen), setup)?;
         }
         ControlFlow::Continue(())
     }
+
+    fn calls(&self) -> Result<ModelCalls<'_>, String> {
+        let DetailReader::WithText(reader) = &self.reader else {
+            return Err("the text has not been read".to_owned());
+        };
+        Ok(reader.session().map_err(|error| error.to_string())?.calls())
+    }
+
+    fn show_screen(&mut self, place: &Place, setup: &WorkerSetup) -> anyhow::Result<String> {
+        let settings = &setup.read_settings;
+        let reader = self.line_reader.get_or_insert_with(|| {
+            Reader::new(self.location.clone(), settings.clone().following())
+        });
+        reader.refresh(None)?;
+        if let Some(id) = &place.subagent
+            && let Some(path) = subagent_file(reader, id)?
+        {
+            let own_reader = Reader::open(Location::of_file(path), settings.clone())?;
+            return screen_of(&own_reader, place, setup);
+        }
+        screen_of(reader, place, setup)
+    }
+}
+
+fn screen_of(
+    reader: &Reader<HistoryWithLines>,
+    place: &Place,
+    setup: &WorkerSetup,
+) -> anyhow::Result<String> {
+    let settings = (setup.report_settings)();
+    let answer = show_answer(reader, &reader.session()?, place.position, place.is_full, &settings)?;
+    Ok(show::screen(&answer.report, answer.turn_count, place.is_full, &setup.render_settings))
 }
