@@ -16,6 +16,7 @@ mod handoff;
 mod help;
 mod hook;
 mod host_input;
+mod html_page;
 mod locate;
 mod moment;
 mod output;

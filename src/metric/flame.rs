@@ -1,4 +1,5 @@
-//! A session's cost as a tree: by source, then tool, then file. Notices go by their named parts.
+//! A session's cost as trees. `explanation` lists every item that was ever in context, and each
+//! level is costliest first.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -9,11 +10,12 @@ use crate::model::units::Usd;
 use crate::report::detail::Flame;
 use crate::report::explain::{Explanation, ItemRow};
 
-const MOST_CHILDREN: usize = 12;
+/// The branch that an item is on at a depth, if the tree goes that deep for it.
+type BranchName = fn(&ItemRow, usize) -> Option<String>;
 
-/// The roots, costliest first. `explanation` lists every item that was ever in context.
-pub fn flame(explanation: &Explanation) -> Vec<Flame> {
-    let mut roots = branches(explanation.items.iter().collect(), 0);
+/// By source, then tool, then file. Notices go by their named parts. The roots add up to the total.
+pub fn by_source(explanation: &Explanation) -> Vec<Flame> {
+    let mut roots = branches(explanation.items.iter().collect(), 0, name_by_source);
     let cost = &explanation.cost;
     let beside_items =
         [("output", cost.output_usd), ("subagents", cost.subagents_usd), ("other", cost.other_usd)];
@@ -28,49 +30,56 @@ pub fn flame(explanation: &Explanation) -> Vec<Flame> {
     roots
 }
 
-/// The branch that `item` is on at `depth`, if the tree goes that deep for it.
-fn branch_name(item: &ItemRow, depth: usize) -> Option<&str> {
-    match depth {
-        0 => Some(item.source.name()),
-        1 if item.source == ItemSource::Notice => item.parts.first().map(|part| part.kind.name()),
+/// One root for each file, split by the way in which it came into the context.
+pub fn by_file(explanation: &Explanation) -> Vec<Flame> {
+    branches(explanation.items.iter().collect(), 0, name_by_file)
+}
+
+fn name_by_source(item: &ItemRow, depth: usize) -> Option<String> {
+    let name = match depth {
+        0 => item.source.name(),
+        1 if item.source == ItemSource::Notice => item.parts.first()?.kind.name(),
         2 if item.source == ItemSource::Notice => match item.parts.as_slice() {
-            [only] => Some(&only.name),
-            _ => None,
+            [only] => &only.name,
+            _ => return None,
         },
-        1 => item.tool.as_deref(),
-        2 => item.file.as_deref(),
+        1 => item.tool.as_deref()?,
+        2 => item.file.as_deref()?,
+        _ => return None,
+    };
+    Some(name.to_owned())
+}
+
+fn name_by_file(item: &ItemRow, depth: usize) -> Option<String> {
+    match (depth, &item.tool) {
+        (0, _) => item.file.clone(),
+        (1, Some(tool)) if item.source == ItemSource::ToolCall => Some(format!("{tool} calls")),
+        (1, Some(tool)) => Some(format!("{tool} results")),
+        (1, None) => Some("notices".to_owned()),
         _ => None,
     }
 }
 
-fn branches(items: Vec<&ItemRow>, depth: usize) -> Vec<Flame> {
-    let mut groups = BTreeMap::<&str, Vec<&ItemRow>>::new();
+fn branches(items: Vec<&ItemRow>, depth: usize, name_of: BranchName) -> Vec<Flame> {
+    let mut groups = BTreeMap::<String, Vec<&ItemRow>>::new();
     for item in items {
-        if let Some(name) = branch_name(item, depth) {
+        if let Some(name) = name_of(item, depth) {
             groups.entry(name).or_default().push(item);
         }
     }
     let mut all = Vec::new();
     for (name, items) in groups {
+        let layer = layer_of(items[0].source);
         all.push(Flame {
-            name: if depth == 0 { name.replace('_', " ") } else { name.to_owned() },
-            layer: Some(layer_of(items[0].source)),
+            is_file: items[0].file.as_ref() == Some(&name),
+            name,
+            layer: items.iter().all(|item| layer_of(item.source) == layer).then_some(layer),
             cost_usd: items.iter().filter_map(|item| item.cost_usd).sum(),
             tokens: items.iter().map(|item| item.tokens).sum(),
-            children: branches(items, depth + 1),
+            children: branches(items, depth + 1, name_of),
         });
     }
     sort(&mut all);
-    if all.len() > MOST_CHILDREN {
-        let rest = all.split_off(MOST_CHILDREN - 1);
-        all.push(Flame {
-            name: format!("{} more", rest.len()),
-            layer: rest[0].layer,
-            cost_usd: rest.iter().map(|branch| branch.cost_usd).sum(),
-            tokens: rest.iter().map(|branch| branch.tokens).sum(),
-            children: Vec::new(),
-        });
-    }
     all
 }
 

@@ -45,6 +45,8 @@ pub fn context_by_turn(history: &History, context: &Context) -> Vec<ContextAtTur
             time: turn.time,
             tokens: turn.context,
             layers,
+            output: turn.own.usage.output,
+            cost_usd: turn.is_priced().then(|| turn.dollars()),
             cost_so_far_usd: cost,
         });
     }

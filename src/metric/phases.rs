@@ -15,9 +15,11 @@ struct PhaseSums {
     own_cost: Usd,
     subagent_turns: u64,
     subagent_cost: Usd,
+    priced_subagent_turns: u64,
 }
 
-/// A row for each phase that had a turn. Costs are given only with the session's `total`.
+/// A row for each phase that had a turn. Costs are given only with the session's `total`, and only
+/// for a phase that has a priced turn.
 ///
 /// ```text
 /// inherited tokens = the first turn's context − the phase's own items in it
@@ -45,6 +47,7 @@ pub fn phases(
         if let Some(sums) = sums.get_mut(begun.saturating_sub(1)) {
             sums.subagent_turns += 1;
             sums.subagent_cost += turn.dollars();
+            sums.priced_subagent_turns += u64::from(turn.is_priced());
         }
     }
 
@@ -57,17 +60,23 @@ pub fn phases(
         let input_side: Usd = turns.clone().map(Turn::input_side).sum();
         let inherited_cost =
             if index == 0 { Usd::ZERO } else { (input_side - sums.own_cost).max(Usd::ZERO) };
+        let all_turns = run.len() as u64 + sums.subagent_turns;
+        let priced_turns =
+            turns.clone().filter(|turn| turn.is_priced()).count() as u64 + sums.priced_subagent_turns;
+        let total = if priced_turns > 0 { total } else { None };
         rows.push(PhaseRow {
             name: history.phases[index].name.clone(),
             is_named: history.phases[index].is_named,
             line: history.phases[index].line,
-            turns: run.len() as u64 + sums.subagent_turns,
+            first_turn: run[0].turn.number,
+            turns: all_turns,
             first_tokens: first,
             last_tokens: last,
             peak_tokens: turns.map(|turn| turn.context).max().unwrap_or_default(),
             growth_tokens: last.since(first),
             inherited_tokens: first - sums.own_tokens_at_first,
             cost_usd: total.is_some().then_some(cost),
+            has_unpriced_turns: priced_turns < all_turns,
             inherited_cost_usd: total.is_some().then_some(inherited_cost),
             share: total.map(|total| rounded(cost.share_of(total))),
         });

@@ -189,7 +189,7 @@ pub fn phase_cells(phase: &PhaseRow, name: &str) -> Vec<String> {
         grouped(phase.last_tokens.0),
         figures::change(phase.growth_tokens),
         phase.turns.to_string(),
-        figures::cost(phase.cost_usd),
+        figures::total(phase.cost_usd, phase.has_unpriced_turns),
         phase.share.map(percent).unwrap_or_default(),
         estimated_tokens(phase.inherited_tokens),
     ]

@@ -69,7 +69,7 @@ pub fn in_groups(report: &PolicyRanking) -> Vec<&PolicyRow> {
 }
 
 /// What the marks after the policies mean, if there are any.
-pub fn key_to_marks(report: &PolicyRanking) -> Option<String> {
+fn key_to_marks(report: &PolicyRanking) -> Option<String> {
     let mut key = Vec::new();
     let has = |wanted| report.policies.iter().any(|policy| policy.availability == wanted);
     if has(Availability::NeedsOwnAgent) {

@@ -63,16 +63,22 @@ pub fn cost(stats: &Stats) -> String {
 
 /// Such as `grade B (~18% dead weight), entropy 24 (medium), drift 3%, cleanup due`.
 pub fn health(stats: &Stats) -> String {
-    let mut summary = match (stats.signal.grade, stats.signal.percent) {
+    let grade = match (stats.signal.grade, stats.signal.percent) {
         (Some(grade), Some(signal)) => {
             format!("grade {grade:?} (~{:.0}% dead weight)", 100.0 - signal)
         }
         _ => format!("grade {UNKNOWN} (no content logged)"),
     };
+    format!("{grade}, {}", wear(stats))
+}
+
+/// Such as `entropy 24 (medium), drift 3%, cleanup due`.
+pub fn wear(stats: &Stats) -> String {
+    let mut summary = String::new();
     if let Some(score) = stats.entropy.score {
-        summary += &format!(", entropy {score:.0} ({})", words::name_of(stats.entropy.level));
+        summary += &format!("entropy {score:.0} ({}), ", words::name_of(stats.entropy.level));
     }
-    summary += &format!(", drift {}", stats.drift.ratio.map_or(UNKNOWN.to_owned(), percent));
+    summary += &format!("drift {}", stats.drift.ratio.map_or(UNKNOWN.to_owned(), percent));
     match stats.cadence.status {
         _ if stats.session.terminal_state.is_some() => {}
         Some(CadenceStatus::Clean) => summary += ", no cleanup due",

@@ -13,7 +13,7 @@ use crate::report::cost::{Shortfall, ShortfallReason};
 use crate::report::explain::ItemRow;
 use crate::report::health::{Grade, NoiseKind};
 
-const UNPRICED_MODELS_SHOWN: usize = 3;
+pub const UNPRICED_MODELS_SHOWN: usize = 3;
 
 /// A variant's JSON name, with spaces.
 pub fn name_of(value: impl Serialize) -> String {

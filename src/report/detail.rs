@@ -29,6 +29,14 @@ pub struct MissingSubagent {
     pub task: String,
 }
 
+impl SessionDetail {
+    /// The main thread's first turn at or after `line`.
+    pub fn turn_from_line(&self, line: u64) -> Option<&ContextAtTurn> {
+        let turns = &self.context_by_turn;
+        turns.get(turns.partition_point(|turn| turn.line < line))
+    }
+}
+
 /// One model call, on any thread.
 #[derive(Clone, Debug)]
 pub struct CallRow {
@@ -62,6 +70,8 @@ pub struct ContextAtTurn {
     pub time: Option<Time>,
     pub tokens: Tokens,
     pub layers: [Tokens; LAYERS.len()],
+    pub output: Tokens,
+    pub cost_usd: Option<Usd>,
     /// The main thread's cost up to and including this turn.
     pub cost_so_far_usd: Usd,
 }
@@ -69,11 +79,14 @@ pub struct ContextAtTurn {
 #[derive(Debug, Default, Serialize)]
 pub struct Flame {
     pub name: String,
-    /// The chart layer that it belongs to, for its colour.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_file: bool,
+    /// The chart layer that all of it belongs to, for its colour.
     pub layer: Option<usize>,
     pub cost_usd: Usd,
     pub tokens: Tokens,
     /// Costliest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub children: Vec<Flame>,
 }
 

@@ -92,6 +92,9 @@ pub struct ItemRow {
     pub file: Option<String>,
     /// Its place in `phases`, from 0.
     pub phase: usize,
+    /// The first turn that carried it.
+    #[serde(skip)]
+    pub first_turn: u64,
     pub tokens: Tokens,
     pub bytes: u32,
     pub turns_carried: u64,
@@ -129,6 +132,8 @@ pub struct PhaseRow {
     /// The log gave the name. Any other name may be the opening of a prompt.
     pub is_named: bool,
     pub line: u64,
+    #[serde(skip)]
+    pub first_turn: u64,
     pub turns: u64,
     pub first_tokens: Tokens,
     pub last_tokens: Tokens,
@@ -136,7 +141,10 @@ pub struct PhaseRow {
     pub growth_tokens: i64,
     /// The part of `first_tokens` that earlier phases added.
     pub inherited_tokens: Tokens,
+    /// Null if none of its turns has a price.
     pub cost_usd: Option<Usd>,
+    /// Some of its turns have no price.
+    pub has_unpriced_turns: bool,
     /// What it cost to carry earlier phases' items through this one.
     pub inherited_cost_usd: Option<Usd>,
     /// Its fraction of the session's cost.

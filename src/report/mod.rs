@@ -27,6 +27,7 @@ pub mod health;
 pub mod input;
 pub mod live;
 pub mod loops;
+pub mod overview;
 pub mod period;
 pub mod savings;
 pub mod schema_version;

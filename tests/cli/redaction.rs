@@ -59,5 +59,5 @@ fn a_target_is_masked_by_the_name_of_its_argument_and_counted() {
     log.tool(1000, "login", json!({"password": "swordfish"}), "done").reply(2000);
     let ran = home.run(&["report", &home.write("log.jsonl", log.text()), "--content", "--redact"]);
     assert!(ran.out.contains("call: login [SECRET]") && !ran.out.contains("swordfish"));
-    assert!(ran.err.contains("secret 2"), "{}", ran.err);
+    assert!(ran.err.contains("secret 4"), "{}", ran.err);
 }

@@ -5,6 +5,7 @@
 mod calls;
 mod carried;
 mod item_keys;
+pub mod overview;
 mod row_key;
 
 use self::calls::CallLedger;

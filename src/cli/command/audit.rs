@@ -1,5 +1,7 @@
 //! `ctxrot audit`
 
+use std::path::PathBuf;
+
 use anyhow::Context as _;
 use clap::Args;
 
@@ -15,17 +17,28 @@ use crate::model::time::{Period, SECONDS_PER_DAY};
 use crate::render;
 use crate::render::audit::finding::AuditView;
 use crate::report::audit::Audit;
+use crate::report::overview::SpendingOverview;
+use crate::across::named::overview;
+use crate::across::usage::UsageQuery;
+use crate::cli::destination::Destination;
+use crate::cli::html_page::write_page;
+use crate::input::store::location::file_holding;
+use crate::read::catalog::Catalog;
+use crate::render::html::audit::page::AuditPage;
+use crate::render::html::settings::HtmlSettings;
 
 const DEFAULT_DAYS: f64 = 30.0;
 
 #[derive(Args)]
 #[command(
-    after_help = "Without --since, the last 30 days are read. Each saving comes from a replay of your own sessions,
-against what your agent does with its settings as they are now. No setting is changed.
+    after_help = "Without --since, the last 30 days are read. Each saving comes from a replay of
+your own sessions, against what your agent does with its settings as they are
+now. No setting is changed.
 
 Examples:
   ctxrot audit
-  ctxrot audit --since 7d --project . --all"
+  ctxrot audit --since 7d --project . --all
+  ctxrot audit --since 3mo -o audit.html"
 )]
 pub struct AuditArgs {
     #[command(flatten)]
@@ -38,12 +51,33 @@ pub struct AuditArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
+
+    /// Write an HTML page to this file, with the spending beside the changes
+    #[arg(short, long, value_name = "FILE", conflicts_with = "json")]
+    output: Option<PathBuf>,
+
+    /// Replace the file if it exists
+    #[arg(long, requires = "output")]
+    force: bool,
+
+    /// Include the sessions' titles in the page
+    #[arg(long, requires = "output")]
+    content: bool,
+
+    /// Mask keys, tokens, mail addresses and home folder names in the page (best effort)
+    #[arg(long, requires = "output")]
+    redact: bool,
 }
 
 impl AuditArgs {
     pub fn run(self, app: &App) -> anyhow::Result<Exit> {
         let catalog = app.catalog()?;
         let period = self.period(app)?;
+        let mut destination = None;
+        if let Some(path) = &self.output {
+            let inputs = catalog.logs.iter().map(|log| file_holding(log.path()));
+            destination = Some(Destination::open(Some(path), self.force, inputs)?);
+        }
         let report_settings = app.report_settings();
         let filter = self.filters.session_filter(app);
         let read = app.read_recordings(&catalog, period, &filter, |read| {
@@ -68,11 +102,40 @@ impl AuditArgs {
         };
         let report = Audit { deleted_logs, ..audit(read, &settings) };
         output::warn_of_each(&report.warnings[warnings_shown..]);
+        let view = AuditView { shows_all: self.all, home: app.env.home.as_deref() };
+        if let Some(destination) = destination {
+            let overview = self.read_overview(app, &catalog, period)?;
+            let page = AuditPage {
+                audit: &report,
+                overview: &overview,
+                view: &view,
+                settings: &HtmlSettings { with_content: self.content },
+                render_settings: &app.render_settings(),
+            };
+            return write_page(destination, self.redact, |redactor| page.document(redactor));
+        }
         output::show(self.json, &report, || {
-            let view = AuditView { shows_all: self.all, home: app.env.home.as_deref() };
             render::audit::screen::screen(&report, &view, &app.render_settings())
         })?;
         Ok(Exit::Success)
+    }
+
+    /// The audit has already warned of what is wrong with these logs.
+    fn read_overview(
+        &self,
+        app: &App,
+        catalog: &Catalog,
+        period: Period,
+    ) -> anyhow::Result<SpendingOverview> {
+        let query_by = |by| UsageQuery {
+            by,
+            calendar: app.calendar(),
+            period,
+            filter: self.filters.session_filter(app),
+        };
+        Ok(with_progress(app.read_settings()?.redacting(self.redact), |settings| {
+            overview::read(catalog, settings.clone(), query_by)
+        }))
     }
 
     /// Without `--since`, the period starts 30 days before `--until`, or before now.

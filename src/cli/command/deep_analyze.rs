@@ -25,7 +25,8 @@ use crate::session::keep::HistoryWithText;
 #[command(after_help = "Examples:
   ctxrot deep-analyze --max-cost 0.50
   ctxrot deep-analyze e93e -q 'Why does it keep searching?'
-  ctxrot deep-analyze --api-base http://localhost:8080/v1 -m qwen --sub-model qwen")]
+  ctxrot deep-analyze --api-base http://localhost:8080/v1 \\
+    -m qwen --sub-model qwen")]
 pub struct DeepAnalyzeArgs {
     #[command(flatten)]
     session: SessionArgs,

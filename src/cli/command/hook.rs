@@ -14,8 +14,8 @@ use crate::cli::{host_input, output};
 
 #[derive(Args)]
 #[command(
-    after_help = "The agent runs this, and gives it an event on standard input. It is silent unless it has
-something worth saying, and always exits with status 0.
+    after_help = "The agent runs this, and gives it an event on standard input. It is silent
+unless it has something worth saying, and always exits with status 0.
 
 Example:
   ctxrot hook --init claude     print the settings for Claude Code"

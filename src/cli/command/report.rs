@@ -9,13 +9,13 @@ use crate::cli::app::App;
 use crate::cli::destination::Destination;
 use crate::cli::exit::Exit;
 use crate::cli::session_args::SessionArgs;
-use crate::cli::{output, reading};
+use crate::cli::reading;
+use crate::cli::html_page::write_page;
 use crate::metric::simulation::policy::ContextPolicy;
 use crate::metric::simulation::report::simulation;
 use crate::model::redact::{Redactor, masked};
 use crate::read::session::ReadSession;
-use crate::render;
-use crate::render::html::data::HtmlData;
+use crate::render::html::session::page::document;
 use crate::render::html::settings::HtmlSettings;
 use crate::report::detail::SessionDetail;
 use crate::session::keep::HistoryWithText;
@@ -52,27 +52,18 @@ impl ReportArgs {
             path = Some("report.html".into());
         }
         let inputs = std::iter::once(location.path.as_path());
-        let mut destination = Destination::open(path.as_deref(), self.force, inputs)?;
+        let destination = Destination::open(path.as_deref(), self.force, inputs)?;
         let reader = reading::read_session(&location, app.read_settings()?.redacting(self.redact))?;
-        let mut redactor = self.redact.then(Redactor::default);
-        let data = self.page_data(app, &reader.session()?, redactor.as_mut())?;
-        destination.write(render::html::page::document(&data))?;
-        destination.finish()?;
-        if let Some(redactor) = redactor {
-            output::note(&redactor.summary());
-        }
-        if let Some(path) = path {
-            output::note(&format!("wrote {}", path.display()));
-        }
-        Ok(Exit::Success)
+        let read = reader.session()?;
+        write_page(destination, self.redact, |redactor| self.page(app, &read, redactor))
     }
 
-    fn page_data(
+    fn page(
         &self,
         app: &App,
         read: &ReadSession<'_, HistoryWithText>,
         redactor: Option<&mut Redactor>,
-    ) -> serde_json::Result<serde_json::Value> {
+    ) -> serde_json::Result<String> {
         let mut detail = read.detail(&app.report_settings());
         if self.redact {
             mask_what_is_cut(&mut detail);
@@ -81,12 +72,7 @@ impl ReportArgs {
         let policies =
             simulation(read.profile, history, &detail.stats, ContextPolicy::default()).ranking;
         let settings = HtmlSettings { with_content: self.content };
-        let data = HtmlData::of(&detail, &policies, &settings, &app.render_settings());
-        let mut data = serde_json::to_value(data)?;
-        if let Some(redactor) = redactor {
-            redactor.value(&mut data);
-        }
-        Ok(data)
+        document(&detail, &policies, &settings, &app.render_settings(), redactor)
     }
 }
 

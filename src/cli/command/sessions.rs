@@ -20,8 +20,9 @@ use crate::report::sessions::SessionList;
 
 #[derive(Args)]
 #[command(
-    after_help = "Dates filter on a session's last activity. In the table, ctx is the context, gr the grade,
-and avoid an estimate of the cost that other settings would have avoided.
+    after_help = "Dates filter on a session's last activity. In the table, ctx is the context, gr
+the grade, and avoid an estimate of the cost that other settings would have
+avoided.
 
 Examples:
   ctxrot sessions --active

@@ -98,6 +98,7 @@ pub fn item_row(
         tool: is_named_tool.then(|| item.name.clone()),
         file: file.map(str::to_owned),
         phase: history.phase_of(item),
+        first_turn: item.turn + 1,
         tokens: carried.tokens,
         bytes: item.bytes,
         turns_carried: carried.turns_carried,

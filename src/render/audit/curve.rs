@@ -1,7 +1,7 @@
 //! The saving against the point of compaction, as columns.
 
 use crate::model::figures::{grouped, rough_usd, tokens};
-use crate::model::units::Usd;
+use crate::model::units::{Tokens, Usd};
 use crate::render::page::{TextPage, WIDTH};
 use crate::render::tone::Tone;
 use crate::report::audit::{Audit, SweepPoint};
@@ -10,11 +10,16 @@ const LABEL_WIDTH: usize = 12;
 const BARS: [&str; 8] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
 const BAR_WIDTH: usize = 4;
 
-/// Adds nothing unless a point is recommended. That one is in brackets.
-pub fn add(page: &mut TextPage, report: &Audit) {
+/// The point that is recommended for the host that the sweep is of.
+pub fn recommended_point(report: &Audit) -> Option<Tokens> {
     let of_host =
         report.findings.iter().filter(|found| Some(found.fix.host) == report.compaction_sweep_host);
-    let Some(chosen) = of_host.filter_map(|found| found.compact_at).next() else { return };
+    of_host.filter_map(|found| found.compact_at).next()
+}
+
+/// Adds nothing unless a point is recommended. That one is in brackets.
+pub fn add(page: &mut TextPage, report: &Audit) {
+    let Some(chosen) = recommended_point(report) else { return };
     let points = &report.compaction_sweep;
     let best = points.iter().map(|point| point.saving_usd).max().unwrap_or_default();
     let column = |point: &SweepPoint| {

@@ -20,7 +20,7 @@ const MOST_SUBJECTS_SHOWN: usize = 10;
 /// An overlap is mentioned if a finding keeps less than this share of its saving.
 const MOSTLY_ITS_OWN: f64 = 0.75;
 /// A longer setting is printed only when all is shown.
-const LONGEST_SETTING: usize = 320;
+pub const LONGEST_SETTING: usize = 320;
 
 pub struct AuditView<'a> {
     pub shows_all: bool,
@@ -65,21 +65,26 @@ pub fn add_heading(
     }
 }
 
+/// What is left of a finding's saving after those before it, unless that is most of it.
+pub fn overlap(found: &Finding) -> Option<String> {
+    if found.added_saving_usd.is_zero() {
+        Some("On top of the changes above, it saves nothing.".to_owned())
+    } else if found.added_saving_usd < found.saving_usd.times(MOSTLY_ITS_OWN) {
+        let added = rough_usd(found.added_saving_usd);
+        Some(format!("On top of the changes above, it saves ~{added}."))
+    } else {
+        None
+    }
+}
+
 pub fn add_details(page: &mut TextPage, found: &Finding, view: &AuditView<'_>) {
     match &found.fix.file {
         Some(file) => add_setting(page, &shown_path(file, view.home), &found.fix.text, view),
         None => add_indented(page, Tone::Plain, &found.fix.text),
     }
     add_indented(page, Tone::Plain, &found.tradeoff);
-    if found.added_saving_usd.is_zero() {
-        add_indented(page, Tone::Plain, "On top of the changes above, it saves nothing.");
-    } else if found.added_saving_usd < found.saving_usd.times(MOSTLY_ITS_OWN) {
-        let added = rough_usd(found.added_saving_usd);
-        add_indented(
-            page,
-            Tone::Plain,
-            &format!("On top of the changes above, it saves ~{added}."),
-        );
+    if let Some(overlap) = overlap(found) {
+        add_indented(page, Tone::Plain, &overlap);
     }
     let shown = if view.shows_all { MOST_SUBJECTS_SHOWN } else { SUBJECTS_SHOWN };
     let is_instructions = |subject: &&Subject| subject.kind == SubjectKind::Instructions;
@@ -136,7 +141,7 @@ fn add_indented(page: &mut TextPage, tone: Tone, words: &str) {
     }
 }
 
-fn shown_path(file: &str, home: Option<&Path>) -> String {
+pub fn shown_path(file: &str, home: Option<&Path>) -> String {
     match home.and_then(|home| Path::new(file).strip_prefix(home).ok()) {
         Some(below_home) => Path::new("~").join(below_home).display().to_string(),
         None => file.to_owned(),

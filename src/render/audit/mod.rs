@@ -1,5 +1,5 @@
 //! The `audit` screen.
 
-mod curve;
+pub mod curve;
 pub mod finding;
 pub mod screen;

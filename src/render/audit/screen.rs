@@ -18,21 +18,29 @@ pub fn screen(report: &Audit, view: &AuditView<'_>, settings: &RenderSettings) -
         let headline = period_headline(&report.period, settings);
         page.paragraph(Tone::Strong, &format!("{headline} at list prices"));
     }
-    match report.verdict {
-        AuditVerdict::ChangesFound => add_findings(&mut page, report, view),
-        AuditVerdict::NothingWorthChanging => page.paragraph(
-            Tone::Good,
-            "Nothing worth changing: no setting or habit that was tried saves 2% of this.",
-        ),
-        AuditVerdict::TooLittleData => {
-            page.paragraph(Tone::Plain, &too_little_data(report, settings));
+    match verdict_without_changes(report, settings) {
+        None => add_findings(&mut page, report, view),
+        Some(words) if report.verdict == AuditVerdict::NothingWorthChanging => {
+            page.paragraph(Tone::Good, &words);
         }
+        Some(words) => page.paragraph(Tone::Plain, &words),
     }
     if !report.period.unpriced_models.is_empty() {
         let models = report.period.unpriced_models.join(", ");
         page.paragraph(Tone::Faint, &format!("Left out, for lack of a price: {models}."));
     }
     page.finish()
+}
+
+/// `None` if there are changes to make.
+pub fn verdict_without_changes(report: &Audit, settings: &RenderSettings) -> Option<String> {
+    match report.verdict {
+        AuditVerdict::ChangesFound => None,
+        AuditVerdict::NothingWorthChanging => Some(
+            "Nothing worth changing: no setting or habit that was tried saves 2% of this.".to_owned(),
+        ),
+        AuditVerdict::TooLittleData => Some(too_little_data(report, settings)),
+    }
 }
 
 fn add_findings(page: &mut TextPage, report: &Audit, view: &AuditView<'_>) {

@@ -1,8 +1,11 @@
-//! One self-contained HTML page. Everything from the transcript travels as JSON, and the page's
-//! script only ever puts it in text nodes.
+//! Self-contained HTML pages. Words and tables are written here, so that they need no script.
+//! The scripts in `assets/` draw the charts from JSON, and only ever put its text in text nodes.
 
-pub mod data;
-pub mod page;
+pub mod audit;
+mod glossary;
+mod markup;
+pub mod session;
 pub mod settings;
-mod tables;
+mod table;
 mod thinning;
+mod words;

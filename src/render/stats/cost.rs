@@ -54,7 +54,8 @@ pub fn add_fields(page: &mut TextPage, stats: &Stats) {
         page.continue_field(Tone::Plain, &line);
     }
     if cost.lower_bound {
-        page.continue_field(Tone::Faint, &lower_bound_reasons(cost));
+        let lead = if cost.total_usd.is_some() { "a lower bound: " } else { "" };
+        page.continue_field(Tone::Faint, &format!("{lead}{}", why_incomplete(cost)));
     }
 }
 
@@ -128,7 +129,8 @@ fn missing_subagents(missing: u64, cost: &CostReport) -> Option<String> {
     Some(kinds.join("; "))
 }
 
-fn lower_bound_reasons(cost: &CostReport) -> String {
+/// The reasons for which the total is a lower bound, or is unknown.
+pub fn why_incomplete(cost: &CostReport) -> String {
     let mut reasons = Vec::new();
     for shortfall in &cost.lower_bound_reasons {
         let mut reason = words::shortfall(*shortfall, &cost.unpriced_models);
@@ -137,6 +139,5 @@ fn lower_bound_reasons(cost: &CostReport) -> String {
         }
         reasons.push(reason);
     }
-    let lead = if cost.total_usd.is_some() { "a lower bound: " } else { "" };
-    format!("{lead}{}", reasons.join("; "))
+    reasons.join("; ")
 }

@@ -2,7 +2,7 @@
 
 mod composition;
 mod context;
-mod cost;
+pub mod cost;
 mod health;
 pub mod screen;
 mod waste;

@@ -1,0 +1,5 @@
+//! The page of a whole history.
+
+mod changes;
+pub mod page;
+mod spending;
