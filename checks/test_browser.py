@@ -203,7 +203,9 @@ def test_every_row_can_be_seen_and_a_last_compaction_is_drawn(browser, report, l
 def test_a_tiny_cost_has_an_axis_that_tells_its_steps_apart(browser, report, tmp_path):
     call = {"ctxrot": 1, "session": "s", "type": "model_call", "model": "gpt-4o-mini"}
     log = tmp_path / "log.jsonl"
-    log.write_text("".join(json.dumps(call | {"usage": {"input_tokens": n}}) + "\n" for n in (9, 20)))
+    log.write_text(
+        "".join(json.dumps(call | {"usage": {"input_tokens": n}}) + "\n" for n in (9, 20))
+    )
     browser.open(report(log))
     labels = [label.text for label in browser.all("#cost text[text-anchor=end]")]
     assert len(labels) == len(set(labels)) > 2

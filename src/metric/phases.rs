@@ -61,8 +61,8 @@ pub fn phases(
         let inherited_cost =
             if index == 0 { Usd::ZERO } else { (input_side - sums.own_cost).max(Usd::ZERO) };
         let all_turns = run.len() as u64 + sums.subagent_turns;
-        let priced_turns =
-            turns.clone().filter(|turn| turn.is_priced()).count() as u64 + sums.priced_subagent_turns;
+        let priced_turns = turns.clone().filter(|turn| turn.is_priced()).count() as u64
+            + sums.priced_subagent_turns;
         let total = if priced_turns > 0 { total } else { None };
         rows.push(PhaseRow {
             name: history.phases[index].name.clone(),

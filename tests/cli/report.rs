@@ -74,9 +74,7 @@ fn a_phase_that_the_log_does_not_name_shows_no_prompt() {
     }
     let path = home.write("log.jsonl", log);
     let page = home.text(&["report", &path]);
-    assert!(
-        !page.contains("PRIVATE") && page.contains("From line 1") && page.contains(">review<")
-    );
+    assert!(!page.contains("PRIVATE") && page.contains("From line 1") && page.contains(">review<"));
     assert!(home.text(&["report", &path, "--content"]).contains("PRIVATE plan"));
 }
 
@@ -115,7 +113,8 @@ fn thinning_keeps_every_turn_with_a_finding_and_no_miss_is_left_out() {
 fn a_turn_names_what_it_added_and_a_file_is_one_bar() {
     let home = Home::new();
     let mut log = Log::default();
-    let edit = json!({"file_path": "/srv/cart.rs", "old_string": "a", "new_string": "b".repeat(4000)});
+    let edit =
+        json!({"file_path": "/srv/cart.rs", "old_string": "a", "new_string": "b".repeat(4000)});
     log.read(9000, "/srv/cart.rs", 1..=400).tool(14_000, "Edit", edit, "done").reply(15_500);
     log.reply(15_600);
     let data = data_of(&home.text(&["report", &home.write("log.jsonl", log.text())]));
@@ -153,7 +152,8 @@ fn the_markup_alone_gives_the_cost_and_what_it_lacks() {
 #[test]
 fn the_page_speaks_of_the_user_and_of_the_subagents_turns() {
     let home = Home::new();
-    let page = home.text(&["report", concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/checkout.jsonl")]);
+    let page =
+        home.text(&["report", concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/checkout.jsonl")]);
     assert!(page.contains("the user was away") && !page.contains("you were"));
     assert!(section(&page, "context").contains("has 58 turns. Subagents"));
 }
@@ -181,7 +181,10 @@ fn the_page_of_a_history_has_the_figures_of_audit_and_usage() {
         assert!(section(&page, "changes").contains(found["fix"]["text"].as_str().unwrap()));
     }
     let data = data_of(&page);
-    assert_eq!(data["curve"]["points"][0]["saving_usd"], audit["compaction_sweep"][0]["saving_usd"]);
+    assert_eq!(
+        data["curve"]["points"][0]["saving_usd"],
+        audit["compaction_sweep"][0]["saving_usd"]
+    );
     assert_eq!(data["days"][0]["cost_usd"], json(&["usage"])["rows"][0]["cost_usd"]);
     let results = json(&["usage", "--by", "source"])["rows"][0]["cost_usd"].as_f64().unwrap();
     assert!(section(&page, "sources").contains(&format!("~${results:.2}")));

@@ -13,13 +13,11 @@ use crate::cli::hook::respond::respond;
 use crate::cli::{host_input, output};
 
 #[derive(Args)]
-#[command(
-    after_help = "The agent runs this, and gives it an event on standard input. It is silent
+#[command(after_help = "The agent runs this, and gives it an event on standard input. It is silent
 unless it has something worth saying, and always exits with status 0.
 
 Example:
-  ctxrot hook --init claude     print the settings for Claude Code"
-)]
+  ctxrot hook --init claude     print the settings for Claude Code")]
 pub struct HookArgs {
     /// Print the snippet to paste into this host's settings
     #[arg(long, value_name = "HOST")]

@@ -37,7 +37,8 @@ pub fn verdict_without_changes(report: &Audit, settings: &RenderSettings) -> Opt
     match report.verdict {
         AuditVerdict::ChangesFound => None,
         AuditVerdict::NothingWorthChanging => Some(
-            "Nothing worth changing: no setting or habit that was tried saves 2% of this.".to_owned(),
+            "Nothing worth changing: no setting or habit that was tried saves 2% of this."
+                .to_owned(),
         ),
         AuditVerdict::TooLittleData => Some(too_little_data(report, settings)),
     }

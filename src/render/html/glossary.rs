@@ -17,7 +17,10 @@ const COMMON: [Term; 7] = [
         "Context",
         "All that the model is sent in a turn. It is sent again in every later turn, so whatever enters it keeps costing money.",
     ),
-    term("Startup", "The system prompt and the tools' definitions, with which every context opens."),
+    term(
+        "Startup",
+        "The system prompt and the tools' definitions, with which every context opens.",
+    ),
     term(
         "Notice",
         "Text that the agent's program adds by itself, such as instruction files and reminders.",

@@ -7,7 +7,11 @@ pub const MOST_POINTS: usize = 800;
 
 /// The indexes of at most `most` of `values`: the first, the last, and the peak of each
 /// equal run between.
-pub fn thinned<T, K: PartialOrd>(values: &[T], most: usize, height: impl Fn(&T) -> K) -> BTreeSet<usize> {
+pub fn thinned<T, K: PartialOrd>(
+    values: &[T],
+    most: usize,
+    height: impl Fn(&T) -> K,
+) -> BTreeSet<usize> {
     let indexes = Vec::from_iter(0..values.len());
     let [first, between @ .., last] = indexes.as_slice() else {
         return indexes.into_iter().collect();

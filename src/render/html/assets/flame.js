@@ -7,7 +7,8 @@ const labelOf = (node) => (node.is_file ? node.name.split(/[/\\]/).at(-1) || nod
 
 // A narrower bar could not be read or tapped.
 const LEAST_BAR_PIXELS = 44;
-const PIXELS_PER_LETTER = 7.5;
+// A file's name may take two lines.
+const PIXELS_PER_LETTER = 7.5 / 2;
 const MOST_BARS = 12;
 // So many bars of the top row are drawn however narrow, so that opening "more" always shows some.
 const LEAST_TOP_BARS = 4;
@@ -23,7 +24,7 @@ function group(name, children) {
 // The children of `node` that fit in `pixels`, a file with its whole name, and then one bar for all the rest.
 function barsUnder(node, pixels, least) {
   const children = (node.children ?? []).filter((child) => weightOf(child) > 0);
-  const needed = (child) => Math.max(LEAST_BAR_PIXELS, child.is_file ? PIXELS_PER_LETTER * (labelOf(child).length + 1) : 0);
+  const needed = (child) => Math.max(LEAST_BAR_PIXELS, child.is_file ? PIXELS_PER_LETTER * (labelOf(child).length + 4) : 0);
   const firstTooNarrow = children.findIndex((child) => (pixels * weightOf(child)) / weightOf(node) < needed(child));
   const count = Math.min(MOST_BARS, Math.max(least, firstTooNarrow < 0 ? children.length : firstTooNarrow));
   const rest = children.slice(count);
@@ -38,8 +39,9 @@ function drawBars(parent, path, pixels, least) {
     const share = weightOf(bar) / weightOf(node);
     const box = add(row, "div", { class: "flame", style: `width:${100 * share}%` });
     const words = `${bar.name}, ${amountOf(bar)}` + (data.is_priced && bar.tokens ? `, ~${tokens(bar.tokens)} tokens` : "");
-    const button = add(box, "button", { type: "button", style: `background:${colour(bar.layer)}`, "aria-label": words });
-    button.textContent = `${labelOf(bar)} ${amountOf(bar)}`;
+    const look = bar.isRest ? { class: "rest" } : { class: bar.is_file ? "file" : "", style: `background:${colour(bar.layer)}` };
+    const button = add(box, "button", { type: "button", "aria-label": words, ...look });
+    add(button, "span", {}, `${labelOf(bar)} ${amountOf(bar)}`);
     button.onpointermove = (event) => showTip(event, words);
     button.onpointerleave = hideTip;
     button.onclick = () => zoom([...path, bar]);

@@ -40,7 +40,10 @@ pub fn add(page: &mut Markup<'_>, audit: &Audit, view: &AuditView<'_>, settings:
             page.raw("<article><div class=change>");
             page.element("h3", &format!("{}. {}", index + 1, found.title));
             let range = finding::range(found.low_usd, found.high_usd);
-            page.element("strong", &format!("saves {}{range}", finding::saving(found.saving_usd, spent)));
+            page.element(
+                "strong",
+                &format!("saves {}{range}", finding::saving(found.saving_usd, spent)),
+            );
             page.raw("</div>");
             add_fix(page, found, view);
             add_evidence(page, found);
@@ -90,7 +93,8 @@ fn add_evidence(page: &mut Markup<'_>, found: &Finding) {
     ]);
     for place in &found.evidence {
         let session = short_id(&place.session_id).to_owned();
-        let cells = vec![session, place.line.to_string(), format!("~{}", rough_usd(place.saving_usd))];
+        let cells =
+            vec![session, place.line.to_string(), format!("~{}", rough_usd(place.saving_usd))];
         places.rows.push(HtmlRow { cells, ..HtmlRow::default() });
     }
     places.write(page);
@@ -139,7 +143,8 @@ pub fn add_curve(page: &mut Markup<'_>, audit: &Audit) {
     page.section("sweep", "The saving at each point of compaction", |page| {
         page.remark(&format!(
             "For {host}. The solid line is the expected saving, and the dashed one its low end. An \
-             earlier point means more compactions, and each loses some detail."
+             earlier point means more compactions, and each loses some detail. So the \
+             recommended point is the latest that gets most of the best saving."
         ));
         page.chart("curve");
         let columns = ["compact at", "saving", "low end", "more compactions"];

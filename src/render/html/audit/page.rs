@@ -41,7 +41,12 @@ impl AuditPage<'_> {
         if data.curve.is_some() {
             changes::add_curve(&mut page, audit);
         }
-        spending::add_breakdowns(&mut page, self.overview, audit.period.totals.cost_usd, self.settings);
+        spending::add_breakdowns(
+            &mut page,
+            self.overview,
+            audit.period.totals.cost_usd,
+            self.settings,
+        );
         glossary::add(&mut page, &glossary::OF_AUDIT);
         page.finish(&data, include_str!("../assets/audit.js"))
     }
@@ -97,11 +102,13 @@ impl AuditPage<'_> {
             let mut caveat = "The cost is a lower bound (≥).".to_owned();
             match sessions.count() as u64 {
                 0 => caveat += " A log could not be read.",
-                count => caveat += &format!(
-                    " In {}, the log does not show or price all that was billed, such as a subagent's \
+                count => {
+                    caveat += &format!(
+                        " In {}, the log does not show or price all that was billed, such as a subagent's \
                      turns or a compaction's request. `ctxrot stats SESSION` gives the reason for each.",
-                    counted(count, "session")
-                ),
+                        counted(count, "session")
+                    )
+                }
             }
             caveats.push(caveat);
         }

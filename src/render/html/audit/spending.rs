@@ -64,7 +64,9 @@ pub fn add_breakdowns(
 ) {
     page.pair(|page| {
         page.section("sources", "Where it goes", |page| {
-            page.remark("Each turn's cost of input is shared, by size, among all that it was sent.");
+            page.remark(
+                "Each turn's cost of input is shared, by size, among all that it was sent.",
+            );
             carried("source", overview.sources.iter(), total, source_name).write(page);
         });
         page.section("tools", "By tool", |page| {
@@ -95,7 +97,12 @@ fn cost_table(mut names: Vec<TableColumn>) -> HtmlTable {
     HtmlTable::new(names).with_bars_in("cost")
 }
 
-fn cost_row(mut cells: Vec<String>, cost: Option<Usd>, shown: String, total: Option<Usd>) -> HtmlRow {
+fn cost_row(
+    mut cells: Vec<String>,
+    cost: Option<Usd>,
+    shown: String,
+    total: Option<Usd>,
+) -> HtmlRow {
     let share = cost.zip(total).map(|(cost, total)| cost.share_of(total));
     cells.extend([shown, share.map(percent).unwrap_or_default()]);
     HtmlRow { turn: None, cells, bar: share.unwrap_or_default(), cost }
@@ -108,7 +115,12 @@ fn billed_row(mut cells: Vec<String>, row: &UsageRow, total: Option<Usd>) -> Htm
 }
 
 /// Rows that are made of whole bills.
-fn billed(title: &str, rows: &[UsageRow], total: Option<Usd>, name: fn(&str) -> String) -> HtmlTable {
+fn billed(
+    title: &str,
+    rows: &[UsageRow],
+    total: Option<Usd>,
+    name: fn(&str) -> String,
+) -> HtmlTable {
     let mut table = cost_table(vec![TableColumn::shrinking(title), TableColumn::right("turns")]);
     for row in rows {
         table.rows.push(billed_row(vec![name(&row.key)], row, total));

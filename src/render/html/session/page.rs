@@ -82,7 +82,8 @@ impl Layout<'_> {
         }
         if (self.charted.len() as u64) < own {
             let drawn = grouped(self.charted.len() as u64);
-            words += &format!(" The chart draws {drawn}: the peaks, and every turn with a finding.");
+            words +=
+                &format!(" The chart draws {drawn}: the peaks, and every turn with a finding.");
         }
         words
     }
@@ -131,8 +132,8 @@ impl Layout<'_> {
         page.section("policies", "What other context policies would have cost", |page| {
             page.element("p", &simulation::verdict(policies));
             self.tables.policies.write(page);
-            let mut key = "A negative saving costs more. The agent's behaviour is held fixed."
-                .to_owned();
+            let mut key =
+                "A negative saving costs more. The agent's behaviour is held fixed.".to_owned();
             let has = |wanted| policies.policies.iter().any(|row| row.availability == wanted);
             if has(Availability::NeedsOwnAgent) {
                 key += " * This agent has no setting for it.";

@@ -20,7 +20,12 @@ pub fn add(page: &mut Markup<'_>, stats: &Stats) {
         let alert = format!("Cost alert: the total has reached the limit of {}.", usd(limit));
         page.element("p class=alert", &alert);
     }
-    page.cards(&[context_card(stats), cost_card(cost), grade_card(stats), cache_card(&stats.cache)]);
+    page.cards(&[
+        context_card(stats),
+        cost_card(cost),
+        grade_card(stats),
+        cache_card(&stats.cache),
+    ]);
     if !cost.lower_bound_reasons.is_empty() {
         let lead = if cost.total_usd.is_some() { "a lower bound (≥)" } else { UNKNOWN };
         let mut why = format!("The cost is {lead}: {}.", why_incomplete(cost));
@@ -46,7 +51,11 @@ fn context_card(stats: &Stats) -> Card {
                 tokens(window)
             ),
             None => {
-                format!("{} of a window of {mark}{}.", percent(size.share_of(window)), tokens(window))
+                format!(
+                    "{} of a window of {mark}{}.",
+                    percent(size.share_of(window)),
+                    tokens(window)
+                )
             }
         };
     }

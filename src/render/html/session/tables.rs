@@ -132,18 +132,25 @@ fn items(items_by_cost: &[ItemRow], settings: &HtmlSettings) -> HtmlTable {
 }
 
 fn phases(phases: &[PhaseRow], settings: &HtmlSettings) -> HtmlTable {
-    let mut table = HtmlTable::by_turn(explain::phase_columns()).with_bars_in("cost");
+    let mut table = HtmlTable::by_turn(cost_first(explain::phase_columns())).with_bars_in("cost");
     for phase in phases {
         let name = if settings.with_content || phase.is_named {
             phase.name.clone()
         } else {
             format!("From line {}", phase.line)
         };
-        let row = row_at(phase.first_turn, explain::phase_cells(phase, &name));
+        let row = row_at(phase.first_turn, cost_first(explain::phase_cells(phase, &name)));
         let bar = phase.share.unwrap_or_default();
         table.rows.push(HtmlRow { bar, cost: phase.cost_usd, ..row });
     }
     table
+}
+
+/// Moves a phase's cost and share to just after its name, where a phone shows them.
+fn cost_first<T>(mut cells: Vec<T>) -> Vec<T> {
+    let before_inherited = cells.len() - 1;
+    cells[1..before_inherited].rotate_right(2);
+    cells
 }
 
 fn subagents(cost: &CostReport, settings: &HtmlSettings) -> HtmlTable {

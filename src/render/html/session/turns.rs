@@ -68,7 +68,11 @@ pub fn charted_turns(
     }
     let mut findings = findings_by_turn(detail);
     let all = &detail.context_by_turn;
-    let room = if all.len() > MOST_POINTS { MOST_POINTS.saturating_sub(wanted.len()) } else { MOST_POINTS };
+    let room = if all.len() > MOST_POINTS {
+        MOST_POINTS.saturating_sub(wanted.len())
+    } else {
+        MOST_POINTS
+    };
     let peaks = thinned(all, room.max(LEAST_PEAKS), |turn| turn.tokens);
     let mut charted = Vec::new();
     for (index, turn) in all.iter().enumerate() {
@@ -123,7 +127,8 @@ fn added_rows(mut items: Vec<&ItemRow>, settings: &HtmlSettings) -> Vec<[String;
 fn findings_by_turn(detail: &SessionDetail) -> Map<u64, Vec<TurnFinding>> {
     let stats = &detail.stats;
     let mut findings = Map::<u64, Vec<TurnFinding>>::default();
-    let mut add = |turn, mark, text| findings.entry(turn).or_default().push(TurnFinding { mark, text });
+    let mut add =
+        |turn, mark, text| findings.entry(turn).or_default().push(TurnFinding { mark, text });
     for (index, jump) in detail.by_cost.jumps.iter().enumerate() {
         let rank = index + 1;
         add(jump.turn, Mark::Jump(rank), format!("Number {rank} of the biggest jumps."));
