@@ -53,7 +53,7 @@ def start_firefox(prefers_dark: bool) -> WebDriver:
 class Browser:
     def __init__(self, name: str, prefers_dark: bool = False) -> None:
         self.driver = (start_chromium if name == "chromium" else start_firefox)(prefers_dark)
-        # Scripts' errors and console messages, which include whatever the page was kept from loading.
+        # Errors of scripts, and what they write to the console.
         self.faults: list[Any] = []
         self.driver.script.add_javascript_error_handler(self.faults.append)
         self.driver.script.add_console_message_handler(self.faults.append)

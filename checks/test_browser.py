@@ -228,8 +228,10 @@ def test_paper_gets_the_end_of_the_chart_and_every_row(browser, report, long_log
     assert re.search(r"1 Mar +2 Mar +3 Mar", browser.printed_text())
 
 
-def test_both_themes_pass_axe(browser, page):
+def test_a_page_loads_nothing_and_passes_axe_in_both_themes(browser, page):
     browser.open(page)
+    assert browser.all("[src], link:not([href^='data:']), a:not([href^='#'])") == []
+    assert browser.run("return performance.getEntriesByType('resource')") == []
     assert browser.serious_axe_findings() == []
     light = browser.one("body").value_of_css_property("background-color")
     browser.one("#theme").click()

@@ -104,6 +104,9 @@ fn loss_warning(policy: &PolicyRow) -> Option<String> {
 /// One sentence on the best policy that the user can apply.
 pub fn verdict(report: &PolicyRanking) -> String {
     let Some(best) = report.policies.iter().find(|policy| Some(policy.name) == report.best) else {
+        if report.policies.iter().all(|policy| policy.cost_usd.is_none()) {
+            return "The model has no price. No policy that you can set saves tokens.".to_owned();
+        }
         return "No policy that you can set would have saved anything.".to_owned();
     };
     let (Some(saving), Some(cost)) = (best.net_saving_usd, best.cost_usd) else {

@@ -116,10 +116,11 @@ fn a_turn_names_what_it_added_and_a_file_is_one_bar() {
     let edit =
         json!({"file_path": "/srv/cart.rs", "old_string": "a", "new_string": "b".repeat(4000)});
     log.read(9000, "/srv/cart.rs", 1..=400).tool(14_000, "Edit", edit, "done").reply(15_500);
-    log.reply(15_600);
+    log.reply(15_000);
     let data = data_of(&home.text(&["report", &home.write("log.jsonl", log.text())]));
     assert_eq!(data["turns"][1]["added"][0][0], "tool result: Read /srv/cart.rs");
     assert!(data["turns"][1]["figures"].as_str().unwrap().starts_with("Context 14,000 (+5k)"));
+    assert_eq!(list(&data["turns"][3]["added"]).last().unwrap()[0], "older items that left");
     let [file] = list(&data["by_file"]) else { panic!("{}", data["by_file"]) };
     let ways = Vec::from_iter(list(&file["children"]).iter().map(|way| &way["name"]));
     assert_eq!(file["name"], "/srv/cart.rs");

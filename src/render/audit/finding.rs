@@ -65,11 +65,11 @@ pub fn add_heading(
     }
 }
 
-/// What is left of a finding's saving after those before it, unless that is most of it.
-pub fn overlap(found: &Finding) -> Option<String> {
+/// What is left of a finding's saving after those before it, if that is under `share` of it.
+pub fn overlap(found: &Finding, share: f64) -> Option<String> {
     if found.added_saving_usd.is_zero() {
         Some("On top of the changes above, it saves nothing.".to_owned())
-    } else if found.added_saving_usd < found.saving_usd.times(MOSTLY_ITS_OWN) {
+    } else if found.added_saving_usd < found.saving_usd.times(share) {
         let added = rough_usd(found.added_saving_usd);
         Some(format!("On top of the changes above, it saves ~{added}."))
     } else {
@@ -83,7 +83,7 @@ pub fn add_details(page: &mut TextPage, found: &Finding, view: &AuditView<'_>) {
         None => add_indented(page, Tone::Plain, &found.fix.text),
     }
     add_indented(page, Tone::Plain, &found.tradeoff);
-    if let Some(overlap) = overlap(found) {
+    if let Some(overlap) = overlap(found, MOSTLY_ITS_OWN) {
         add_indented(page, Tone::Plain, &overlap);
     }
     let shown = if view.shows_all { MOST_SUBJECTS_SHOWN } else { SUBJECTS_SHOWN };

@@ -19,7 +19,7 @@ const COMMON: [Term; 7] = [
     ),
     term(
         "Startup",
-        "The system prompt and the tools' definitions, with which every context opens.",
+        "The system prompt and the tools' definitions, with which every context opens. With the first notices, they are its opening.",
     ),
     term(
         "Notice",
@@ -39,10 +39,10 @@ const COMMON: [Term; 7] = [
     ),
 ];
 
-pub const OF_SESSION: [Term; 10] = [
+pub const OF_SESSION: [Term; 12] = [
     term(
         "Item",
-        "One thing in the context, such as a prompt or a tool's result. Its cost is its share, by size, of every turn that carried it. Its line is its place in the log.",
+        "One thing in the context, such as a prompt or a tool's result. Its cost is its share, by size, of every turn that carried it. Its line is its place in the log. Its state is gone if it has left the context, or else its kind of dead weight, if any.",
     ),
     term(
         "Dead weight",
@@ -69,6 +69,14 @@ pub const OF_SESSION: [Term; 10] = [
     term(
         "Loop",
         "The same call with the same error or result, or much the same reply, several times.",
+    ),
+    term(
+        "Unfinished counts",
+        "Some logs record a reply's tokens before the reply has ended, so they show too little output.",
+    ),
+    term(
+        "Once, and pays back",
+        "What an option costs at the start, such as for a summary, and after how many turns its cheaper turns have made up for that.",
     ),
     term(
         "Naive and net saving",

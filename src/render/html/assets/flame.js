@@ -2,7 +2,8 @@
 const colour = (layer) => (layer === null ? "var(--mixed)" : `var(--layer${layer})`);
 const weightOf = (node) => (data.is_priced ? node.cost_usd : node.tokens);
 const sumOf = (nodes, value) => nodes.reduce((sum, node) => sum + value(node), 0);
-const amountOf = (node) => "~" + (data.is_priced ? dollars(node.cost_usd) : tokens(node.tokens));
+const estimated = (amount) => (amount.startsWith("<") ? amount : `~${amount}`);
+const amountOf = (node) => estimated(data.is_priced ? dollars(node.cost_usd) : tokens(node.tokens));
 const labelOf = (node) => (node.is_file ? node.name.split(/[/\\]/).at(-1) || node.name : node.name);
 
 // A narrower bar could not be read or tapped.

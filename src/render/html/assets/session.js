@@ -8,14 +8,14 @@ function describeTurn(index) {
   return [`Turn ${turn.turn}. ${turn.figures}.`, ...findingsOf(turn).map((finding) => finding.text)].join("\n");
 }
 
-function addAddedTable(parent, rows) {
+function addAddedTable(parent, turn) {
   const table = add(add(parent, "div", { class: "table" }), "table");
   const fill = (row, tag, cells) => {
     for (const [column, cell] of cells.entries()) add(row, tag, column ? {} : { class: "text" }, cell);
   };
-  fill(add(add(table, "thead"), "tr"), "th", ["what it added", "tokens", "cost since"]);
+  fill(add(add(table, "thead"), "tr"), "th", [turn.turn > 1 ? `new since turn ${turn.turn - 1}` : "what it opens with", "tokens", "cost to carry"]);
   const body = add(table, "tbody");
-  for (const cells of rows) fill(add(body, "tr"), "td", cells);
+  for (const cells of turn.added) fill(add(body, "tr"), "td", cells);
   for (const row of body.rows) allowBreaks(row.cells[0]);
 }
 
@@ -29,8 +29,8 @@ function showTurn(index) {
   for (const finding of findingsOf(turn)) add(words, "p", { class: "finding" }, finding.text);
   const parts = data.layers.flatMap((name, layer) => (turn.layers[layer] ? [`${name} ~${tokens(turn.layers[layer])}`] : []));
   add(words, "p", { class: "faint" }, `It holds: ${parts.join("; ") || "nothing that the log shows"}.`);
-  if (turn.added.length) addAddedTable(panel, turn.added);
-  else add(panel, "p", { class: "faint" }, "The log shows nothing that this turn added.");
+  if (turn.added.length) addAddedTable(panel, turn);
+  else add(panel, "p", { class: "faint" }, "The log shows nothing new in this turn's context.");
 }
 
 const growth = new Chart("growth", { name: "Context by turn", xs: turns.map((turn) => turn.turn), describe: describeTurn, onChoose: showTurn });

@@ -15,6 +15,9 @@ use crate::render::settings::RenderSettings;
 use crate::render::words;
 use crate::report::audit::{Audit, Finding};
 
+/// Every overlap that shows is given, so that a reader can add the savings up.
+const NEARLY_ALL: f64 = 0.99;
+
 #[derive(Serialize)]
 pub struct CompactionCurve {
     recommended: Tokens,
@@ -68,8 +71,13 @@ fn add_fix(page: &mut Markup<'_>, found: &Finding, view: &AuditView<'_>) {
     } else {
         page.paragraph("", &found.fix.text);
     }
+    if found.compact_at.is_some() && found.fix.file.is_some() {
+        page.remark(
+            "Each agent counts in its own way, so the setting's figure can differ from the point.",
+        );
+    }
     page.element("p", &found.tradeoff);
-    if let Some(overlap) = finding::overlap(found) {
+    if let Some(overlap) = finding::overlap(found, NEARLY_ALL) {
         page.element("p", &overlap);
     }
 }

@@ -94,23 +94,23 @@ impl AuditPage<'_> {
         cards
     }
 
+    fn why_incomplete(&self) -> String {
+        let sessions = self.overview.sessions.iter().filter(|row| row.totals.lower_bound).count();
+        if sessions == 0 {
+            return "A log could not be read.".to_owned();
+        }
+        format!(
+            "In {}, the log does not show or price all that was billed, such as a subagent's turns \
+             or a compaction's request. `ctxrot stats SESSION` gives the reason for each.",
+            counted(sessions as u64, "session")
+        )
+    }
+
     fn add_caveats(&self, page: &mut Markup<'_>) {
         let period = &self.audit.period;
         let mut caveats = Vec::new();
         if period.totals.lower_bound && period.totals.cost_usd.is_some() {
-            let sessions = self.overview.sessions.iter().filter(|row| row.totals.lower_bound);
-            let mut caveat = "The cost is a lower bound (≥).".to_owned();
-            match sessions.count() as u64 {
-                0 => caveat += " A log could not be read.",
-                count => {
-                    caveat += &format!(
-                        " In {}, the log does not show or price all that was billed, such as a subagent's \
-                     turns or a compaction's request. `ctxrot stats SESSION` gives the reason for each.",
-                        counted(count, "session")
-                    )
-                }
-            }
-            caveats.push(caveat);
+            caveats.push(format!("The cost is a lower bound (≥). {}", self.why_incomplete()));
         }
         if !period.unpriced_models.is_empty() {
             let models = period.unpriced_models.join(", ");

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::charts::ChartData;
 use super::summary;
 use super::tables::SessionTables;
-use crate::model::figures::{counted, grouped, usd};
+use crate::model::figures::{counted, grouped, total};
 use crate::model::redact::Redactor;
 use crate::render::headline::headline;
 use crate::render::html::glossary;
@@ -63,7 +63,9 @@ impl Layout<'_> {
         });
         page.pair(|page| {
             self.add_table(page, "jumps", "Biggest jumps", &self.tables.jumps);
-            self.add_table(page, "turns", "Costliest turns", &self.tables.costliest_turns);
+            if !self.tables.costliest_turns.rows.is_empty() {
+                self.add_table(page, "turns", "Costliest turns", &self.tables.costliest_turns);
+            }
         });
     }
 
@@ -76,7 +78,8 @@ impl Layout<'_> {
             if let Some(cost) = self.detail.by_cost.cost.subagents_usd
                 && !cost.is_zero()
             {
-                words += &format!(" for {}", usd(cost));
+                let is_partial = self.detail.stats.cost.subagents().any(|agent| agent.partial);
+                words += &format!(" for {}", total(Some(cost), is_partial));
             }
             words += ". Those are not in this chart.";
         }
@@ -100,8 +103,17 @@ impl Layout<'_> {
                 page.remark(&format!("`ctxrot explain --sort cost --top 0` lists all {all}."));
             }
         });
-        self.add_table(page, "phases", "Phases", &self.tables.phases);
-        if !self.tables.subagents.rows.is_empty() {
+        let has_subagents = !self.tables.subagents.rows.is_empty();
+        page.section("phases", "Phases", |page| {
+            self.tables.phases.write_with_links(page, &self.charted);
+            if has_subagents {
+                page.remark("A phase's turns and cost include the subagents that ran meanwhile.");
+            }
+            if is_priced && self.detail.stats.cost.lower_bound {
+                page.remark("These costs lack what the total lacks. Shares are of what is known.");
+            }
+        });
+        if has_subagents {
             self.add_table(page, "subagents", "Subagents", &self.tables.subagents);
         }
     }

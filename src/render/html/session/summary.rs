@@ -45,7 +45,7 @@ fn context_card(stats: &Stats) -> Card {
         let mark = words::estimate_mark(is_guess);
         fullness = match context.usable_window.filter(|usable| *usable < window) {
             Some(usable) => format!(
-                "{} of the {} that is used of a window of {mark}{}.",
+                "{} of {}. The agent uses only that much of a window of {mark}{}.",
                 percent(size.share_of(usable)),
                 tokens(usable),
                 tokens(window)

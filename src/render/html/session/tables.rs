@@ -113,7 +113,7 @@ fn items(items_by_cost: &[ItemRow], settings: &HtmlSettings) -> HtmlTable {
         TableColumn::right("tokens"),
         TableColumn::right("turns carried"),
         TableColumn::right("line"),
-        TableColumn::left("now"),
+        TableColumn::left("state"),
     ])
     .with_bars_in("cost");
     for item in items_by_cost.iter().take(MOST_ITEMS) {

@@ -31,7 +31,7 @@ pub struct ChartedTurn {
     place: String,
     /// Its context, growth, output and cost.
     figures: String,
-    /// What it added, largest first: a name, a size, and the cost of carrying that from then on.
+    /// What is new in it, largest first: a name, a size, and the cost of carrying that from then on.
     added: Vec<[String; 3]>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     findings: Vec<TurnFinding>,
@@ -83,14 +83,20 @@ pub fn charted_turns(
         if let Some(time) = turn.time {
             place += &figures::clock(time, &render_settings.zone, ", %-d %b %H:%M");
         }
+        let before = all[..index].last();
+        let items = added.remove(&turn.turn).unwrap_or_default();
+        let with_items = before.map_or(Tokens::ZERO, |before| before.tokens)
+            + items.iter().map(|item| item.tokens).sum();
+        let mut rows = added_rows(items, settings);
+        rows.extend(rest_of_growth(turn.tokens, with_items));
         charted.push(ChartedTurn {
             turn: turn.turn,
             tokens: turn.tokens,
             layers: turn.layers,
             cost_so_far_usd: turn.cost_so_far_usd,
             place,
-            figures: figures_of(turn, all[..index].last()),
-            added: added_rows(added.remove(&turn.turn).unwrap_or_default(), settings),
+            figures: figures_of(turn, before),
+            added: rows,
             findings: findings.remove(&turn.turn).unwrap_or_default(),
         });
     }
@@ -122,6 +128,13 @@ fn added_rows(mut items: Vec<&ItemRow>, settings: &HtmlSettings) -> Vec<[String;
         ]);
     }
     rows
+}
+
+/// The row by which the new items add up to the growth, if they do not by themselves.
+fn rest_of_growth(context: Tokens, with_new_items: Tokens) -> Option<[String; 3]> {
+    let rest = context.since(with_new_items);
+    let name = if rest < 0 { "older items that left" } else { "older items that came back" };
+    (rest != 0).then(|| [name.to_owned(), change(rest), String::new()])
 }
 
 fn findings_by_turn(detail: &SessionDetail) -> Map<u64, Vec<TurnFinding>> {
