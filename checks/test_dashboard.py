@@ -144,6 +144,7 @@ def test_a_finding_of_audit_leads_to_its_evidence(dashboard, history, ctxrot):
     dashboard.expect("Task")
     dashboard.press("f Enter Enter")
     dashboard.expect_shown(ctxrot("show", place["path"], str(place["line"])))
+    dashboard.expect(f"Evidence for: {finding['title']}")
     dashboard.press("Escape")
     screen = dashboard.expect(rf"{place['session_id']} .* {place['line']} +~\$")
     assert finding["title"] in screen and finding["fix"]["text"] in screen

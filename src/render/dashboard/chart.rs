@@ -198,10 +198,18 @@ impl<'a> ContextChart<'a> {
             line.push_span(self.palette.layer_cell(layer));
             line.push_span(format!(" {name}  "));
         }
-        second_line.push_span(format!("C compaction  ! cache miss  {}", self.limit_legend()));
+        second_line.push_span("C compaction  ! cache miss");
+        let limit = format!("  {}", self.limit_legend());
         let plot = self.plot;
-        buffer.set_line(plot.x, plot.bottom() + 2, &first_line, plot.width);
-        buffer.set_line(plot.x, plot.bottom() + 3, &second_line, plot.width);
+        let width_with_limit = (second_line.width() + limit.chars().count()) as u16;
+        let x = if width_with_limit <= plot.width { plot.x } else { plot.x - SCALE_WIDTH };
+        let room = plot.right() - x;
+        // A limit that was cut short would read as another number.
+        if width_with_limit <= room {
+            second_line.push_span(limit);
+        }
+        buffer.set_line(x, plot.bottom() + 2, &first_line, room);
+        buffer.set_line(x, plot.bottom() + 3, &second_line, room);
     }
 
     fn limit_legend(&self) -> String {

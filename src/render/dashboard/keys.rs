@@ -19,6 +19,10 @@ pub fn opens(code: KeyCode) -> bool {
     matches!(code, KeyCode::Enter | KeyCode::Right | KeyCode::Char('l'))
 }
 
+pub fn goes_back(code: KeyCode) -> bool {
+    matches!(code, KeyCode::Esc | KeyCode::Backspace)
+}
+
 /// The step of a key that moves by a page. These keys work even while a search is being typed.
 pub fn page_step(key: KeyEvent, page_rows: usize) -> Option<isize> {
     let page = page_rows as isize;

@@ -51,14 +51,15 @@ pub struct ShownPane {
     pub place: Place,
     /// `None` until the worker has answered.
     pub page: Option<Pager>,
-    /// The session was opened for this pane alone, so leaving the pane closes the session.
-    pub is_evidence: bool,
+    /// The title of the finding of `audit` that the session was opened for, if it was. Leaving
+    /// the pane then closes the session.
+    pub evidence_for: Option<String>,
     is_requested: bool,
 }
 
 impl ShownPane {
     pub fn new(place: Place) -> Self {
-        Self { place, page: None, is_evidence: false, is_requested: false }
+        Self { place, page: None, evidence_for: None, is_requested: false }
     }
 
     pub fn switch_fullness(&mut self) {
@@ -166,8 +167,8 @@ impl OpenSession {
                 self.findings = session_findings::of(&detail);
                 self.detail = Some(detail);
                 self.read_error = None;
-                if has_text && self.text == TextState::Requested {
-                    self.text = TextState::Read;
+                if self.text != TextState::Unwanted {
+                    self.text = if has_text { TextState::Read } else { TextState::Requested };
                 }
                 // The call may have grown too.
                 requests.extend(self.requested_call.map(DashboardRequest::Content));

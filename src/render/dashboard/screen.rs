@@ -15,7 +15,7 @@ const LEAST_HEIGHT: u16 = 16;
 /// The headings above a list, which a page key does not count.
 const HEADING_ROWS: usize = 4;
 const LIST_HEADING_ROWS: usize = 3;
-const HELP_WIDTH: u16 = 66;
+const HELP_WIDTH: u16 = 60;
 const HELP_BORDER_ROWS: u16 = 2;
 const HELP: [(&str, &str); 14] = [
     ("↑ ↓  j k", "move, or scroll the content"),
@@ -25,10 +25,10 @@ const HELP: [(&str, &str); 14] = [
     ("f F", "the next or previous finding"),
     ("a", "all of a long text, as with --full"),
     ("← →  h l  Tab", "the tab before or after; 1 to 5 pick one"),
-    ("n p", "in Content: the next or previous call or match"),
-    ("p", "in the list: the last 30 days, or all history"),
+    ("n p", "in Content: next, previous call or match"),
+    ("p", "in the list: 30 days, or all history"),
     ("s  r", "change the order, reverse it"),
-    ("/", "search the sessions, or the open one's text"),
+    ("/", "search the sessions, or a session's text"),
     ("Esc", "go back, or clear the search"),
     ("?", "this help"),
     ("q  Ctrl-C", "quit"),

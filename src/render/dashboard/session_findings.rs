@@ -6,6 +6,8 @@ use crate::model::figures::{self, counted, estimated_cost, tokens};
 use crate::render::tone::Tone;
 use crate::render::{findings, words};
 use crate::report::detail::SessionDetail;
+use crate::report::explain::ItemRow;
+use crate::report::health::NoiseKind;
 
 /// Of the items that became noise, only this many of the costliest are findings.
 const NOISY_ITEMS: usize = 5;
@@ -64,7 +66,10 @@ fn waste(detail: &SessionDetail) -> Vec<SessionFinding> {
         all.push(found.costing(figures::cost(miss.cost_usd), Tone::Bad));
     }
     for repeat in &stats.loops {
-        let words = format!("loop: {} {}", what_repeated(repeat), repeat.target);
+        let mut words = format!("loop: {}", what_repeated(repeat));
+        if !repeat.target.is_empty() {
+            words += &format!(" ({})", repeat.target);
+        }
         let found = SessionFinding::at_turn(repeat.turn, repeat.line, words, detail);
         all.push(found.costing(figures::cost(repeat.cost_usd), Tone::Bad));
     }
@@ -73,7 +78,9 @@ fn waste(detail: &SessionDetail) -> Vec<SessionFinding> {
         let found = SessionFinding::at_line(tangent.first_line, words, detail);
         all.push(found.costing(estimated_cost(tangent.cost_usd), Tone::Warn));
     }
-    for item in detail.by_cost.items.iter().filter(|item| item.noise.is_some()).take(NOISY_ITEMS) {
+    let is_other_noise =
+        |item: &&ItemRow| item.noise.is_some_and(|kind| kind != NoiseKind::Tangents);
+    for item in detail.by_cost.items.iter().filter(is_other_noise).take(NOISY_ITEMS) {
         let size = words::estimated_tokens(item.tokens);
         let words =
             format!("{}: {size}, {}", words::item_remark(item), words::item_description(item));

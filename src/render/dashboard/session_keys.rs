@@ -2,18 +2,18 @@
 
 use crossterm::event::KeyCode;
 
-use super::call_tree;
 use super::open_session::{OpenSession, ShownPane, Tab};
 use super::place::Place;
+use super::{call_tree, keys};
 use crate::metric::explain::question::Order;
 use crate::metric::show::question::Position;
 
 impl OpenSession {
     /// Whether a key would act on something that the worker has yet to send.
     pub fn must_wait(&self, code: KeyCode, step: isize) -> bool {
-        let is_independent =
-            matches!(code, KeyCode::Esc | KeyCode::Backspace | KeyCode::Char('/' | '?'))
-                || self.tab_after(code).is_some();
+        let is_independent = keys::goes_back(code)
+            || matches!(code, KeyCode::Char('/' | '?'))
+            || self.tab_after(code).is_some();
         if is_independent || self.typed.is_some() || self.read_error.is_some() {
             return false;
         }
@@ -31,7 +31,7 @@ impl OpenSession {
     /// Leaves the pane, or else the search. Returns whether the session stays open.
     pub fn go_back(&mut self) -> bool {
         if let Some(pane) = self.pane.take() {
-            return !pane.is_evidence;
+            return pane.evidence_for.is_none();
         }
         self.search.take().is_some()
     }

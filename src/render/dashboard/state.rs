@@ -118,6 +118,7 @@ impl Dashboard {
     /// drawn before the next, as only drawing brings a cursor back from past the end.
     pub fn press_next_key(&mut self) -> bool {
         let Some(&key) = self.waiting_keys.front() else { return false };
+        // Every page key goes by one code, so that Ctrl-F is not taken for `f`.
         let page_step = keys::page_step(key, self.page_rows);
         let code = if page_step.is_some() { KeyCode::PageDown } else { key.code };
         let step = page_step.unwrap_or(keys::row_step(code));
@@ -126,12 +127,23 @@ impl Dashboard {
         } else if page_step.is_none() && self.is_typing() {
             self.type_in_search(code);
         } else if self.must_wait(code, step) {
-            return false;
+            return self.cancel_wait_for_audit();
         } else {
             self.press_command(code, step);
         }
         self.waiting_keys.pop_front();
         self.request_what_is_missing();
+        true
+    }
+
+    /// Drops a key that waits to open a finding, with the next key, if that would close it again.
+    /// Returns whether it did.
+    fn cancel_wait_for_audit(&mut self) -> bool {
+        let is_undone = self.waiting_keys.get(1).is_some_and(|next| keys::goes_back(next.code));
+        if self.open_session.is_some() || !self.summary.has_focus || !is_undone {
+            return false;
+        }
+        self.waiting_keys.drain(..2);
         true
     }
 
@@ -170,7 +182,7 @@ impl Dashboard {
         } else if code == KeyCode::Char('?') {
             self.shows_help = true;
         } else if let Some(session) = &mut self.open_session {
-            if matches!(code, KeyCode::Esc | KeyCode::Backspace) {
+            if keys::goes_back(code) {
                 let stays_open = session.go_back();
                 if !stays_open {
                     self.close();
@@ -197,7 +209,7 @@ impl Dashboard {
         let Some(session) = &mut self.open_session else { return };
         session.show(Place::of_line(line));
         if let Some(pane) = &mut session.pane {
-            pane.is_evidence = true;
+            pane.evidence_for = self.summary.selected_finding().map(|found| found.title.clone());
         }
     }
 }

@@ -11,6 +11,7 @@ use super::content_search::find_matches;
 use super::message::{DashboardMessage, SessionAnswer};
 use super::request::DashboardRequest;
 use super::state::Dashboard;
+use super::summary::figures::SummarySpan;
 use crate::across::session_list::session_row;
 use crate::format::trial::JobReports;
 use crate::input::store::location::Location;
@@ -108,6 +109,25 @@ fn keys_that_come_before_their_tab_do_what_they_would_have_done_later() {
         assert!(!dashboard.is_over);
         assert_eq!(screen(&mut dashboard, "", (80, 24)), expected, "{keys:?}");
     }
+}
+
+#[test]
+fn the_list_answers_keys_while_the_audit_is_outstanding() {
+    let mut dashboard = with_sessions(&["checkout.jsonl"]);
+    assert_eq!(dashboard.summary_request, Some(SummarySpan::Recent));
+    let codes = [KeyCode::Char('f'), KeyCode::Enter, KeyCode::Esc, KeyCode::Esc, KeyCode::Enter];
+    for code in codes {
+        dashboard.receive(DashboardMessage::Key(code.into()));
+        dashboard.press_next_key();
+    }
+    assert!(dashboard.open_session.is_some());
+}
+
+#[test]
+fn turns_that_share_a_line_are_shown_by_their_number() {
+    let mut dashboard = with_sessions(&["formats/atif.jsonl"]);
+    let drawn = screen(&mut dashboard, "\n2j\n", (80, 24));
+    assert!(drawn.contains("Turn(2)"), "{drawn}");
 }
 
 #[test]

@@ -21,6 +21,7 @@ pub enum SummarySpan {
 pub enum SummaryPart {
     /// Comes first, as it takes less time.
     Spending(Box<PeriodSpending>),
+    /// Without the warnings about logs, which the list of sessions gives.
     Audit(Box<Audit>),
     Failed(String),
 }

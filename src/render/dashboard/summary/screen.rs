@@ -57,7 +57,9 @@ pub fn draw(
     };
     frame.render_widget(Line::styled(totals(spending, settings), STRONG), totals_area);
     trend::draw(frame.buffer_mut(), trend_area, spending, palette);
-    let note = text::clip(&omissions(spending, settings), usize::from(area.width));
+    let mut notes = omissions(spending, settings);
+    notes.extend(summary.audit.iter().flat_map(|audit| audit.warnings.clone()));
+    let note = text::clip(&notes.join(" "), usize::from(area.width));
     frame.render_widget(Line::styled(note, FAINT), note_area);
     draw_findings(frame, findings_area, summary);
     rest
@@ -78,7 +80,7 @@ fn totals(spending: &PeriodSpending, settings: &RenderSettings) -> String {
 }
 
 /// What the totals leave out.
-fn omissions(spending: &PeriodSpending, settings: &RenderSettings) -> String {
+fn omissions(spending: &PeriodSpending, settings: &RenderSettings) -> Vec<String> {
     let usage = &spending.usage;
     let mut notes = Vec::new();
     if let Some(deleted) = &usage.deleted_logs {
@@ -88,7 +90,7 @@ fn omissions(spending: &PeriodSpending, settings: &RenderSettings) -> String {
     if !usage.unpriced_models.is_empty() {
         notes.push(format!("No price for {}.", usage.unpriced_models.join(", ")));
     }
-    notes.join(" ")
+    notes
 }
 
 fn draw_findings(frame: &mut Frame<'_>, area: Rect, summary: &mut SummaryState) {

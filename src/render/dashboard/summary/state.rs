@@ -46,8 +46,12 @@ impl SummaryState {
         }
     }
 
-    pub fn findings(&self) -> &[Finding] {
+    fn findings(&self) -> &[Finding] {
         self.audit.as_ref().map_or(&[], |audit| &audit.findings)
+    }
+
+    pub fn selected_finding(&self) -> Option<&Finding> {
+        self.findings().get(self.cursor.selected)
     }
 
     /// Only opening a finding waits for the audit.
@@ -93,7 +97,7 @@ impl SummaryState {
             KeyCode::PageDown => page.text.as_mut()?.scroll_by(step),
             _ if opens(code) => {
                 let row = page.cursor.selected;
-                return self.findings().get(self.cursor.selected)?.evidence.get(row).cloned();
+                return self.selected_finding()?.evidence.get(row).cloned();
             }
             _ => page.cursor.move_by(step),
         }

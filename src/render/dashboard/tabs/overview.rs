@@ -24,6 +24,7 @@ use crate::report::stats::Stats;
 const LEAST_WIDTH_FOR_COLUMNS: u16 = 140;
 const CHART_WIDTH: u16 = 80;
 const GAP: u16 = 3;
+const LEAST_HEIGHT_FOR_GAPS: u16 = 26;
 const MOST_CHART_ROWS: u16 = 20;
 /// Below the chart, the findings keep this many rows, with their heading.
 const LEAST_FINDING_ROWS: u16 = 4;
@@ -47,7 +48,7 @@ pub fn draw(
     palette: Palette,
 ) {
     let lines = summary_lines(&detail.stats, usize::from(area.width), palette);
-    let gap = if area.height > MOST_CHART_ROWS { 1 } else { 0 };
+    let gap = if area.height >= LEAST_HEIGHT_FOR_GAPS { 1 } else { 0 };
     let [summary_area, body] =
         Layout::vertical([Constraint::Length(lines.len() as u16), Constraint::Fill(1)])
             .spacing(gap)
@@ -82,7 +83,7 @@ fn chart_rows(height: u16, finding_count: usize) -> u16 {
     if height < LEAST_ROWS_FOR_CHART {
         return 0;
     }
-    let most_finding_rows = (height / 3).max(LEAST_FINDING_ROWS);
+    let most_finding_rows = (height / 4).max(LEAST_FINDING_ROWS);
     let finding_rows = (finding_count + 1).min(usize::from(most_finding_rows)) as u16;
     (height - finding_rows).min(MOST_CHART_ROWS)
 }

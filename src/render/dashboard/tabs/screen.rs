@@ -15,6 +15,8 @@ use crate::render::settings::RenderSettings;
 use crate::render::text;
 use crate::render::tone::Tone;
 
+/// In a lower window, the chart needs the row that is kept for a warning.
+const ROOMY_HEIGHT: u16 = 30;
 /// The pane with its border, and a space after that.
 const PANE_WIDTH: u16 = WIDTH as u16 + 2;
 /// From this width on, the pane stands beside the tab.
@@ -43,13 +45,20 @@ pub fn draw(
     let stats = &detail.stats;
     let title = text::plain(&headline(&stats.session, stats.usage.turns, settings));
     frame.render_widget(Line::styled(title, STRONG), title_area);
-    if let Some(warning) = session.read_error.as_ref().or(stats.input.warnings.first()) {
-        let warning = text::clip_start(warning, usize::from(area.width));
+    let width = usize::from(area.width);
+    let warning = session.read_error.as_ref().or(stats.input.warnings.first());
+    if let Some(warning) = warning {
+        let warning = text::clip_start(warning, width);
         frame.render_widget(Line::styled(warning, palette.tone(Tone::Warn)), warning_area);
+    } else if let Some(title) = session.pane.as_ref().and_then(|pane| pane.evidence_for.as_ref()) {
+        let note = text::clip(&format!("Evidence for: {title}"), width);
+        frame.render_widget(Line::styled(note, palette.tone(Tone::Good)), warning_area);
     }
 
     if session.pane.is_none() {
-        draw_tab(frame, body, session, palette);
+        let needs_row = session.tab == Tab::Overview && area.height < ROOMY_HEIGHT;
+        let tab_area = if needs_row && warning.is_none() { body.union(warning_area) } else { body };
+        draw_tab(frame, tab_area, session, palette);
         return;
     }
     let mut pane_area = body;

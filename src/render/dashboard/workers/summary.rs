@@ -163,7 +163,10 @@ impl Summariser<'_> {
             threads: read_settings.strategy.threads,
             used_by_subagents: &|| used_by_subagents(self.catalog, period.start, read_settings),
         };
-        audit(read, &settings)
+        let about_logs = read.warnings.len();
+        let mut found = audit(read, &settings);
+        found.warnings.drain(..about_logs);
+        found
     }
 }
 
