@@ -1,6 +1,7 @@
 """Each story requires that a hook's message reached the user or the model, and not the other."""
 
 import re
+import time
 
 from conformance.clients.client import DEFAULT_REPLY
 from conformance.clients.process import comes_true
@@ -125,7 +126,12 @@ def healthy_session(session: Session) -> None:
 
 
 def fail_repeatedly(session: Session, times: int) -> None:
-    failure = Reply(call=session.client.shell_call(FAILING_COMMAND))
+    def failure() -> Reply:
+        """A client writes its log a moment late, and a hook counts the earlier errors there. So the
+        reply takes a second, as a model's does."""
+        time.sleep(1)
+        return Reply(call=session.client.shell_call(FAILING_COMMAND))
+
     session.ask(REQUEST, *[failure] * times, Reply(DEFAULT_REPLY))
 
 
