@@ -1,5 +1,8 @@
 //! `sessions`, `usage`, the budget and `continuity`.
 
+use std::fs::File;
+use std::time::{Duration, SystemTime};
+
 use serde_json::{Value, json};
 
 use crate::formats::story;
@@ -16,13 +19,19 @@ fn session(id: &str, cwd: &str, hours: i64) -> Log {
 fn two_projects() -> Home {
     let home = Home::new();
     let mut shop = session("shop-1", "/home/ada/shop", 0);
-    home.install(shop.prompt("Fix the total.").reply(100_000));
+    let original = home.install(shop.prompt("Fix the total.").reply(100_000));
     (shop.session, shop.cwd) = ("shop-2".into(), "/home/ada/shop-fork".into());
     for record in &mut shop.records {
         (record["sessionId"], record["cwd"]) = (json!("shop-2"), json!("/home/ada/shop-fork"));
     }
     home.install(shop.reply(100_000));
-    home.install(session("api-1", "/home/ada/api", -11).prompt("Add a route.").reply(200_000));
+    let api =
+        home.install(session("api-1", "/home/ada/api", -11).prompt("Add a route.").reply(200_000));
+    // The fork is to be the newest file, however fine the file system's clock.
+    for older in [original, api] {
+        let file = File::options().write(true).open(older).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(10)).unwrap();
+    }
     home
 }
 
