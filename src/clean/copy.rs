@@ -1,14 +1,15 @@
 //! Runs a cleaner over a transcript, and publishes the copy only if it passes its checks.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 
-use crate::format::cleaner::{CleanEdits, CleanRemovals, Cleaner, TranscriptRewriter};
-use crate::input::raw_lines::for_each_line;
+use crate::format::cleaner::{CleanEdits, CleanRemovals, Cleaner, Rewritten, TranscriptRewriter};
+use crate::input::raw_lines::for_each_line_in_parallel;
 use crate::input::store::stamp::Stamp;
+use crate::json::Parser;
 use crate::sys::atomic_file::{AtomicFile, IfExists};
 
 /// The transcript that is to be cleaned.
@@ -17,22 +18,28 @@ pub struct OriginalTranscript<'a> {
     /// How the file looked when the edits were worked out.
     pub stamp: Stamp,
     pub cleaner: &'static dyn Cleaner,
+    /// 0 is one for each core.
+    pub threads: usize,
 }
 
 impl OriginalTranscript<'_> {
     /// What `edits` would remove. Nothing is written.
     pub fn dry_run(&self, edits: &CleanEdits) -> anyhow::Result<CleanRemovals> {
-        let mut rewriter = self.cleaner.rewriter(self.open()?, edits)?;
-        for_each_line(self.open()?, |line| Ok(rewriter.rewrite_line(line, &mut io::sink())?))?;
-        Ok(rewriter.finish())
+        let rewriter = self.cleaner.rewriter(self.open()?, edits, self.threads)?;
+        self.rewrite(&*rewriter, &mut |_| Ok(()))
     }
 
     /// Writes the copy to `target`, which must not exist. After an error there is no copy.
     pub fn write_copy(&self, edits: &CleanEdits, target: &Path) -> anyhow::Result<CleanRemovals> {
-        let mut rewriter = self.cleaner.rewriter(self.open()?, edits)?;
-        let copy = self.write_unpublished(&mut *rewriter, target)?;
+        let rewriter = self.cleaner.rewriter(self.open()?, edits, self.threads)?;
+        let context = || cannot_write(target);
+        let mut copy = AtomicFile::new(target).with_context(context)?;
+        let mut write = |lines: &[u8]| copy.write_all(lines).with_context(context);
+        let removals = self.rewrite(&*rewriter, &mut write)?;
+        copy.file.sync_all().with_context(context)?;
+        copy.file.rewind().with_context(context)?;
 
-        let fault = rewriter.verify(copy.file.try_clone()?)?;
+        let fault = rewriter.verify(self.open()?, copy.file.try_clone()?)?;
         let shown = self.path.display();
         ensure!(
             self.is_unchanged(),
@@ -42,27 +49,25 @@ impl OriginalTranscript<'_> {
             bail!("{shown}: the copy failed its check ({fault}), and was discarded");
         }
 
-        copy.publish(IfExists::Fail).with_context(|| cannot_write(target))?;
-        Ok(rewriter.finish())
+        copy.publish(IfExists::Fail).with_context(context)?;
+        Ok(removals)
     }
 
-    /// The copy, on disk and ready to be read from its start.
-    fn write_unpublished(
+    /// Hands `write` the lines of the copy, in order.
+    fn rewrite(
         &self,
-        rewriter: &mut dyn TranscriptRewriter,
-        target: &Path,
-    ) -> anyhow::Result<AtomicFile> {
-        let context = || cannot_write(target);
-        let mut out = BufWriter::new(AtomicFile::new(target).with_context(context)?);
-        for_each_line(self.open()?, |line| {
-            rewriter.rewrite_line(line, &mut out).with_context(context)
+        rewriter: &dyn TranscriptRewriter,
+        write: &mut (dyn FnMut(&[u8]) -> anyhow::Result<()> + Send),
+    ) -> anyhow::Result<CleanRemovals> {
+        let mut removals = CleanRemovals::default();
+        let rewrite_line = |parser: &mut Parser, line: &[u8], out: &mut Rewritten| {
+            rewriter.rewrite_line(parser, line, out);
+        };
+        for_each_line_in_parallel(self.open()?, self.threads, &rewrite_line, &mut |rewritten| {
+            removals.merge(rewritten.removals);
+            write(&rewritten.lines)
         })?;
-        out.flush().with_context(context)?;
-
-        let (mut copy, _empty_buffer) = out.into_parts();
-        copy.file.sync_all().with_context(context)?;
-        copy.file.rewind().with_context(context)?;
-        Ok(copy)
+        Ok(removals)
     }
 
     fn open(&self) -> anyhow::Result<File> {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Write};
 
+use crate::json::Parser;
 use crate::model::collections::{Map, Set};
 use crate::model::id::{RecordId, ToolCallId};
 use crate::report::clean::CleanKind;
@@ -28,24 +28,38 @@ pub trait Cleaner: Sync {
         &self,
         original: File,
         edits: &'a CleanEdits,
+        threads: usize,
     ) -> anyhow::Result<Box<dyn TranscriptRewriter + 'a>>;
 }
 
 /// Makes one copy of one transcript.
 ///
-/// The caller passes every line of the original in order, then calls `verify` unless it is only
-/// planning, and then `finish`. After an error or a fault it discards the copy.
-pub trait TranscriptRewriter {
-    /// Writes what takes the place of `line`: whole lines, or nothing. Values that no edit touches
+/// The caller passes every line of the original, on any thread, and joins the results in order. It
+/// then calls `verify` unless it is only planning. After an error or a fault it discards the copy.
+pub trait TranscriptRewriter: Sync {
+    /// Adds what takes the place of `line`: whole lines, or nothing. Values that no edit touches
     /// must stay as they were written, and so must a line that cannot be parsed. `line` has its
     /// line break, unless it is a last line that was cut.
-    fn rewrite_line(&mut self, line: &[u8], out: &mut dyn Write) -> io::Result<()>;
+    fn rewrite_line(&self, parser: &mut Parser, line: &[u8], out: &mut Rewritten);
 
     /// Reads the finished `copy`, and names the first fault in it: something that the agent needs
     /// from the original, and the copy has lost. `None` if the copy is sound.
-    fn verify(&self, copy: File) -> anyhow::Result<Option<&'static str>>;
+    fn verify(&self, original: File, copy: File) -> anyhow::Result<Option<&'static str>>;
+}
 
-    fn finish(self: Box<Self>) -> CleanRemovals;
+/// What a run of lines has become.
+#[derive(Default)]
+pub struct Rewritten {
+    pub lines: Vec<u8>,
+    pub removals: CleanRemovals,
+}
+
+impl Rewritten {
+    /// `line` has no line break.
+    pub fn add_line(&mut self, line: &[u8]) {
+        self.lines.extend_from_slice(line);
+        self.lines.push(b'\n');
+    }
 }
 
 /// How the copy is to differ from the original.
@@ -91,6 +105,16 @@ impl CleanRemovals {
         let amount = self.by_kind.entry(kind).or_default();
         amount.count += 1;
         amount.bytes += bytes as u64;
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        for (kind, more) in other.by_kind {
+            let amount = self.by_kind.entry(kind).or_default();
+            amount.count += more.count;
+            amount.bytes += more.bytes;
+        }
+        self.replaced_calls.extend(other.replaced_calls);
+        self.edited_records.extend(other.edited_records);
     }
 }
 

@@ -85,16 +85,19 @@ mod prefilter;
 pub mod reference;
 mod scanner;
 mod span;
+mod spelled;
 mod string;
 mod tape;
 #[cfg(test)]
 mod tests;
 mod text;
 mod value;
+pub mod whole;
 
 pub use self::canonical::fingerprint_of_members;
 pub use self::error::ParseError;
 pub use self::parser::Parser;
 pub use self::prefilter::Marks;
+pub use self::spelled::Spelled;
 pub use self::text::Text;
 pub use self::value::{Json, MAX_COUNT};

@@ -135,8 +135,9 @@ fn cleanable_transcript(reader: &Reader) -> anyhow::Result<OriginalTranscript<'_
         let format = reader.format().map_or("", |format| format.name);
         bail!("{shown}: only Claude Code sessions can be cleaned, and this is {format}");
     };
+    let threads = reader.settings.strategy.threads;
     match reader.stamp() {
-        Some(stamp) if path.is_file() => Ok(OriginalTranscript { path, stamp, cleaner }),
+        Some(stamp) if path.is_file() => Ok(OriginalTranscript { path, stamp, cleaner, threads }),
         _ => bail!("{shown}: only a file can be cleaned"),
     }
 }

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::builder::EventBuilder;
 use super::warning::RecordWarning;
+use crate::json::whole;
 use crate::json::{Json, MAX_COUNT};
 use crate::model::collections::Map;
 use crate::model::content::{Content, ContentKind};
@@ -48,7 +49,7 @@ impl EventBuilder {
 }
 
 fn parse(events: Json<'_>) -> Option<Replay> {
-    let value: Value = serde_json::from_str(&events.to_text()).ok()?;
+    let value = whole::decode(events.to_text().as_bytes()).ok()?;
     if value["version"] != Replay::VERSION || !has_possible_numbers(&value["files"]) {
         return None;
     }

@@ -2,9 +2,10 @@
 
 use std::fs::File;
 
+use super::chain::DroppedRecords;
 use super::rewrite::ClaudeRewriter;
-use super::verify::TranscriptInventory;
 use crate::format::cleaner::{CleanEdits, Cleaner, TranscriptRewriter};
+use crate::report::clean::CleanKind;
 
 pub struct ClaudeCleaner;
 
@@ -25,8 +26,12 @@ impl Cleaner for ClaudeCleaner {
         &self,
         original: File,
         edits: &'a CleanEdits,
+        threads: usize,
     ) -> anyhow::Result<Box<dyn TranscriptRewriter + 'a>> {
-        let inventory = TranscriptInventory::read(original)?;
-        Ok(Box::new(ClaudeRewriter::new(edits, inventory)))
+        let mut dropped = DroppedRecords::default();
+        if edits.removes(CleanKind::Progress) {
+            dropped = DroppedRecords::progress_in(original, threads)?;
+        }
+        Ok(Box::new(ClaudeRewriter { edits, dropped }))
     }
 }

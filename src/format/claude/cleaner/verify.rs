@@ -2,16 +2,14 @@
 
 use std::fs::File;
 
-use super::record::RawObject;
+use super::record::{RawObject, visit_records};
 use crate::format::cleaner::IMAGE_PLACEHOLDER;
 use crate::input::raw_lines::for_each_line;
-use crate::model::collections::{Map, Set};
+use crate::json::{Parser, Spelled};
+use crate::model::collections::Set;
 use crate::model::id::{Digest, RecordId};
 
-/// A longer string is not taken for a record's id.
-const LONGEST_ID_BYTES: usize = 64;
-
-/// What a transcript holds that its copy must hold too, and which records the copy can do without.
+/// What a transcript holds that its copy must hold too.
 #[derive(Default)]
 pub struct TranscriptInventory {
     /// The hash of every message in order, apart from images and tool results.
@@ -23,17 +21,14 @@ pub struct TranscriptInventory {
     records: Set<RecordId>,
     /// The records that another names as its parent.
     parents: Set<RecordId>,
-    /// Each progress record's parent.
-    pub progress_parents: Map<String, Option<String>>,
-    /// Records that must stay, as they are named where the name cannot be changed.
-    pub pinned: Set<String>,
 }
 
 impl TranscriptInventory {
     pub fn read(file: File) -> anyhow::Result<Self> {
         let mut inventory = Self::default();
+        let mut parser = Parser::default();
         for_each_line(file, |line| {
-            inventory.add_line(line);
+            inventory.add_line(&mut parser, line);
             Ok(())
         })?;
         Ok(inventory)
@@ -58,50 +53,30 @@ impl TranscriptInventory {
         None
     }
 
-    fn add_line(&mut self, line: &[u8]) {
-        let Some(records) = RawObject::parse_line(line) else {
+    fn add_line(&mut self, parser: &mut Parser, line: &[u8]) {
+        let is_readable = visit_records(parser, line, &mut |record| self.add_record(record));
+        if !is_readable {
             self.unparsed_hash = self.unparsed_hash.and(line.trim_ascii_end());
-            self.pin_ids_in(&String::from_utf8_lossy(line));
-            return;
-        };
-        for record in &records {
-            self.add_record(record);
         }
     }
 
-    /// Pins whatever in `json` may be a quoted id.
-    fn pin_ids_in(&mut self, json: &str) {
-        for word in json.split('"') {
-            if word.len() <= LONGEST_ID_BYTES {
-                self.pinned.insert(word.to_owned());
-            }
-        }
-    }
-
-    fn add_record(&mut self, record: &RawObject) {
-        let id: Option<String> = record.get("uuid");
-        let parent: Option<String> = record.get("parentUuid");
-        if let Some(id) = &id {
+    fn add_record(&mut self, record: Spelled<'_>) {
+        let record = RawObject::of(record);
+        if let Some(id) = record.get("uuid").value.str() {
             self.records.insert(RecordId(Digest::of(id)));
         }
-        if let Some(parent) = &parent {
+        if let Some(parent) = record.get("parentUuid").value.str() {
             self.parents.insert(RecordId(Digest::of(parent)));
         }
-        match &*record.text("type") {
-            "progress" => {
-                if let Some(id) = id {
-                    self.progress_parents.insert(id, parent);
-                }
-            }
-            "system" => self.pin_ids_in(record.raw("compactMetadata").unwrap_or_default()),
-            "user" | "assistant" => self.add_message(&record.get("message").unwrap_or_default()),
-            _ => {}
+        if matches!(record.text("type"), "user" | "assistant") {
+            self.add_message(&RawObject::of(record.get("message")));
         }
     }
 
-    fn add_message(&mut self, message: &RawObject) {
-        let Some(blocks) = message.get::<Vec<RawObject>>("content") else {
-            self.messages_hash = self.messages_hash.and(message.raw("content").unwrap_or_default());
+    fn add_message(&mut self, message: &RawObject<'_>) {
+        let content = message.get("content");
+        let Some(blocks) = RawObject::list(content) else {
+            self.messages_hash = self.messages_hash.and(content.text);
             return;
         };
         for block in &blocks {
@@ -109,14 +84,14 @@ impl TranscriptInventory {
         }
     }
 
-    fn add_block(&mut self, block: &RawObject) {
-        match &*block.text("type") {
+    fn add_block(&mut self, block: &RawObject<'_>) {
+        match block.text("type") {
             "tool_use" => {
                 self.messages_hash = self.messages_hash.and(block.to_json());
-                self.tool_ids_hash = self.tool_ids_hash.and(&*block.text("id"));
+                self.tool_ids_hash = self.tool_ids_hash.and(block.text("id"));
             }
             "tool_result" => {
-                self.tool_ids_hash = self.tool_ids_hash.and(&*block.text("tool_use_id"));
+                self.tool_ids_hash = self.tool_ids_hash.and(block.text("tool_use_id"));
             }
             "image" => {}
             "text" if block.text("text") == IMAGE_PLACEHOLDER => {}
