@@ -13,6 +13,7 @@ use crate::input::error::{ReadError, ReadFailure};
 use crate::input::store::location::ListedLog;
 use crate::metric::reads::{ReadSubject, SessionRead, SessionReads};
 use crate::model::collections::Set;
+use crate::model::order::Order;
 use crate::model::paths;
 use crate::model::units::{Tokens, Usd, rounded, sum_of_known};
 use crate::read::head::{Reach, head};
@@ -44,7 +45,7 @@ pub fn continuity(
 ) -> Continuity {
     let Scanned { mut sessions, warnings, .. } = scan_all(logs, settings, ProjectSession::of);
     drop_repeated_streams(&mut sessions, |session| (session.format, &session.id));
-    sessions.sort_by(|a, b| a.seniority.cmp(&b.seniority));
+    sessions.order_by(|a, b| a.seniority.cmp(&b.seniority));
     let session_count = sessions.len();
     let edited: Set<String> =
         sessions.iter().flat_map(|session| session.reads.edited.clone()).collect();
@@ -144,7 +145,7 @@ fn index(kinds: [&[Copies]; 2]) -> Option<f64> {
 fn repeats(subjects: Vec<Copies>) -> Vec<Repeat> {
     let mut repeats = Vec::new();
     for mut copies in subjects.into_iter().filter(|copies| copies.len() > 1) {
-        copies.sort_by_key(|copy| copy.tokens);
+        copies.order_by_key(|copy| copy.tokens);
         let taxed = &copies[1..];
         repeats.push(Repeat {
             label: copies[0].label.clone(),
@@ -155,7 +156,7 @@ fn repeats(subjects: Vec<Copies>) -> Vec<Repeat> {
             suggested: false,
         });
     }
-    repeats.sort_by_key(|repeat| Reverse((repeat.carried_usd, repeat.tax_tokens)));
+    repeats.order_by_key(|repeat| Reverse((repeat.carried_usd, repeat.tax_tokens)));
     repeats
 }
 
@@ -168,7 +169,7 @@ fn suggest(files: &mut [Repeat], prompts: &mut [Repeat], edited: &Set<String>) {
     let mut candidates: Vec<&mut Repeat> =
         files.iter_mut().filter(is_candidate).chain(prompts).collect();
     candidates
-        .sort_by_key(|repeat| Reverse((repeat.sessions, repeat.carried_usd, repeat.tax_tokens)));
+        .order_by_key(|repeat| Reverse((repeat.sessions, repeat.carried_usd, repeat.tax_tokens)));
     for repeat in candidates.into_iter().take(SUGGESTIONS) {
         repeat.suggested = true;
     }
@@ -179,6 +180,6 @@ fn listed(mut repeats: Vec<Repeat>, top: usize) -> Vec<Repeat> {
         let rest = repeats.split_off(top);
         repeats.extend(rest.into_iter().filter(|repeat| repeat.suggested));
     }
-    repeats.sort_by_key(|repeat| Reverse(repeat.tax_tokens));
+    repeats.order_by_key(|repeat| Reverse(repeat.tax_tokens));
     repeats
 }

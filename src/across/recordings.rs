@@ -7,6 +7,7 @@ use super::filter::SessionFilter;
 use super::spending::{Spending, SpendingQuery, SpentSum};
 use super::usage::usage_sum;
 use crate::metric::simulation::recording::Recording;
+use crate::model::order::Order;
 use crate::model::time::{Period, Time};
 use crate::read::catalog::Catalog;
 use crate::read::session::ReadSession;
@@ -84,7 +85,7 @@ impl<T: Send> Recordings<T> {
                 sessions.push(session);
             }
         }
-        sessions.sort_by(|a, b| a.place_in_time().cmp(&b.place_in_time()));
+        sessions.order_by(|a, b| a.place_in_time().cmp(&b.place_in_time()));
         let totals = PeriodTotals {
             since: period.start,
             until: period.end,

@@ -14,6 +14,7 @@ use super::dedup::Deduplicator;
 use super::spent_call::SpentCall;
 use crate::model::collections::{Map, Set};
 use crate::model::id::Digest;
+use crate::model::order::Order;
 use crate::model::units::Tokens;
 use crate::model::usage::{Cost, Tally};
 use crate::pricing::model_id;
@@ -47,7 +48,7 @@ pub fn add_remainders(
         }
     }
     // The totals of a larger run can cover a smaller one, as they do a copy that was cut short.
-    runs.sort_by_cached_key(|run| Reverse(sum(run.reported()).usage.total()));
+    runs.order_by_key(|run| Reverse(sum(run.reported()).usage.total()));
     let mut covered = Set::default();
     for run in runs {
         let first_call = run.calls.first().map(|(id, _)| *id);

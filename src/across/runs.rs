@@ -7,6 +7,7 @@ use crate::format::trial::{self, JobReports, Trial};
 use crate::format::writes_trajectories;
 use crate::model::event::TerminalState;
 use crate::model::figures::counted;
+use crate::model::order::Order;
 use crate::read::catalog::Catalog;
 use crate::read::session::ReadSession;
 
@@ -63,7 +64,7 @@ impl JobTrials {
                 without_log.extend(trial::others_of_job(job, &known, reports));
             }
         }
-        without_log.sort_by(|a, b| a.place.cmp(&b.place));
+        without_log.order_by(|a, b| a.place.cmp(&b.place));
         Self { with_log, without_log }
     }
 

@@ -13,6 +13,7 @@ use super::spent_call::SpentCall;
 use crate::metric::waste::Waste;
 use crate::model::collections::Map;
 use crate::model::id::Digest;
+use crate::model::order::Order;
 use crate::model::paths;
 use crate::model::time::{Period, Time};
 use crate::model::units::Usd;
@@ -197,7 +198,7 @@ fn rows(groups: Map<GroupKey<'_>, SpentSum>, by: Breakdown) -> Vec<UsageRow> {
     let mut rows: Vec<UsageRow> =
         by_text.into_iter().map(|(key, sum)| UsageRow::new(key, usage_sum(&sum))).collect();
     if matches!(by, Breakdown::Project | Breakdown::Model | Breakdown::Agent | Breakdown::Outcome) {
-        rows.sort_by_key(|row| Reverse(row.totals.cost_usd));
+        rows.order_by_key(|row| Reverse(row.totals.cost_usd));
     }
     rows
 }
@@ -228,7 +229,7 @@ fn waste_rows<'a>(all: impl Iterator<Item = &'a Waste>) -> Vec<WasteRow> {
         }
     }
     let mut rows: Vec<WasteRow> = by_cause.into_values().collect();
-    rows.sort_by_key(|row| Reverse(row.cost_usd));
+    rows.order_by_key(|row| Reverse(row.cost_usd));
     rows
 }
 
@@ -241,5 +242,5 @@ fn add_likely_cause(rows: &mut Vec<LikelyWaste>, likely_cause: LikelyCause, cost
         }
         None => rows.push(LikelyWaste { likely_cause, count: 1, cost_usd }),
     }
-    rows.sort_by_key(|row| Reverse(row.cost_usd));
+    rows.order_by_key(|row| Reverse(row.cost_usd));
 }

@@ -16,6 +16,7 @@ use crate::input::store::location::Location;
 use crate::metric::profile::Profile;
 use crate::model::collections::Set;
 use crate::model::event::TerminalState;
+use crate::model::order::Order;
 use crate::model::time::{Period, Time};
 use crate::read::reader::Reader;
 use crate::read::session::ReadSession;
@@ -135,7 +136,7 @@ impl<'a> ExportSelection<'a> {
             ControlFlow::Continue(())
         });
         drop_repeated_streams(&mut files, |file| (file.format, &file.id));
-        files.sort();
+        files.order();
         let mut listed = Set::default();
         let mut locations = Vec::new();
         for file in files {
@@ -220,7 +221,7 @@ impl<'a> ExportSelection<'a> {
         if self.takes_all {
             sessions.retain(|read| self.passes_filters(read.profile));
         }
-        sessions.sort_by_key(|read| read.profile.session.facts.started);
+        sessions.order_by_key(|read| read.profile.session.facts.started);
         Ok(sessions)
     }
 }

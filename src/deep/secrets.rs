@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use crate::model::order::Order;
+
 const MASK: &str = "[KEY]";
 /// Local servers take placeholders such as `none`, and masking those would garble ordinary text.
 const SHORTEST_REAL_SECRET: usize = 8;
@@ -17,7 +19,7 @@ impl Secrets {
     pub fn new(mut secrets: Vec<String>) -> Self {
         secrets.retain(|secret| !secret.is_empty());
         // Longest first, as one may contain another.
-        secrets.sort_by_key(|secret| Reverse(secret.len()));
+        secrets.order_by_key(|secret| Reverse(secret.len()));
         Self(secrets)
     }
 

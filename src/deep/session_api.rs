@@ -13,6 +13,7 @@ use super::outbound::OutboundFilter;
 use crate::metric::analysis::filtered_scored_text;
 use crate::metric::model_calls::{ModelCall, ModelCalls};
 use crate::metric::repetition::repeated_passage;
+use crate::model::order::Order;
 use crate::model::overlap::{self, Wording, round};
 use crate::report::analysis::{Analysis, Repetition};
 use crate::report::stats::Stats;
@@ -115,7 +116,7 @@ impl<'a> SessionApi<'a> {
             }
         }
         let mut totals: Vec<_> = by_name.into_values().collect();
-        totals.sort_by_key(|total| Reverse(total.output_bytes));
+        totals.order_by_key(|total| Reverse(total.output_bytes));
         totals
     }
 

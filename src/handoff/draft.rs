@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::layout::{Need, Section};
 use crate::model::collections::Set;
 use crate::model::figures::counted;
+use crate::model::order::Order;
 use crate::report::handoff::Dropped;
 
 #[derive(Default)]
@@ -115,7 +116,7 @@ impl Draft {
                 wishes.push((*need, entry.age, Reverse(index), form));
             }
         }
-        wishes.sort_unstable();
+        wishes.order();
         let mut used = Length::of(frame.opening).replacing("", frame.ending);
         let mut headed = Set::<&str>::default();
         let mut granted = Vec::new();
@@ -165,7 +166,7 @@ impl Draft {
             }
         }
         text += &format!("\n{}{}\n", losses(&dropped, is_brief), frame.ending);
-        files.sort_unstable();
+        files.order();
         let files = files.into_iter().map(|(_, file)| file).collect();
         Fitted { text: (frame.finish)(&text), files, dropped }
     }

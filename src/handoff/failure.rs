@@ -8,6 +8,7 @@ use crate::format::running::{awaited_id, running_id};
 use crate::model::collections::Map;
 use crate::model::content::{ToolAction, ToolCall};
 use crate::model::figures::counted;
+use crate::model::order::Order;
 use crate::model::shell::CommandEffect;
 use crate::session::work_log::{LoggedResult, WorkEntry};
 
@@ -193,6 +194,6 @@ fn excerpt(output: &str) -> String {
             picked.push(index);
         }
     }
-    picked.sort_unstable();
+    picked.order();
     Vec::from_iter(picked.into_iter().map(|index| cut_end(&lines[index], LINE_LENGTH))).join("\n")
 }

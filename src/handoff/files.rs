@@ -9,6 +9,7 @@ use super::quoting::Quoter;
 use crate::format::changed_files;
 use crate::model::collections::{Map, Set};
 use crate::model::content::ToolAction;
+use crate::model::order::Order;
 use crate::model::paths;
 use crate::session::work_log::{LoggedCall, WorkEntry};
 
@@ -70,7 +71,7 @@ pub fn add_files(
             files.push(file);
         }
     }
-    files.sort_by_key(|file| std::cmp::Reverse(file.last_use));
+    files.order_by_key(|file| std::cmp::Reverse(file.last_use));
     for (age, file) in files.into_iter().enumerate() {
         let is_changed = file.strongest_use == FileUse::Changed;
         let need = match age {

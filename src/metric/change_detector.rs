@@ -1,6 +1,7 @@
 //! What has happened in a live session since it was last looked at.
 
 use crate::model::id::Serial;
+use crate::model::order::Order;
 use crate::model::source::ItemSource;
 use crate::report::advice::Action;
 use crate::report::context::ContextReport;
@@ -98,7 +99,7 @@ impl ChangeDetector {
         for found in stats.loops.iter().filter(|found| found.is_new_since(&self.seen.loops)) {
             by_line.push((found.last_line, LiveEvent::Loop(found.clone())));
         }
-        by_line.sort_by_key(|(line, _)| *line);
+        by_line.order_by_key(|(line, _)| *line);
         by_line.into_iter().map(|(_, event)| event).collect()
     }
 

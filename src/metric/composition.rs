@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::model::collections::Name;
 use crate::model::event::RequestShape;
+use crate::model::order::Order;
 use crate::model::source::ItemSource;
 use crate::model::units::Tokens;
 use crate::pricing::sizing::Sizing;
@@ -48,10 +49,10 @@ pub fn composition(session: &Session, context: &Context) -> Vec<SourceShare> {
         {
             parts = startup_parts(shape, sum.all, model.traits.sizing);
         }
-        parts.sort_by_key(|part| Reverse(part.amount.tokens));
+        parts.order_by_key(|part| Reverse(part.amount.tokens));
         shares.push(SourceShare { source, amount: sum.all, parts });
     }
-    shares.sort_by_key(|share| Reverse(share.amount.tokens));
+    shares.order_by_key(|share| Reverse(share.amount.tokens));
     shares
 }
 

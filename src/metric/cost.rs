@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::shortfalls;
 use crate::model::collections::Name;
+use crate::model::order::Order;
 use crate::model::time::{SECONDS_PER_HOUR, seconds_between};
 use crate::model::units::Usd;
 use crate::model::usage::Tally;
@@ -71,7 +72,7 @@ fn unpriced_models(session: &Session, bill: &Bill) -> Vec<Name> {
             names.push(session.models[*model].name.clone());
         }
     }
-    names.sort();
+    names.order();
     names
 }
 
@@ -84,7 +85,7 @@ pub fn by_model(session: &Session, bill: &Bill) -> Vec<ModelCost> {
             rows.push(ModelCost { model, usage: tally.into(), cost_usd: tally.dollars() });
         }
     }
-    rows.sort_by_key(|row| (Reverse(row.cost_usd), Reverse(row.usage.turns), row.model.clone()));
+    rows.order_by_key(|row| (Reverse(row.cost_usd), Reverse(row.usage.turns), row.model.clone()));
     rows
 }
 
@@ -92,7 +93,7 @@ pub fn by_model(session: &Session, bill: &Bill) -> Vec<ModelCost> {
 fn by_agent(session: &Session, subagent_turns: &[&Turn]) -> Vec<AgentCost> {
     let mut subagents: Vec<AgentCost> =
         by_subagent(subagent_turns).map(|turns| subagent_row(session, turns)).collect();
-    subagents.sort_by_key(|row| Reverse(row.cost_usd));
+    subagents.order_by_key(|row| Reverse(row.cost_usd));
 
     let mut rows =
         vec![agent_row(session, Agent::Main, &session.bill.total(), session.last_turn())];

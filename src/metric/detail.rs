@@ -7,6 +7,7 @@ use super::profile::Profile;
 use super::settings::ReportSettings;
 use super::stats::stats;
 use crate::metric::explain::question::{Grouping, Order, Question};
+use crate::model::order::Order as _;
 use crate::report::cost::CostReport;
 use crate::report::detail::{MissingSubagent, SessionDetail};
 use crate::session::history::History;
@@ -41,6 +42,6 @@ fn missing_subagents(session: &Session, cost: &CostReport) -> Vec<MissingSubagen
             missing.push(MissingSubagent { id: id.clone(), task: task.to_string() });
         }
     }
-    missing.sort_by(|a, b| a.id.cmp(&b.id));
+    missing.order_by(|a, b| a.id.cmp(&b.id));
     missing
 }

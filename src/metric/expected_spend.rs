@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::profile::Profile;
+use crate::model::order::Order;
 use crate::model::units::{Tokens, Usd};
 use crate::report::advice::Action;
 use crate::report::budget::{BudgetSaving, Remedy};
@@ -76,7 +77,7 @@ impl ExpectedSpend {
             restart,
             share_of_coming(Remedy::HandOff, HANDED_OFF),
         ];
-        savings.sort_by_key(|saving| Reverse(saving.saving_usd));
+        savings.order_by_key(|saving| Reverse(saving.saving_usd));
         savings
     }
 }

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::layers::layer_of;
+use crate::model::order::Order;
 use crate::model::source::ItemSource;
 use crate::model::units::Usd;
 use crate::report::detail::Flame;
@@ -84,5 +85,5 @@ fn branches(items: Vec<&ItemRow>, depth: usize, name_of: BranchName) -> Vec<Flam
 }
 
 fn sort(branches: &mut [Flame]) {
-    branches.sort_by_key(|branch| Reverse((branch.cost_usd, branch.tokens)));
+    branches.order_by_key(|branch| Reverse((branch.cost_usd, branch.tokens)));
 }

@@ -8,6 +8,7 @@ use std::collections::hash_map::Entry;
 use rayon::prelude::*;
 
 use crate::model::collections::Map;
+use crate::model::order::Order;
 use crate::model::overlap::{self, Wording};
 
 /// The index entries that may be visited in all, and at least for each text. Texts that share
@@ -159,7 +160,7 @@ impl<'a> TripleIndex<'a> {
         let is_over_budget = lists.iter().map(|list| list.len()).sum::<usize>() > self.budget;
         if is_over_budget {
             // Rare triples say most about which text is nearest.
-            lists.sort_by_key(|list| list.len());
+            lists.order_by_key(|list| list.len());
         }
         let mut others = Vec::new();
         let mut visits_left = self.budget;

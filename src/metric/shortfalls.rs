@@ -1,6 +1,7 @@
 //! Why a session's total may be too low, and so is marked `≥`.
 
 use crate::model::collections::{Name, Set};
+use crate::model::order::Order;
 use crate::model::thread::Thread;
 use crate::report::cost::{Shortfall, ShortfallReason};
 use crate::session::bill::Bill;
@@ -23,7 +24,7 @@ pub fn all(
         (ShortfallReason::PlaceholderOutput, bill.placeholder_turns),
     ];
     found.extend(those_that_hold(session, &undercounts));
-    found.sort_by_key(|shortfall| shortfall.reason as u8);
+    found.order_by_key(|shortfall| shortfall.reason as u8);
     found
 }
 

@@ -13,6 +13,7 @@ use crate::model::content::Size;
 use crate::model::event::LogOnly;
 use crate::model::id::ToolCallId;
 use crate::model::method::MethodRules;
+use crate::model::order::Order;
 use crate::model::source::ItemSource;
 use crate::model::units::{Tokens, rounded};
 use crate::pricing::sizing::Sizing;
@@ -66,7 +67,7 @@ pub fn signal(
 ) -> Signal {
     let mut items: Vec<&Item> = departed.0.iter().chain(context.all()).collect();
     if method.noise_in_whole_log {
-        items.sort_by_key(|item| item.serial);
+        items.order_by_key(|item| item.serial);
     }
     let mut by_kind = BTreeMap::<NoiseKind, Vec<NoisyItem<'_>>>::new();
     for (item, kind) in items.iter().zip(noise::classify(&items, session.turns(), drift)) {
@@ -82,7 +83,7 @@ pub fn signal(
     if method.noise_in_whole_log {
         noise.extend(unsent_noise(session));
     }
-    noise.sort_by_key(|noise| Reverse(noise.tokens));
+    noise.order_by_key(|noise| Reverse(noise.tokens));
 
     let noise_tokens: Tokens = noise.iter().map(|noise| noise.tokens).sum();
     let percent = rounded(100.0 * (context.tokens - noise_tokens).share_of(context.tokens));
@@ -137,7 +138,7 @@ fn log_only_bytes(session: &Session) -> Vec<LogOnlyBytes> {
 
 /// A call and its result are one finding, at the line of the larger. An image is one of its own.
 fn sum_up(kind: NoiseKind, mut items: Vec<NoisyItem<'_>>) -> Noise {
-    items.sort_by_key(|noisy| Reverse(noisy.tokens));
+    items.order_by_key(|noisy| Reverse(noisy.tokens));
     let mut noise = Noise { kind, tokens: Tokens::ZERO, count: 0, lines: Vec::new() };
     let mut findings = Set::default();
     for NoisyItem { item, tokens } in items {

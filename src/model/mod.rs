@@ -12,6 +12,7 @@ pub mod id;
 pub mod limit;
 pub mod method;
 pub mod named;
+pub mod order;
 pub mod origin;
 pub mod overlap;
 pub mod paths;

@@ -8,6 +8,8 @@ use jiff::tz::Offset;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::order::Order;
+
 pub const SECONDS_PER_HOUR: f64 = 3600.0;
 pub const SECONDS_PER_DAY: f64 = 86_400.0;
 
@@ -74,7 +76,7 @@ pub fn interleave_by_time<T>(
     mut others: Vec<T>,
     time: impl Fn(&T) -> Option<Time>,
 ) -> Vec<T> {
-    others.sort_by_key(&time);
+    others.order_by_key(&time);
     let mut others = others.into_iter().peekable();
     let mut all = Vec::new();
     for own in main {

@@ -9,6 +9,7 @@ use super::file::{self, Row};
 use super::rates::PriceHistory;
 use super::{litellm, model_id, route};
 use crate::model::id::Digest;
+use crate::model::order::Order;
 
 const BUILT_IN: &str = include_str!("prices.toml");
 /// The multiplier of fast mode in a user's row for a Claude model, if nothing else gives one.
@@ -42,7 +43,7 @@ impl Prices {
         // A dated or prefixed row also prices the plain name, unless that has a row of its own.
         // Of several such rows, the plainest holds.
         let has_resellers = rows.len() >= litellm::FULL_TABLE_ROWS;
-        rows.sort_by_key(|(model, _)| (model.contains(['/', '.']), model.len()));
+        rows.order_by_key(|(model, _)| (model.contains(['/', '.']), model.len()));
         for (model, row) in rows {
             let is_resellers = has_resellers && model.contains('/');
             if !is_resellers {

@@ -11,6 +11,7 @@ use crate::format::{FORMATS, Format, trial};
 use crate::input::store::location::ListedLog;
 use crate::input::walk::FileListing;
 use crate::model::collections::Set;
+use crate::model::order::Order;
 use crate::sys::env::Env;
 
 /// Where to search for sessions.
@@ -52,7 +53,7 @@ impl Catalog {
         let mut found = stores::list(files);
         parts::keep_last_parts(&mut found);
         drop_converted_logs(&mut found, &places.dirs);
-        found.sort_by(|a, b| (b.modified, b.path()).cmp(&(a.modified, a.path())));
+        found.order_by(|a, b| (b.modified, b.path()).cmp(&(a.modified, a.path())));
 
         let mut catalog =
             Self { roots, logs: Vec::new(), side_logs: Vec::new(), problems, is_incomplete };

@@ -12,6 +12,7 @@ use super::settings::ReadSettings;
 use super::state::ReadState;
 use crate::input::store::stamp::Stamp;
 use crate::model::id::Digest;
+use crate::model::order::Order;
 use crate::session::keep::NoHistory;
 use crate::sys::atomic_file::{self, AtomicFile, IfExists};
 
@@ -120,7 +121,7 @@ fn prune(folder: &Path) -> io::Result<()> {
             by_age.push((modified.elapsed().unwrap_or_default(), entry.path()));
         }
     }
-    by_age.sort();
+    by_age.order();
     for (rank, (age, path)) in by_age.iter().enumerate() {
         let kept_for = if is_unfinished(path) { UNFINISHED_KEPT_FOR } else { KEPT_FOR };
         if rank >= MOST_KEPT || *age > kept_for {

@@ -10,6 +10,7 @@ use crate::format::{FORMATS, Format, SessionPart};
 use crate::input::store::location::ListedLog;
 use crate::input::walk::is_compressed;
 use crate::model::collections::Map;
+use crate::model::order::Order;
 
 /// The files that the session at `path` had before it, oldest first, and their format.
 pub fn earlier_files(path: &Path) -> Option<(&'static Format, Vec<PathBuf>)> {
@@ -51,7 +52,7 @@ pub fn keep_last_parts(logs: &mut Vec<ListedLog>) {
     let mut is_covered = vec![false; logs.len()];
     for mut group in groups {
         let preference_of = |index: usize| preference(logs[index].path(), logs[index].length);
-        group.sort_by_key(|&index| Reverse(preference_of(index)));
+        group.order_by_key(|&index| Reverse(preference_of(index)));
         for (rank, &index) in group.iter().enumerate() {
             let Some(&last) = group[..rank].iter().find(|&&last| covers(&logs[last], &logs[index]))
             else {
@@ -108,7 +109,7 @@ fn files_of_session(format: &Format, path: &Path, session: &str) -> Vec<PathBuf>
             }
         }
     }
-    files.sort_by(|a, b| preference(&b.0, b.1).cmp(&preference(&a.0, a.1)));
+    files.order_by(|a, b| preference(&b.0, b.1).cmp(&preference(&a.0, a.1)));
     files.dedup_by(|a, b| part_in(&a.0) == part_in(&b.0));
     files.into_iter().rev().map(|(path, _)| path).collect()
 }

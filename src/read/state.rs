@@ -24,6 +24,7 @@ use crate::input::strategy::Strategy;
 use crate::model::collections::Name;
 use crate::model::event::{Event, Fact};
 use crate::model::id::Digest;
+use crate::model::order::Order;
 use crate::session::keep::Keep;
 use crate::sys::atomic_file::folder_of;
 
@@ -238,7 +239,7 @@ impl<H: Keep> ReadState<H> {
                 }
             }
         }
-        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files.order_by(|a, b| a.path.cmp(&b.path));
         files.dedup_by(|a, b| a.path == b.path);
         files
     }

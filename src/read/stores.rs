@@ -13,6 +13,7 @@ use crate::input::store::json_lines::JsonLinesStore;
 use crate::input::store::location::{ListedLog, Location, file_holding, uncompressed_name};
 use crate::input::text::is_sqlite;
 use crate::input::walk::{FileListing, Found, walk};
+use crate::model::order::Order;
 
 /// A log is read by the first store that recognises it. The last recognises anything.
 const STORES: [&dyn Store; 3] = [&AssembledStore, &JsonLinesStore, &DocumentStore];
@@ -48,7 +49,7 @@ pub fn sessions_in_database(path: &Path) -> Vec<ListedLog> {
     let mut logs = Vec::new();
     if is_database(path) {
         logs = database::list(path).unwrap_or_default();
-        logs.sort_by_key(|log| Reverse(log.modified));
+        logs.order_by_key(|log| Reverse(log.modified));
     }
     logs
 }

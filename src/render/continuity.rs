@@ -8,6 +8,7 @@ use super::text;
 use super::tone::Tone;
 use super::words::estimated_tokens;
 use crate::model::figures::{counted, estimated_cost};
+use crate::model::order::Order;
 use crate::report::continuity::{Continuity, Repeat};
 
 const PROJECT_WIDTH: usize = 60;
@@ -62,7 +63,7 @@ fn index_summary(report: &Continuity) -> Option<String> {
 
 fn costliest_first(repeats: &[Repeat]) -> impl Iterator<Item = &Repeat> {
     let mut sorted: Vec<&Repeat> = repeats.iter().collect();
-    sorted.sort_by_key(|repeat| Reverse(repeat.carried_usd));
+    sorted.order_by_key(|repeat| Reverse(repeat.carried_usd));
     sorted.into_iter()
 }
 

@@ -6,6 +6,7 @@ use super::page::TextPage;
 use super::settings::RenderSettings;
 use super::tone::Tone;
 use crate::model::figures::{self, estimated_cost, tokens, usd};
+use crate::model::order::Order;
 use crate::model::units::Usd;
 use crate::report::simulation::{
     Availability, PeriodSimulation, PolicyRanking, PolicyRow, Simulation,
@@ -64,7 +65,7 @@ fn ranking_screen(headline: &str, report: &PolicyRanking, turns: u64) -> String 
 /// The policies that the user can apply, and then the others, each group best first.
 pub fn in_groups(report: &PolicyRanking) -> Vec<&PolicyRow> {
     let mut policies: Vec<&PolicyRow> = report.policies.iter().collect();
-    policies.sort_by_key(|policy| policy.availability);
+    policies.order_by_key(|policy| policy.availability);
     policies
 }
 

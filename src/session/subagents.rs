@@ -11,6 +11,7 @@ use super::turn::Turn;
 use crate::model::collections::{Map, Name, Set};
 use crate::model::event::{Parent, Record};
 use crate::model::id::{RecordId, ResponseId};
+use crate::model::order::Order;
 use crate::model::thread::Thread;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -70,7 +71,7 @@ impl Subagents {
     pub fn turns(&self, on_main_thread: &Set<ResponseId>) -> Vec<&Turn> {
         let mut turns: Vec<&Turn> =
             self.turns.values().filter(|turn| !on_main_thread.contains(&turn.id)).collect();
-        turns.sort_unstable_by_key(|turn| {
+        turns.order_by_key(|turn| {
             (&turn.thread, Reverse(turn.is_copy), turn.line, turn.time, turn.id)
         });
         turns

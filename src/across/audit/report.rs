@@ -14,6 +14,7 @@ use super::trial::in_parallel;
 use crate::across::recordings::Recordings;
 use crate::metric::settings::ReportSettings;
 use crate::model::collections::{Name, Set};
+use crate::model::order::Order;
 use crate::model::units::Usd;
 use crate::report::audit::{Audit, AuditVerdict, SubjectKind, SweepPoint};
 use crate::report::schema_version::SchemaVersion;
@@ -112,7 +113,7 @@ fn add_findings(
         let spent_on_host = hosts.get(proposal.fix.host).map_or(spent_on_all, |own| spent(own));
         is_worth_making(proposal.savings, spent_on_host, spent_on_all)
     });
-    proposals.sort_by_key(|proposal| Reverse(proposal.savings.expected.net));
+    proposals.order_by_key(|proposal| Reverse(proposal.savings.expected.net));
 
     let combined = combined(&proposals, threads);
     audit.combined_saving_usd = combined.savings.expected.net;

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::baseline::AuditedSession;
 use super::digest::NamedPart;
 use crate::model::collections::{Map, Name, Set};
+use crate::model::order::Order;
 use crate::report::audit::{Subject, SubjectKind};
 
 /// One subject for each name among the `parts` of the sessions, costliest first.
@@ -37,8 +38,7 @@ pub fn costliest<'a, Parts: Iterator<Item = &'a NamedPart>>(
         }
     }
     let mut subjects: Vec<Subject> = subjects.into_values().collect();
-    subjects.sort_by_cached_key(|subject| {
-        (Reverse(subject.cost_usd), subject.kind, subject.name.clone())
-    });
+    subjects
+        .order_by_key(|subject| (Reverse(subject.cost_usd), subject.kind, subject.name.clone()));
     subjects
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::model::collections::Map;
+use crate::model::order::Order;
 use crate::model::units::rounded;
 use crate::report::compare::TurnShare;
 
@@ -20,7 +21,7 @@ pub fn shares(turns: &Map<&str, u64>, name_of: impl Fn(&str) -> String) -> Vec<T
     for (name, count) in by_name {
         shares.push(TurnShare { name, share: rounded(count as f64 / total as f64) });
     }
-    shares.sort_by(|x, y| y.share.total_cmp(&x.share));
+    shares.order_by(|x, y| y.share.total_cmp(&x.share));
     shares
 }
 

@@ -7,6 +7,7 @@
 use super::resampling::{
     DEALS, DEALS_WITHIN_LIMIT, Difference, Interval, ROUNDING, Sample, random_below, total,
 };
+use crate::model::order::Order;
 
 /// Fewer tasks cannot be swapped in enough ways for one deal to be a 1 in 20 event.
 pub const LEAST_PAIRS: usize = 6;
@@ -25,7 +26,7 @@ pub fn paired_difference(pairs: &[[Sample; 2]]) -> Option<Difference> {
         }
         distances.push(Contrast::within(&dealt).map_or(f64::INFINITY, |dealt| dealt.distance()));
     }
-    distances.sort_by(f64::total_cmp);
+    distances.order_by(f64::total_cmp);
     let limit = distances[DEALS_WITHIN_LIMIT - 1];
     let margin = limit * observed.standard_error;
     let low = (observed.log_ratio - margin).exp();

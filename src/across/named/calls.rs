@@ -6,6 +6,7 @@ use crate::across::usage::UsageQuery;
 use crate::model::collections::{Map, Set};
 use crate::model::event::Stamp;
 use crate::model::id::Digest;
+use crate::model::order::Order;
 use crate::read::session::ReadSession;
 use crate::report::usage::{Breakdown, UsageRow};
 use crate::session::history::History;
@@ -79,7 +80,7 @@ pub fn rows(ledgers: &[CallLedger], spending: &Spending, query: &UsageQuery) -> 
     for (key, group) in groups {
         let mut row = key.row(&group.sum);
         let mut logs: Vec<usize> = group.logs.into_iter().collect();
-        logs.sort_unstable();
+        logs.order();
         if query.by == Breakdown::Session {
             row.title = logs.iter().find_map(|&log| ledgers[log].title.clone());
             row.project = logs.iter().find_map(|&log| spending.sessions[log].project.clone());

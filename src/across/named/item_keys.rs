@@ -3,6 +3,7 @@
 use super::row_key::RowKey;
 use crate::metric::origin::{self, OriginKind};
 use crate::model::event::Stamp;
+use crate::model::order::Order;
 use crate::model::source::ItemSource;
 use crate::report::usage::Breakdown;
 use crate::session::history::History;
@@ -64,7 +65,7 @@ fn whole_name(item: &Item, history: &History, by: Breakdown) -> Option<String> {
         Breakdown::Tool if item.tool.is_some() => item.name.to_string(),
         Breakdown::Command => {
             let mut commands = history.label(item)?.commands.clone();
-            commands.sort_unstable();
+            commands.order();
             commands.join(" + ")
         }
         _ => return None,

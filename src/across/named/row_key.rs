@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use crate::across::spending::SpentSum;
 use crate::across::usage::usage_sum;
 use crate::model::collections::Name;
+use crate::model::order::Order;
 use crate::report::usage::UsageRow;
 
 /// A name from a log cannot be taken for a remainder, however it is spelled.
@@ -33,7 +34,5 @@ impl RowKey {
 }
 
 pub fn sort(rows: &mut [UsageRow]) {
-    rows.sort_by_cached_key(|row| {
-        (row.is_remainder, Reverse(row.totals.cost_usd), row.key.clone())
-    });
+    rows.order_by_key(|row| (row.is_remainder, Reverse(row.totals.cost_usd), row.key.clone()));
 }

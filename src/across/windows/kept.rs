@@ -9,6 +9,7 @@ use anyhow::{Context as _, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::model::collections::Name;
+use crate::model::order::Order;
 use crate::model::time::Time;
 use crate::sys::atomic_file::{self, AtomicFile, IfExists};
 
@@ -137,7 +138,7 @@ fn updated(path: &Path, readings: &[KeptWindow]) -> io::Result<Option<Vec<KeptWi
     if !has_changed {
         return Ok(None);
     }
-    windows.sort_by_key(|window| window.resets_at);
+    windows.order_by_key(|window| window.resets_at);
     windows.drain(..windows.len().saturating_sub(MOST_WINDOWS));
     Ok(Some(windows))
 }

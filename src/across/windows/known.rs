@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::kept::{JITTER_SECONDS, KeptWindow};
 use crate::model::collections::Name;
 use crate::model::limit::LimitReading;
+use crate::model::order::Order;
 use crate::model::time::Time;
 
 /// A window of this many minutes or more goes with the weekly ones.
@@ -140,7 +141,7 @@ impl KnownWindows {
     }
 
     fn add_limit(&mut self, key: &LimitKey, mut readings: Vec<&LimitReading>) {
-        readings.sort_by_key(|reading| reading.resets_at);
+        readings.order_by_key(|reading| reading.resets_at);
         let mut rest = &readings[..];
         while let Some(first) = rest.first() {
             let latest = first.resets_at.plus_seconds(JITTER_SECONDS);

@@ -11,6 +11,7 @@ use crate::across::gap::{Gap, GapAgent};
 use crate::across::spending::{Spending, SpentSum};
 use crate::across::usage::{UsageQuery, usage_sum};
 use crate::model::figures;
+use crate::model::order::Order;
 use crate::model::time::Time;
 use crate::report::usage::{UsageReport, UsageRow};
 use crate::report::window::{LimitWindow, WindowSession};
@@ -82,7 +83,7 @@ impl WindowRows<'_> {
         for (window, sums) in by_window {
             rows.push(self.row(window.map(|index| &self.windows.list[index]), sums));
         }
-        rows.sort_by_key(|row| {
+        rows.order_by_key(|row| {
             (row.window.is_none(), row.window.as_ref().map(|window| window.starts_at))
         });
         rows
@@ -104,7 +105,7 @@ impl WindowRows<'_> {
                 lower_bound: sum.is_lower_bound(),
             });
         }
-        sessions.sort_by_key(|session| (Reverse(session.cost_usd), session.path.clone()));
+        sessions.order_by_key(|session| (Reverse(session.cost_usd), session.path.clone()));
         if window.is_some_and(|window| self.spending.gaps.iter().any(|gap| self.is_in(gap, window)))
         {
             total.add_gap();

@@ -16,6 +16,7 @@ use crate::input::error::ReadFailure;
 use crate::input::store::location::Location;
 use crate::metric::check::{CheckLimits, long_phases, verdict};
 use crate::metric::expected_spend::ExpectedSpend;
+use crate::model::order::Order;
 use crate::model::units::{Tokens, Usd};
 use crate::read::catalog::{Catalog, SearchPlaces};
 use crate::read::head::{Reach, head};
@@ -179,7 +180,7 @@ fn locate_in(
     }
     jobs.push(JobTrials::of(&catalog, &JobReports::default()));
     catalog.logs.retain(|log| log.length > 0 && !is_no_session(&log.location));
-    catalog.logs.sort_by(|a, b| a.path().cmp(b.path()));
+    catalog.logs.order_by(|a, b| a.path().cmp(b.path()));
     let mut locations: Vec<_> = catalog.logs.into_iter().map(|log| Ok(log.location)).collect();
     if catalog.is_incomplete {
         locations.extend(catalog.problems.into_iter().map(|problem| Err(anyhow!(problem))));

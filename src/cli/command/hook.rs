@@ -1,7 +1,6 @@
 //! `ctxrot hook`
 
 use std::io::IsTerminal;
-use std::panic::AssertUnwindSafe;
 
 use clap::Args;
 
@@ -31,18 +30,22 @@ pub struct HookArgs {
 impl HookArgs {
     /// Never fails: a host takes status 2 as an order to block, and shows any other as an error.
     pub fn run(self, app: anyhow::Result<App>) -> Exit {
-        if !self.verbose {
-            std::panic::set_hook(Box::new(|_| {}));
-        }
-        let answered = std::panic::catch_unwind(AssertUnwindSafe(|| match self.init {
+        let is_verbose = self.verbose;
+        std::panic::set_hook(Box::new(move |panic| {
+            if is_verbose {
+                output::error(&panic.to_string());
+            }
+            std::process::exit(0);
+        }));
+        let answered = match self.init {
             Some(host) => Ok(host.snippet()),
             None => answer(app),
-        }));
+        };
         match answered {
             // With standard output closed, there is nobody to answer.
-            Ok(Ok(text)) => drop(output::print_raw(&text)),
-            Ok(Err(error)) if self.verbose => output::error(&format!("{error:#}")),
-            Ok(Err(_)) | Err(_) => {}
+            Ok(text) => drop(output::print_raw(&text)),
+            Err(error) if self.verbose => output::error(&format!("{error:#}")),
+            Err(_) => {}
         }
         Exit::Success
     }

@@ -14,6 +14,7 @@ use crate::cli::filters::FilterArgs;
 use crate::cli::output;
 use crate::cli::progress::with_progress;
 use crate::format::trial::JobReports;
+use crate::model::order::Order;
 use crate::read::session::ReadSession;
 use crate::render;
 use crate::report::sessions::SessionList;
@@ -71,7 +72,7 @@ impl SessionsArgs {
 
         // An id is shortened only as far as it stays unique among all sessions, listed or not.
         let mut all_ids: Vec<String> = rows.iter().map(|row| row.id.clone()).collect();
-        all_ids.sort();
+        all_ids.order();
         let filter = self.filters.session_filter(app);
         rows.retain(|row| {
             filter.admits(row.agent, row.project.as_deref())
@@ -83,7 +84,7 @@ impl SessionsArgs {
             || trials.may_lack_spending()
             || !gaps.is_empty()
             || rows.iter().any(|row| row.lower_bound);
-        rows.sort_by(
+        rows.order_by(
             |a, b| if self.reverse { self.sort.compare(b, a) } else { self.sort.compare(a, b) },
         );
         let matching = rows.len();

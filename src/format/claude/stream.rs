@@ -8,6 +8,7 @@ use crate::format::decoder::Decoder;
 use crate::json::Json;
 use crate::model::dialect::Dialect;
 use crate::model::event::{Fact, LogOnly, ModelTotal, Record, TerminalState};
+use crate::model::order::Order;
 use crate::model::removal::{CompactionMarker, Removal};
 use crate::model::response::Charge;
 use crate::model::thread::Thread;
@@ -110,7 +111,7 @@ fn decode_run_result(record: Json<'_>, builder: &mut EventBuilder) {
         let window = total.get("contextWindow").tokens();
         totals.push(ModelTotal { charge, window });
     }
-    totals.sort_by(|left, right| left.charge.model.cmp(&right.charge.model));
+    totals.order_by(|left, right| left.charge.model.cmp(&right.charge.model));
     builder.add_fact(Fact::Totals(totals));
 
     if let Some(total) = record.get("total_cost_usd").dollars() {

@@ -10,6 +10,7 @@ use super::files::Trial;
 use crate::input::store::location::id_in_name;
 use crate::json::Json;
 use crate::model::collections::{Map, Set};
+use crate::model::order::Order;
 use crate::report::evaluation::Outcome;
 
 const EMPTY_PATCHES: &str = "empty_patch_ids";
@@ -137,7 +138,7 @@ fn report_paths(job: &Path) -> Vec<PathBuf> {
             reports.push(entry.path());
         }
     }
-    reports.sort();
+    reports.order();
     reports
 }
 

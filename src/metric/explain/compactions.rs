@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::metric::item_cost::ItemCosts;
 use crate::model::collections::{Map, Set};
+use crate::model::order::Order;
 use crate::model::source::ItemSource;
 use crate::model::units::Tokens;
 use crate::report::context::CompactionReport;
@@ -53,7 +54,7 @@ fn by_source(items: &[&Item]) -> Vec<Dropped> {
     }
     let mut dropped: Vec<Dropped> =
         sums.into_iter().map(|(source, tokens)| Dropped { source, tokens }).collect();
-    dropped.sort_by_key(|part| Reverse(part.tokens));
+    dropped.order_by_key(|part| Reverse(part.tokens));
     dropped
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::question::{Grouping, Order};
+use crate::model::order::Order as _;
 use crate::report::agent::Agent;
 use crate::report::context::Amount;
 use crate::report::cost::CostReport;
@@ -42,7 +43,7 @@ pub fn groups(
     }
     let mut groups: Vec<Group> =
         amounts.into_iter().map(|(name, amount)| Group { name, amount }).collect();
-    groups.sort_by_key(|group| order.rank(group.amount.tokens, group.amount.cost_usd));
+    groups.order_by_key(|group| order.rank(group.amount.tokens, group.amount.cost_usd));
     groups
 }
 

@@ -6,6 +6,7 @@ use crate::metric::item_cost::{CarriedItem, ItemCosts};
 use crate::metric::origin::OriginKind;
 use crate::metric::profile::Profile;
 use crate::metric::{composition, noise};
+use crate::model::order::Order as _;
 use crate::model::source::ItemSource;
 use crate::report::explain::{ItemRow, NamedPart};
 use crate::session::context::Context;
@@ -58,7 +59,7 @@ pub fn item_rows(
             rows.push(row);
         }
     }
-    rows.sort_by_key(|row| question.order.rank(row.tokens, row.cost_usd));
+    rows.order_by_key(|row| question.order.rank(row.tokens, row.cost_usd));
     rows
 }
 

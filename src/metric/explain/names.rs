@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use crate::metric::origin::{self, OriginKind};
 use crate::model::content::is_command;
+use crate::model::order::Order;
 use crate::model::paths;
 use crate::model::units::{Tokens, Usd};
 use crate::report::context::{Amount, Part};
@@ -46,7 +47,7 @@ pub fn label_of_notice(item: &Item, parts: &[NamedPart]) -> Option<String> {
     let first = parts.first()?;
     let mut largest_first: Vec<&NamedPart> =
         parts.iter().filter(|part| part.kind == first.kind).collect();
-    largest_first.sort_by_key(|part| Reverse(part.tokens));
+    largest_first.order_by_key(|part| Reverse(part.tokens));
     let names: Vec<String> = largest_first.into_iter().map(with_short_home).collect();
     let what = match (first.kind, first.is_listing) {
         (OriginKind::Skill, true) => return Some(format!("skill listing ({})", names.len())),
@@ -86,6 +87,6 @@ pub fn startup_parts(parts: &[NamedPart], startup: Amount) -> Vec<Part> {
     if !split.is_empty() {
         split.push(Part { name: "other".into(), amount: rest });
     }
-    split.sort_by_key(|part| Reverse(part.amount.tokens));
+    split.order_by_key(|part| Reverse(part.amount.tokens));
     split
 }

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::items::item_row;
 use crate::metric::composition;
 use crate::metric::item_cost::ItemCosts;
+use crate::model::order::Order;
 use crate::report::cache::Miss;
 use crate::report::explain::{CostlyTurn, Jump};
 use crate::session::history::History;
@@ -21,7 +22,7 @@ pub fn jumps(session: &Session, history: &History, costs: &ItemCosts<'_>) -> Vec
             jumps.push(Jump { turn: turn.number, line: turn.line, growth_tokens, cause: None });
         }
     }
-    jumps.sort_by_key(|jump| Reverse(jump.growth_tokens));
+    jumps.order_by_key(|jump| Reverse(jump.growth_tokens));
     jumps.truncate(TURNS_LISTED);
 
     let items = costs.entered_before(session.turns());
@@ -36,7 +37,7 @@ pub fn jumps(session: &Session, history: &History, costs: &ItemCosts<'_>) -> Vec
 
 pub fn costliest_turns(history: &History, misses: &[Miss]) -> Vec<CostlyTurn> {
     let mut turns: Vec<&Turn> = history.main_turns().filter(|turn| turn.is_priced()).collect();
-    turns.sort_by_key(|turn| Reverse(turn.dollars()));
+    turns.order_by_key(|turn| Reverse(turn.dollars()));
     let mut rows = Vec::new();
     for turn in turns.into_iter().take(TURNS_LISTED) {
         let miss = misses.iter().find(|miss| miss.turn == turn.number);

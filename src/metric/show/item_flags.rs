@@ -9,6 +9,7 @@ use crate::metric::noise::{self, LARGE_BYTES, NoiseSince};
 use crate::model::collections::{Map, Set};
 use crate::model::content::ToolAction;
 use crate::model::id::Serial;
+use crate::model::order::Order;
 use crate::model::source::ItemSource;
 use crate::model::units::Usd;
 use crate::report::health::NoiseKind;
@@ -168,7 +169,7 @@ fn context_of<'a>(items: &'a SessionItems<'a>, turn: u64, in_whole_log: bool) ->
 /// In the order of `explain --sort cost`.
 fn ranks_by_cost(items: &SessionItems<'_>) -> Map<Serial, usize> {
     let mut all: Vec<_> = items.carried.values().filter(|item| !item.tokens.is_zero()).collect();
-    all.sort_by_key(|carried| (Reverse((carried.cost, carried.tokens)), carried.item.serial));
+    all.order_by_key(|carried| (Reverse((carried.cost, carried.tokens)), carried.item.serial));
     all.into_iter().map(|carried| carried.item.serial).zip(1..).collect()
 }
 

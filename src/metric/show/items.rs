@@ -7,6 +7,7 @@ use crate::metric::explain::items::item_row;
 use crate::metric::item_cost::{CarriedItem, ItemCosts};
 use crate::model::collections::Map;
 use crate::model::id::Serial;
+use crate::model::order::Order;
 use crate::model::redact::masked;
 use crate::model::source::ItemSource;
 use crate::model::units::Usd;
@@ -70,7 +71,7 @@ impl<'a> SessionItems<'a> {
             .filter(|carried| carried.item.line == line && is_unlogged(carried.item))
             .filter(|carried| !carried.tokens.is_zero())
             .collect();
-        found.sort_by_key(|carried| carried.item.serial);
+        found.order_by_key(|carried| carried.item.serial);
         found.into_iter().map(|carried| self.shown(carried, rules)).collect()
     }
 

@@ -10,6 +10,7 @@ use crate::model::content::Size;
 use crate::model::controls::OutputCap;
 use crate::model::dialect::ReplyStyle;
 use crate::model::id::{Digest, Serial};
+use crate::model::order::Order;
 use crate::model::source::ItemSource;
 use crate::model::time::Time;
 use crate::model::units::{Tokens, Usd};
@@ -142,8 +143,8 @@ impl Recording {
         let items = recorded_items(&spans);
         let mut by_entry: Vec<u32> = (0..items.len() as u32).collect();
         let mut by_exit = by_entry.clone();
-        by_entry.sort_by_key(|&index| items[index as usize].entered_after);
-        by_exit.sort_by_key(|&index| items[index as usize].last_turn);
+        by_entry.order_by_key(|&index| items[index as usize].entered_after);
+        by_exit.order_by_key(|&index| items[index as usize].last_turn);
         let mut recording = Self {
             turns: Vec::with_capacity(history.turns.len()),
             result_tokens_per_byte: result_tokens_per_byte(&items),
@@ -329,7 +330,7 @@ fn recorded_items(spans: &[ItemSpan<'_>]) -> Vec<RecordedItem> {
         });
     }
     // A request opens with `startup`, though the fold adds it after a first turn's other items.
-    items.sort_by_key(|item| (item.source != ItemSource::Startup, !item.is_opening));
+    items.order_by_key(|item| (item.source != ItemSource::Startup, !item.is_opening));
     items
 }
 

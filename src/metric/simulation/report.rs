@@ -7,6 +7,7 @@ use super::recording::Recording;
 use super::replay::{PolicySaving, replay};
 use crate::metric::profile::Profile;
 use crate::model::controls::CacheLifetime;
+use crate::model::order::Order;
 use crate::model::units::{Tokens, Usd};
 use crate::report::cost::UsageTotals;
 use crate::report::schema_version::SchemaVersion;
@@ -87,7 +88,7 @@ pub fn ranking(
         }
         rows.push(row);
     }
-    rows.sort_by_key(|row| Reverse((row.net_saving_usd.unwrap_or_default(), row.saved_tokens)));
+    rows.order_by_key(|row| Reverse((row.net_saving_usd.unwrap_or_default(), row.saved_tokens)));
     let best = rows.iter().find(|row| is_gain(row) && row.availability == Availability::Available);
     PolicyRanking {
         cache_in_use: recordings.iter().any(|recording| recording.uses_cache),

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::model::order::Order;
+
 #[derive(Clone, Copy)]
 pub enum MaskKind {
     PrivateKey,
@@ -53,7 +55,7 @@ pub struct Found {
 
 /// `text` with a mask for each of `found`. Those that overlap get one mask, of the first's kind.
 pub fn apply(text: &str, mut found: Vec<Found>) -> String {
-    found.sort_by_key(|found| found.range.start);
+    found.order_by_key(|found| found.range.start);
     let mut masked = String::with_capacity(text.len());
     let mut done = 0;
     for Found { kind, range } in found {

@@ -3,6 +3,7 @@
 use super::place::Place;
 use crate::metric::loops::what_repeated;
 use crate::model::figures::{self, counted, estimated_cost, tokens};
+use crate::model::order::Order;
 use crate::render::tone::Tone;
 use crate::render::{findings, words};
 use crate::report::detail::SessionDetail;
@@ -52,7 +53,7 @@ impl SessionFinding {
 pub fn of(detail: &SessionDetail) -> Vec<SessionFinding> {
     let mut all = waste(detail);
     all.extend(changes_in_size(detail));
-    all.sort_by_key(|found| (found.turn, found.line));
+    all.order_by_key(|found| (found.turn, found.line));
     all
 }
 

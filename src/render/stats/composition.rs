@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::model::figures::{estimated_cost, percent};
+use crate::model::order::Order;
 use crate::model::source::ItemSource;
 use crate::model::units::Tokens;
 use crate::render::column::TableColumn;
@@ -20,7 +21,7 @@ struct CompositionRow {
 
 pub fn add_table(page: &mut TextPage, context: &ContextReport) {
     let mut rows: Vec<_> = context.composition.iter().flat_map(rows_of_source).collect();
-    rows.sort_by_key(|row| Reverse(row.amount.tokens));
+    rows.order_by_key(|row| Reverse(row.amount.tokens));
     if rows.len() > ROWS_SHOWN + 1 {
         let smallest = rows.split_off(ROWS_SHOWN);
         rows.push(merged(&smallest));

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::model::figures::{counted, usd};
+use crate::model::order::Order;
 use crate::model::units::Usd;
 use crate::pricing::model_id;
 use crate::render::page::TextPage;
@@ -81,7 +82,7 @@ fn by_bucket(cost: &CostReport) -> Vec<CostPart> {
         CostPart::named("input", buckets.input_usd),
         CostPart::named("other", buckets.other_usd),
     ];
-    parts.sort_by_key(|part| Reverse(part.amount));
+    parts.order_by_key(|part| Reverse(part.amount));
     parts
 }
 
@@ -91,7 +92,7 @@ fn by_model(cost: &CostReport) -> Vec<CostPart> {
         let model = model_id::display(&row.model);
         parts.push(CostPart::named(&model, row.cost_usd.unwrap_or_default()));
     }
-    parts.sort_by_key(|part| Reverse(part.amount));
+    parts.order_by_key(|part| Reverse(part.amount));
     parts
 }
 

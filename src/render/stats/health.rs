@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::model::figures;
+use crate::model::order::Order;
 use crate::render::page::TextPage;
 use crate::render::{summaries, text, words};
 use crate::report::drift::Tangent;
@@ -35,7 +36,7 @@ fn describe_noise(noise: &Noise) -> String {
 /// Describes the largest tangents. The last description ends with how many were left out.
 fn largest_tangents(tangents: &[Tangent]) -> Vec<String> {
     let mut by_size: Vec<_> = tangents.iter().collect();
-    by_size.sort_by_key(|tangent| Reverse(tangent.tokens));
+    by_size.order_by_key(|tangent| Reverse(tangent.tokens));
     let mut shown: Vec<_> =
         by_size.into_iter().take(TANGENTS_SHOWN).map(describe_tangent).collect();
     let omitted = tangents.len() - shown.len();

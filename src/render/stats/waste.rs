@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use crate::model::order::Order;
 use crate::render::findings;
 use crate::render::page::TextPage;
 use crate::render::tone::Tone;
@@ -14,7 +15,7 @@ const LOOPS_SHOWN: usize = 3;
 pub fn add_fields(page: &mut TextPage, stats: &Stats) {
     page.field("Cache", Tone::Plain, &findings::cache_summary(&stats.cache));
     let mut misses: Vec<_> = stats.cache.misses.iter().collect();
-    misses.sort_by_key(|miss| Reverse((miss.cost_usd, miss.tokens)));
+    misses.order_by_key(|miss| Reverse((miss.cost_usd, miss.tokens)));
     for miss in misses.into_iter().take(MISSES_SHOWN) {
         page.continue_field(Tone::Plain, &findings::miss(miss));
     }

@@ -8,6 +8,7 @@ use crate::across::audit::change::Change;
 use crate::across::audit::plan::Savings;
 use crate::across::audit::trial::{SessionTrial, total_savings};
 use crate::model::controls::WantedSetting;
+use crate::model::order::Order;
 use crate::model::units::Usd;
 use crate::report::audit::{Evidence, Finding, FindingId, Fix, Subject};
 
@@ -28,7 +29,7 @@ pub struct Proposal<'a> {
 impl<'a> Proposal<'a> {
     /// A proposal that has no words yet.
     pub fn new(id: FindingId, change: Change, fix: Fix, mut trials: Vec<SessionTrial<'a>>) -> Self {
-        trials.sort_by_key(|trial| Reverse(trial.savings.expected.net));
+        trials.order_by_key(|trial| Reverse(trial.savings.expected.net));
         Self {
             id,
             change,

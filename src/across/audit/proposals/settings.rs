@@ -14,6 +14,7 @@ use crate::metric::recorded_turn::{CacheChange, Terms};
 use crate::model::collections::{Map, Set};
 use crate::model::controls::{CacheLifetime, WantedSetting};
 use crate::model::figures::{bytes, counted};
+use crate::model::order::Order;
 use crate::report::audit::FindingId;
 
 const COMMANDS_NAMED: usize = 10;
@@ -56,7 +57,7 @@ pub fn cache_lifetime<'a>(sessions: &[&'a AuditedSession], threads: usize) -> Ve
         others.retain(|session| in_force(session).is_some_and(|own| own != lifetime));
         proposals.extend(other_lifetime(lifetime, &others, threads));
     }
-    proposals.sort_by_key(|proposal| {
+    proposals.order_by_key(|proposal| {
         (proposal.fix.file.clone(), Reverse(proposal.savings.expected.net))
     });
     proposals.dedup_by(|a, b| a.fix.file == b.fix.file);

@@ -2,6 +2,7 @@
 
 use super::session::HostedSession;
 use crate::metric::simulation::policy::ContextPolicy;
+use crate::model::order::Order;
 use crate::report::compare::Setting;
 
 pub struct SettingChange {
@@ -26,7 +27,7 @@ pub struct Policies {
 /// The lower of the two middle values, if there are two.
 pub fn median<T: Ord>(values: impl Iterator<Item = T>) -> Option<T> {
     let mut values: Vec<T> = values.collect();
-    values.sort();
+    values.order();
     let middle = values.len().checked_sub(1)? / 2;
     Some(values.swap_remove(middle))
 }

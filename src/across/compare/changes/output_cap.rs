@@ -4,6 +4,7 @@ use super::change::{SettingChange, median};
 use super::session::HostedSession;
 use crate::model::controls::OutputCap;
 use crate::model::figures::bytes;
+use crate::model::order::Order;
 use crate::model::source::ItemSource;
 use crate::report::compare::Setting;
 
@@ -66,7 +67,7 @@ impl ShownCap {
         let defaults = sessions.iter().filter_map(|session| session.default_cap);
         let default = defaults.max_by_key(|cap| cap.bytes)?;
         let mut results = capped_results(sessions, default);
-        results.sort_by_key(|result| (result.whole_bytes, result.kept_bytes));
+        results.order_by_key(|result| (result.whole_bytes, result.kept_bytes));
 
         // `lead` is by how many the cut results outnumber the whole ones, from `index` on.
         let mut first_cut = results.len();

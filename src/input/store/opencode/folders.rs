@@ -10,13 +10,13 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
-use serde_json::Value;
-
 use super::lines::{Header, ListedMessage, MessageContent, lines};
 use crate::input::store::location::id_in_name;
 use crate::input::store::pieces::{Lines, Pieces};
 use crate::input::store::stamp::Stamp;
+use crate::json::whole;
 use crate::model::id::Digest;
+use crate::model::order::Order;
 
 /// The `storage` folder, if `path` is that of a session's file in one.
 pub fn storage_of(path: &Path) -> Option<PathBuf> {
@@ -30,7 +30,7 @@ pub fn storage_of(path: &Path) -> Option<PathBuf> {
 
 /// The session at `path` alone: each subagent has a session's file of its own.
 pub fn open_session(storage: &Path, path: &Path) -> io::Result<Box<dyn Pieces>> {
-    let info: Value = serde_json::from_slice(&fs::read(path)?)?;
+    let info = whole::decode(&fs::read(path)?)?;
     let text = |key: &str| info[key].as_str().map(str::to_owned);
     let header = Header {
         id: id_in_name(path).unwrap_or_default().to_owned(),
@@ -67,7 +67,7 @@ impl Pieces for SessionFiles {
         let mut thread = Vec::new();
         for file in &self.messages {
             // A damaged message keeps its place, and is named when its line is read.
-            let info: Value = serde_json::from_slice(&fs::read(file)?).unwrap_or_default();
+            let info = whole::decode(&fs::read(file)?).unwrap_or_default();
             let previous = thread.last().map_or(0, |last: &ListedMessage| last.created);
             let created = info["time"]["created"].as_i64().unwrap_or(previous);
             let is_reply = info["role"] == "assistant";
@@ -80,7 +80,7 @@ impl Pieces for SessionFiles {
                 is_reply,
             });
         }
-        thread.sort_by_key(|message| message.created);
+        thread.order_by_key(|message| message.created);
         let messages = self.parts.with_file_name("message").join(&self.header.id);
         let parts = self.parts.clone();
         Ok(lines(&self.header, vec![thread], holds_back, move |message| {
@@ -101,6 +101,6 @@ fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
         }
     }
     files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
-    files.sort();
+    files.order();
     Ok(files)
 }

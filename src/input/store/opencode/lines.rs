@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::input::store::pieces::Lines;
 use crate::model::collections::Map;
+use crate::model::order::Order;
 
 /// A longer part is no request for a compaction.
 const LONGEST_COMPACTION_PART: usize = 1024;
@@ -76,7 +77,7 @@ fn in_order_of_finishing(threads: Vec<Vec<ListedMessage>>, holds_back: bool) -> 
             }
         }
     }
-    timed.sort_by_key(|(time, _)| *time);
+    timed.order_by_key(|(time, _)| *time);
     timed.into_iter().map(|(_, message)| message).collect()
 }
 

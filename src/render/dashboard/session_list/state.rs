@@ -9,6 +9,7 @@ use crossterm::event::KeyCode;
 use crate::across::dedup::drop_repeated_streams;
 use crate::across::session_list::SessionOrder;
 use crate::input::store::location::Location;
+use crate::model::order::Order;
 use crate::render::dashboard::cursor::ListCursor;
 use crate::render::dashboard::keys::opens;
 use crate::render::project_labels::ProjectLabels;
@@ -107,7 +108,7 @@ impl SessionListState {
     pub fn sorted_ids(&self) -> Vec<String> {
         let rows = self.read_files().flat_map(|file| &file.rows);
         let mut ids: Vec<String> = rows.map(|row| row.id.clone()).collect();
-        ids.sort();
+        ids.order();
         ids
     }
 
@@ -118,9 +119,9 @@ impl SessionListState {
         drop_repeated_streams(&mut rows, |row| (row.agent, &row.id));
         rows.retain(|row| matches_search(row, &search));
         if self.is_reversed {
-            rows.sort_by(|a, b| self.sort.compare(b, a));
+            rows.order_by(|a, b| self.sort.compare(b, a));
         } else {
-            rows.sort_by(|a, b| self.sort.compare(a, b));
+            rows.order_by(|a, b| self.sort.compare(a, b));
         }
         rows
     }

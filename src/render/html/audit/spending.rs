@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use crate::model::figures::{self, counted, estimated_cost, grouped, percent};
+use crate::model::order::Order;
 use crate::model::units::Usd;
 use crate::pricing::model_id;
 use crate::render::column::TableColumn;
@@ -145,7 +146,7 @@ fn carried<'a>(
         };
         table.rows.push(cost_row(vec![name(&row.key)], cost, shown, total));
     }
-    table.rows.sort_by_key(|row| Reverse(row.cost));
+    table.rows.order_by_key(|row| Reverse(row.cost));
     table
 }
 

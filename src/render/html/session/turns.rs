@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::metric::loops::what_repeated;
 use crate::model::collections::Map;
 use crate::model::figures::{self, change, counted, estimated_cost, grouped, tokens};
+use crate::model::order::Order;
 use crate::model::units::{Tokens, Usd, sum_of_known};
 use crate::render::html::settings::HtmlSettings;
 use crate::render::html::thinning::{MOST_POINTS, thinned};
@@ -112,7 +113,7 @@ fn figures_of(turn: &ContextAtTurn, before: Option<&ContextAtTurn>) -> String {
 }
 
 fn added_rows(mut items: Vec<&ItemRow>, settings: &HtmlSettings) -> Vec<[String; 3]> {
-    items.sort_by_key(|item| Reverse(item.tokens));
+    items.order_by_key(|item| Reverse(item.tokens));
     let named = if items.len() > ITEMS_NAMED + 1 { ITEMS_NAMED } else { items.len() };
     let rest = items.split_off(named);
     let mut rows = Vec::new();
