@@ -57,6 +57,9 @@ fn print_usage_error(error: &clap::Error) -> ExitCode {
     let error = help.as_ref().unwrap_or(error);
     // With the stream closed, there is nowhere left to report to.
     let _ = error.print();
+    if !error.use_stderr() {
+        return ExitCode::SUCCESS;
+    }
     let lenient = Cli::command().ignore_errors(true).try_get_matches();
     if lenient.is_ok_and(|matches| matches!(matches.subcommand_name(), Some("statusline" | "hook")))
     {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 
 const MAX_CORES: usize = 16;
 /// How many inputs, for each thread, may have been taken and not yet folded.
@@ -22,10 +22,10 @@ pub fn map_fold<I: Send, S: Default, O: Send>(
     fold: impl FnMut(O) -> ControlFlow<()> + Send,
 ) {
     let threads = if threads == 0 { cores() } else { threads };
-    let Some(pool) = extra_threads(threads) else {
+    if threads == 1 {
         map_fold_on_this_thread(inputs, map, fold);
         return;
-    };
+    }
     let job = MapFoldJob {
         inputs: Mutex::new(inputs.fuse().enumerate()),
         queue: Mutex::new(ResultQueue::new()),
@@ -33,10 +33,7 @@ pub fn map_fold<I: Send, S: Default, O: Send>(
         fold: Mutex::new(fold),
         max_in_flight: IN_FLIGHT_PER_THREAD * threads,
     };
-    pool.in_place_scope(|scope| {
-        scope.spawn_broadcast(|_, _| job.work(&map));
-        job.work(&map);
-    });
+    run_on_threads(threads, &|| job.work(&map));
 }
 
 /// How many threads are worth running.
@@ -47,12 +44,17 @@ pub fn cores() -> usize {
     }
 }
 
-/// The threads that make `threads` together with this one. `None` if none is needed or can be had.
-fn extra_threads(threads: usize) -> Option<ThreadPool> {
-    if threads <= 1 {
-        return None;
-    }
-    ThreadPoolBuilder::new().num_threads(threads - 1).build().ok()
+/// Runs `work` on this thread, and on `threads - 1` others if they can be had.
+#[inline(never)]
+fn run_on_threads(threads: usize, work: &(dyn Fn() + Sync)) {
+    let Ok(pool) = ThreadPoolBuilder::new().num_threads(threads - 1).build() else {
+        work();
+        return;
+    };
+    pool.in_place_scope(|scope| {
+        scope.spawn_broadcast(|_, _| work());
+        work();
+    });
 }
 
 fn map_fold_on_this_thread<I, S: Default, O>(

@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
 use super::masks::{CHUNK, control_characters, equal_to, first_offset};
+use super::prefetch::prefetch_past;
 
 const BITS_PER_BYTE: usize = 8;
 /// The size of one chunk's mask.
@@ -14,10 +15,6 @@ const MASK_BYTES: usize = CHUNK / BITS_PER_BYTE;
 
 /// The buffers are grown once for each batch of this many chunks.
 const BATCH: usize = 64;
-
-/// How far ahead to prefetch, in bytes. A mapped file comes from main memory, and the processor
-/// does not look past a page by itself.
-const PREFETCH_DISTANCE: usize = 4096;
 
 /// How much of the source is the text.
 #[derive(Clone, Copy, PartialEq)]
@@ -95,7 +92,7 @@ impl Indexer {
             }
             let buffers = self.copy[done..].iter_mut().zip(&mut self.stops[done..]);
             for (number, (chunk, (copy, stops))) in batch.iter().zip(buffers).enumerate() {
-                prefetch(simd, chunk.as_ptr().wrapping_add(PREFETCH_DISTANCE));
+                prefetch_past(simd, chunk);
                 let bytes = u8x64::from_slice(simd, chunk);
                 bytes.store_slice(copy);
                 *stops = stops_in(bytes).to_le_bytes();
@@ -129,21 +126,4 @@ fn stops_in<S: Simd>(bytes: u8x64<S>) -> u64 {
     let quotes = equal_to(bytes, b'"');
     let backslashes = equal_to(bytes, b'\\');
     (quotes | backslashes | control_characters(bytes)).to_bitmask()
-}
-
-/// Asks for the memory at `address` to be cached. This is a hint, so `address` may be anywhere.
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-fn prefetch<S: Simd>(simd: S, address: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(sse) = simd.level().as_sse4_2() {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn hint(sse: Sse4_2, address: *const u8) {
-                _mm_prefetch::<_MM_HINT_T0>(address.cast());
-            }
-        );
-        hint(sse, address);
-    }
 }

@@ -80,6 +80,7 @@ mod index;
 mod masks;
 mod number;
 mod parser;
+mod prefetch;
 mod prefilter;
 #[cfg(test)]
 pub mod reference;

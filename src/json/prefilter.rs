@@ -22,6 +22,7 @@ use fearless_simd::{Level, dispatch, u8x64};
 use super::masks::{
     CHUNK, before_first, bits_of, escaped_bytes, first_offset, following, prefix_xor, repeat_last,
 };
+use super::prefetch::prefetch_past;
 
 const MARK_COUNT: usize = 4;
 
@@ -78,6 +79,7 @@ fn balanced_unmarked_line<S: Simd>(simd: S, lines: &[u8], marks: &Marks) -> Opti
     let mut carry = ChunkCarry::default();
     let (chunks, _remainder) = lines.as_chunks::<CHUNK>();
     for (number, chunk) in chunks.iter().enumerate() {
+        prefetch_past(simd, chunk);
         let bytes = u8x64::from_slice(simd, chunk);
         let line_breaks = bits_of(bytes, b'\n');
         let escaped = escaped_bytes(bits_of(bytes, b'\\'), &mut carry.first_is_escaped);

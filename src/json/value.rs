@@ -123,8 +123,8 @@ impl<'a> Json<'a> {
         self.children(end, 0)
     }
 
-    /// The value of the first member named `key`.
-    #[inline(always)]
+    /// The value of the first member named `key`. Inlined, its many calls would slow the build.
+    #[inline(never)]
     pub fn get(self, key: &str) -> Json<'a> {
         for value in self.member_values() {
             if value.key_bytes() == key.as_bytes() {
@@ -191,7 +191,7 @@ impl<'a> Json<'a> {
 /// Strings and numbers.
 impl<'a> Json<'a> {
     /// The string, not yet decoded.
-    #[inline]
+    #[inline(always)]
     pub fn string(self) -> Option<Text<'a>> {
         let (span, escaped) = match self.node()? {
             Node::Plain(span) => (span, None),

@@ -7,7 +7,6 @@
 //! Exports hold events as JSON, so the names in these types are a stored format. A new field needs
 //! a default, and any other change needs a new [`Replay::VERSION`].
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::collections::Name;
@@ -222,7 +221,8 @@ pub struct ModelTotal {
     pub window: Option<Tokens>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum TerminalState {
     Completed,
@@ -250,9 +250,8 @@ pub struct RequestShape {
 }
 
 /// Kinds of bytes that are logged and never sent to the model.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum LogOnly {
     Progress,

@@ -1,13 +1,11 @@
 //! The choices on which ctxrot's own method and ContextSpectre's published rules differ.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::units::Tokens;
 
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// What is really in the model's context

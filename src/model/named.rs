@@ -16,6 +16,7 @@ macro_rules! written_as_text {
             }
         }
 
+        #[cfg(test)]
         impl schemars::JsonSchema for $type {
             fn inline_schema() -> bool {
                 true

@@ -1,7 +1,6 @@
 //! The names that a user knows content by: an instruction file, a skill, an MCP server, a hook, a
 //! type of subagent, or a file.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::collections::Name;
@@ -10,9 +9,8 @@ use super::id::ToolCallId;
 /// Stands for the path of instruction files whose text is logged without it.
 pub const UNNAMED_FILES: &str = "(files that the log does not name)";
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum OriginKind {
     Instructions,

@@ -1,27 +1,16 @@
 //! Where an item of the context came from.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::content::ContentKind;
 
 /// Where an item came from.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    JsonSchema,
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-#[schemars(rename = "Source")]
+#[cfg_attr(test, schemars(rename = "Source"))]
 pub enum ItemSource {
     /// The system prompt and tool definitions.
     Startup,

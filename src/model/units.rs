@@ -1,10 +1,8 @@
 //! Tokens and money, as types that cannot be mixed up or overflow.
 
-use std::borrow::Cow;
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Sub, SubAssign};
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize, Serializer};
 
 macro_rules! saturating_arithmetic {
@@ -58,10 +56,9 @@ macro_rules! saturating_arithmetic {
 
 /// A number of tokens.
 // Subtraction stops at zero, so `a - b` is by how much `a` exceeds `b`, if it does.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[schemars(inline)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(inline))]
 pub struct Tokens(pub u64);
 saturating_arithmetic!(Tokens);
 
@@ -157,13 +154,14 @@ impl<'de> Deserialize<'de> for Usd {
     }
 }
 
-impl JsonSchema for Usd {
-    fn schema_name() -> Cow<'static, str> {
+#[cfg(test)]
+impl schemars::JsonSchema for Usd {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
         "Usd".into()
     }
 
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "number", "description": "US dollars." })
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": "number", "description": "US dollars." })
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::ops::{AddAssign, SubAssign};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::units::{Tokens, Usd};
@@ -36,7 +35,8 @@ impl Usage {
 }
 
 /// Dollars by bucket.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Cost {
     pub input_usd: Usd,
     pub output_usd: Usd,

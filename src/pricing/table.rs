@@ -92,7 +92,7 @@ fn listed_row(id: &str, plain: &str) -> Option<Row> {
 /// A shortcut that parses only the model's own line of the table, since parsing them all slows a
 /// short run. `benches/shortcuts.py` measures the gain.
 fn built_in(model: &str) -> Option<Row> {
-    let start = BUILT_IN.find(&format!("\n\"{model}\" = "))?;
+    let start = memchr::memmem::find(BUILT_IN.as_bytes(), format!("\n\"{model}\" = ").as_bytes())?;
     let row = BUILT_IN[start + 1..].lines().next()?;
     toml::from_str::<BTreeMap<String, Row>>(row).ok()?.into_values().next()
 }

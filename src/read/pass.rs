@@ -13,6 +13,7 @@ use crate::input::blocks::{Block, Blocks};
 use crate::input::ordered;
 use crate::json::Parser;
 use crate::model::collections::Name;
+use crate::model::event::Event;
 use crate::session::keep::Keep;
 
 /// On fewer blocks, starting threads costs more than it saves.
@@ -41,16 +42,29 @@ impl Pass<'_> {
         cursor: &mut Cursor,
         sessions: &mut FoldedSessions<H>,
     ) -> io::Result<()> {
+        let dialect = self.format.decoder.dialect();
+        self.decode(blocks, cursor, self.detail::<H>(), &mut |events| {
+            sessions.apply(events, self.subagent, dialect, &self.settings.fold);
+        })
+    }
+
+    /// The part of [`Self::run`] that is compiled once, whatever is kept.
+    fn decode(
+        &self,
+        blocks: Blocks,
+        cursor: &mut Cursor,
+        detail: Detail,
+        apply: &mut (dyn FnMut(&[Event]) + Send),
+    ) -> io::Result<()> {
         let settings = self.settings;
         let decoder = BlockDecoder {
             format: self.format,
-            detail: self.detail::<H>(),
+            detail,
             tokenizer: settings.tokenizer,
             redacts: settings.redacts,
             reads_limits: settings.reads_limits,
             holds_back: settings.follows,
         };
-        let dialect = self.format.decoder.dialect();
         cursor.is_partial = false;
         cursor.failure = None;
 
@@ -67,7 +81,7 @@ impl Pass<'_> {
                 }
             };
             cursor.advance(&mut decoded);
-            sessions.apply(&decoded.builder.events, self.subagent, dialect, &settings.fold);
+            apply(&decoded.builder.events);
             if let Some(progress) = &settings.progress {
                 progress.advance(decoded.bytes);
             }

@@ -1,11 +1,11 @@
 //! What to do now, with the price of each option.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::units::{Tokens, Usd};
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Advice {
     pub action: Action,
     pub reason: String,
@@ -40,7 +40,8 @@ impl Advice {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Continue,
@@ -50,7 +51,8 @@ pub enum Action {
 }
 
 /// The rule that decided the action.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
     NoTurns,
@@ -67,7 +69,8 @@ pub enum Basis {
     NotWorthIt,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Choice {
     pub action: Action,
     /// The context that later turns would carry.

@@ -1,6 +1,5 @@
 //! Repetition and efficiency, call by call. The keys that the Python ctxrot has keep its values.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::schema_version::SchemaVersion;
@@ -9,7 +8,8 @@ use crate::model::event::TerminalState;
 use crate::model::units::Tokens;
 
 /// The output of `ctxrot analyze --json`.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Analysis {
     pub schema_version: SchemaVersion,
     pub has_content: bool,
@@ -32,7 +32,8 @@ pub struct Analysis {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Repetition {
     pub seq: u64,
     /// Word triples shared with the row before, over all of the two rows' triples.
@@ -42,7 +43,8 @@ pub struct Repetition {
     pub cumulative_max: f64,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Efficiency {
     pub seq: u64,
     /// Cached tokens included.
@@ -52,8 +54,9 @@ pub struct Efficiency {
     pub efficiency_ratio: f64,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(rename = "Summary")]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Summary"))]
 pub struct AnalysisSummary {
     pub repetition_detected: bool,
     /// The `seq` of the first row whose `ngram_jaccard` is over the threshold.
@@ -67,7 +70,8 @@ pub struct AnalysisSummary {
     pub final_efficiency: Option<f64>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct AnalysedSession {
     pub id: String,
     pub started_at: Option<String>,
@@ -78,8 +82,9 @@ pub struct AnalysedSession {
     pub terminal_state: Option<TerminalState>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(rename = "Echo")]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Echo"))]
 pub struct RepeatedCall {
     pub seq: u64,
     pub line: u64,

@@ -1,6 +1,5 @@
 //! What to change, and what that would have saved.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::deleted_logs::DeletedLogs;
@@ -10,7 +9,8 @@ use crate::model::units::{Tokens, Usd};
 
 /// The output of `ctxrot audit --json`. Each saving is over the period, at list prices, and against
 /// what the host does with its settings as they are now.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Audit {
     pub schema_version: SchemaVersion,
     pub period: PeriodTotals,
@@ -30,7 +30,8 @@ pub struct Audit {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum AuditVerdict {
     ChangesFound,
@@ -38,7 +39,8 @@ pub enum AuditVerdict {
     TooLittleData,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Finding {
     pub id: FindingId,
     pub title: String,
@@ -62,7 +64,8 @@ pub struct Finding {
     pub evidence: Vec<Evidence>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum FindingId {
     CompactEarlier,
@@ -74,7 +77,8 @@ pub enum FindingId {
     PremiumTier,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Fix {
     /// The agent's format, or `any` for a habit that concerns several.
     pub host: &'static str,
@@ -84,7 +88,8 @@ pub struct Fix {
     pub text: String,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Subject {
     pub kind: SubjectKind,
     pub name: String,
@@ -93,7 +98,8 @@ pub struct Subject {
     pub sessions: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum SubjectKind {
     Command,
@@ -107,7 +113,8 @@ pub enum SubjectKind {
 }
 
 /// A place that `ctxrot show` takes.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Evidence {
     pub session_id: String,
     pub path: String,
@@ -115,7 +122,8 @@ pub struct Evidence {
     pub saving_usd: Usd,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SweepPoint {
     pub compact_at: Tokens,
     pub saving_usd: Usd,

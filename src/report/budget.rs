@@ -1,12 +1,12 @@
 //! A weekly budget, and what would stretch it.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::time::Time;
 use crate::model::units::Usd;
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Budget {
     pub weekly_usd: Usd,
     pub week_started_at: Time,
@@ -22,7 +22,8 @@ pub struct Budget {
     pub actions: Vec<BudgetSaving>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, JsonSchema, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, clap::ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Risk {
     Low,
@@ -31,15 +32,17 @@ pub enum Risk {
     Critical,
 }
 
-#[derive(Debug, PartialEq, Serialize, JsonSchema)]
-#[schemars(rename = "Saving")]
+#[derive(Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Saving"))]
 pub struct BudgetSaving {
     pub action: Remedy,
     pub saving_usd: Option<Usd>,
     pub rule_of_thumb: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Remedy {
     CleanNoise,

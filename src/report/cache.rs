@@ -1,6 +1,5 @@
 //! The prompt cache: its hits, its misses, and when it expires.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::collections::Name;
@@ -8,7 +7,8 @@ use crate::model::named::open_enum;
 use crate::model::time::Time;
 use crate::model::units::{Tokens, Usd};
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CacheReport {
     /// Cache reads as a fraction of all input, subagents' included.
     pub hit_rate: Option<f64>,
@@ -23,7 +23,8 @@ pub struct CacheReport {
     pub expiry_cost_usd: Option<Usd>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Miss {
     pub line: u64,
     pub turn: u64,
@@ -43,7 +44,8 @@ pub struct Miss {
     pub tool: Option<Name>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Wait {
     Tool,
@@ -51,7 +53,8 @@ pub enum Wait {
 }
 
 /// What came between a turn that missed the cache and the turn before.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum LikelyCause {
     /// The client's version changed.

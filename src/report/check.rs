@@ -1,12 +1,12 @@
 //! Whether sessions are within limits.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::schema_version::SchemaVersion;
 
 /// The output of `ctxrot check --json`.
-#[derive(Debug, Default, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Check {
     pub schema_version: SchemaVersion,
     /// No limit was crossed, and every session could be read.
@@ -20,7 +20,8 @@ pub struct Check {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Verdict {
     pub id: String,
     pub path: String,
@@ -29,7 +30,8 @@ pub struct Verdict {
     pub unchecked: Vec<Finding>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Finding {
     /// The flag, without its dashes.
     pub limit: &'static str,

@@ -1,7 +1,6 @@
 //! The JSON of `clean`.
 
 use clap::ValueEnum;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::schema_version::SchemaVersion;
@@ -9,8 +8,9 @@ use super::stats::SessionInfo;
 use crate::model::units::{Tokens, Usd};
 
 /// The output of `ctxrot clean --json`. Savings are projections.
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(rename = "Plan")]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Plan"))]
 pub struct CleanPlan {
     pub schema_version: SchemaVersion,
     pub session: SessionInfo,
@@ -28,10 +28,11 @@ pub struct CleanPlan {
 }
 
 // A kind of content that a clean removes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[value(rename_all = "snake_case")]
-#[schemars(rename = "Kind")]
+#[cfg_attr(test, schemars(rename = "Kind"))]
 pub enum CleanKind {
     #[value(alias = "stale-reads")]
     StaleReads,
@@ -50,8 +51,9 @@ pub enum CleanKind {
     Requests,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(rename = "KindRow")]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "KindRow"))]
 pub struct CleanKindRow {
     pub kind: CleanKind,
     pub count: u64,
@@ -60,8 +62,9 @@ pub struct CleanKindRow {
     pub bytes: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "Projection")]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Projection"))]
 pub struct SavingsProjection {
     pub tokens_removed: Tokens,
     pub bytes_removed: u64,
@@ -72,8 +75,9 @@ pub struct SavingsProjection {
     pub rewrite_cost_usd: Option<Usd>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(rename = "Copy")]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Copy"))]
 pub struct CleanedCopy {
     pub id: String,
     pub path: String,

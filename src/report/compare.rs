@@ -1,6 +1,5 @@
 //! Two sets of sessions, side by side.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::deleted_logs::DeletedLogs;
@@ -11,7 +10,8 @@ use crate::model::time::Time;
 use crate::model::units::Usd;
 
 /// The output of `ctxrot compare --json`.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Comparison {
     pub schema_version: SchemaVersion,
     /// The side that is taken as the earlier.
@@ -38,7 +38,8 @@ pub struct Comparison {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ComparedSide {
     /// The session, folder or period, in words.
     pub label: String,
@@ -59,14 +60,16 @@ pub struct ComparedSide {
     pub models: Vec<TurnShare>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct TurnShare {
     pub name: String,
     /// A fraction of the side's turns.
     pub share: f64,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Measure {
     pub name: MeasureName,
     pub a: Option<f64>,
@@ -82,7 +85,8 @@ pub struct Measure {
     pub verdict: Verdict,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum MeasureName {
     /// Over the turns that have a price.
@@ -103,7 +107,8 @@ pub enum MeasureName {
 }
 
 /// How `b` stands to `a`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Lower,
@@ -113,7 +118,8 @@ pub enum Verdict {
 }
 
 /// The later sessions of one agent, replayed under the earlier side's value of one setting.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SettingReplay {
     pub setting: Setting,
     /// The program that wrote the logs.
@@ -132,7 +138,8 @@ pub struct SettingReplay {
     pub high_usd: Option<Usd>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Setting {
     CompactAt,

@@ -1,6 +1,5 @@
 //! The main thread's context: its size, its limits, what fills it, and its compactions.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::collections::Name;
@@ -9,7 +8,8 @@ use crate::model::source::ItemSource;
 use crate::model::units::{Tokens, Usd};
 
 /// The main thread's context.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ContextReport {
     pub tokens: Option<Tokens>,
     /// `tokens` is an estimate, as no turn has followed the last compaction.
@@ -36,14 +36,16 @@ pub struct ContextReport {
     pub falls: Vec<FallReport>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct FallReport {
     pub line: u64,
     pub before_tokens: Tokens,
     pub after_tokens: Tokens,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CompactionReport {
     pub line: u64,
     /// `auto`, `manual`, or `inferred` from a fall in context.
@@ -54,7 +56,8 @@ pub struct CompactionReport {
 }
 
 /// From one compaction to the next. Turns and cost include the subagents that ran meanwhile.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct EpochReport {
     pub turns: u64,
     pub peak_tokens: Option<Tokens>,
@@ -62,7 +65,8 @@ pub struct EpochReport {
     pub drift_ratio: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum LimitSource {
     /// A flag, variable or the config file.
@@ -81,7 +85,8 @@ pub enum LimitSource {
     Classic,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SourceShare {
     pub source: ItemSource,
     #[serde(flatten)]
@@ -90,14 +95,16 @@ pub struct SourceShare {
     pub parts: Vec<Part>,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Part {
     pub name: Name,
     #[serde(flatten)]
     pub amount: Amount,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Amount {
     pub tokens: Tokens,
     pub count: u64,
@@ -105,7 +112,8 @@ pub struct Amount {
     pub cost_usd: Option<Usd>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Forecast {
     pub turns_left: Option<u64>,
     pub low: Option<u64>,

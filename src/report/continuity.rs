@@ -1,13 +1,13 @@
 //! What a project's sessions have each had to be told again.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::schema_version::SchemaVersion;
 use crate::model::units::{Tokens, Usd};
 
 /// The output of `ctxrot continuity --json`.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Continuity {
     pub schema_version: SchemaVersion,
     pub project: String,
@@ -28,7 +28,8 @@ pub struct Continuity {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Repeat {
     /// The file, or how the prompt opens.
     pub label: String,

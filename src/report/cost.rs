@@ -1,6 +1,5 @@
 //! Tokens and cost by bucket, model and agent.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::agent::Agent;
@@ -10,7 +9,8 @@ use crate::model::units::{Tokens, Usd};
 use crate::model::usage::{Cost, Tally};
 
 /// Four disjoint buckets of tokens.
-#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct UsageTotals {
     pub turns: u64,
     pub input_tokens: Tokens,
@@ -20,7 +20,8 @@ pub struct UsageTotals {
 }
 
 /// Cost at list prices, subagents included.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CostReport {
     /// Null when no call has a price.
     pub total_usd: Option<Usd>,
@@ -46,7 +47,8 @@ pub struct CostReport {
     pub alert_usd: Option<Usd>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ModelCost {
     pub model: Name,
     #[serde(flatten)]
@@ -54,7 +56,8 @@ pub struct ModelCost {
     pub cost_usd: Option<Usd>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct AgentCost {
     pub agent: Agent,
     /// What it was asked to do.
@@ -71,13 +74,15 @@ pub struct AgentCost {
     pub partial: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Shortfall {
     pub reason: ShortfallReason,
     pub count: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ShortfallReason {
     UnpricedModels,

@@ -1,6 +1,5 @@
 //! The JSON of `deep-analyze`.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cost::UsageTotals;
@@ -8,7 +7,8 @@ use super::schema_version::SchemaVersion;
 use crate::model::units::Usd;
 
 /// The output of `ctxrot deep-analyze --json`.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DeepAnalysis {
     pub schema_version: SchemaVersion,
     /// Markdown.
@@ -33,8 +33,9 @@ pub struct DeepAnalysis {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(rename = "Step")]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Step"))]
 pub struct AnalysisStep {
     /// From 1.
     pub iteration: u32,
@@ -46,18 +47,20 @@ pub struct AnalysisStep {
     pub output: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-#[schemars(rename = "Author")]
+#[cfg_attr(test, schemars(rename = "Author"))]
 pub enum ReportAuthor {
     Model,
     /// The model gave no report, so ctxrot wrote one from the computed metrics.
     Metrics,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-#[schemars(rename = "StopReason")]
+#[cfg_attr(test, schemars(rename = "StopReason"))]
 pub enum AnalysisStopReason {
     Finished,
     MaxIters,

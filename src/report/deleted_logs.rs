@@ -1,11 +1,11 @@
 //! A stretch of a period whose logs the host has deleted.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::time::Time;
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DeletedLogs {
     /// The program that deletes its logs.
     pub agent: &'static str,

@@ -1,11 +1,11 @@
 //! Work outside the session's project.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::units::{Tokens, Usd};
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DriftReport {
     /// Outside calls as a fraction of inside and outside ones. Null when no call had a path.
     pub ratio: Option<f64>,
@@ -15,7 +15,8 @@ pub struct DriftReport {
 }
 
 /// Two or more outside calls with no inside call between.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Tangent {
     /// The folder that the first call went to.
     pub target: String,

@@ -1,9 +1,9 @@
 //! The outcomes of benchmark runs. They are read from a harness's files, and never predicted.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Passed,
@@ -23,7 +23,8 @@ impl Outcome {
 }
 
 /// How the runs of two sides were graded.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Evaluation {
     pub a: GradedRuns,
     pub b: GradedRuns,
@@ -35,7 +36,8 @@ pub struct Evaluation {
     pub pass_rate: PassRate,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GradedRuns {
     /// The tasks that have a graded run.
     pub tasks: usize,
@@ -52,7 +54,8 @@ pub struct GradedRuns {
 }
 
 /// The mean, over tasks, of the fraction of a task's runs that passed.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PassRate {
     pub a: f64,
     pub b: f64,

@@ -1,6 +1,5 @@
 //! What fills the context, and what each item has cost.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cache::{LikelyCause, MissCause};
@@ -14,7 +13,8 @@ use crate::model::source::ItemSource;
 use crate::model::units::{Tokens, Usd};
 
 /// The output of `ctxrot explain --json`.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Explanation {
     pub schema_version: SchemaVersion,
     pub session: SessionInfo,
@@ -39,14 +39,16 @@ pub struct Explanation {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ContextAt {
     pub tokens: Option<Tokens>,
     pub provisional: bool,
 }
 
 /// The parts add up to the total.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CostSplit {
     pub total_usd: Option<Usd>,
     pub lower_bound: bool,
@@ -59,7 +61,8 @@ pub struct CostSplit {
     pub other_usd: Option<Usd>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Jump {
     pub turn: u64,
     pub line: u64,
@@ -68,7 +71,8 @@ pub struct Jump {
     pub cause: Option<ItemRow>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CostlyTurn {
     pub turn: u64,
     pub line: u64,
@@ -81,7 +85,8 @@ pub struct CostlyTurn {
     pub likely_cause: Option<LikelyCause>,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ItemRow {
     pub line: u64,
     pub source: ItemSource,
@@ -106,7 +111,8 @@ pub struct ItemRow {
     pub parts: Vec<NamedPart>,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct NamedPart {
     pub kind: OriginKind,
     /// A path is from the session's folder if it is in it.
@@ -117,7 +123,8 @@ pub struct NamedPart {
     pub cost_usd: Option<Usd>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Group {
     pub name: String,
     #[serde(flatten)]
@@ -126,7 +133,8 @@ pub struct Group {
 
 /// A named stage, or else the stretch from one human prompt to the next. Turns and cost include
 /// the subagents that ran meanwhile.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PhaseRow {
     pub name: String,
     /// The log gave the name. Any other name may be the opening of a prompt.
@@ -151,8 +159,9 @@ pub struct PhaseRow {
     pub share: Option<f64>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(rename = "CompactionStory")]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "CompactionStory"))]
 pub struct CompactionEffect {
     #[serde(flatten)]
     pub compaction: CompactionReport,
@@ -162,13 +171,15 @@ pub struct CompactionEffect {
     pub reread: Vec<Reread>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Dropped {
     pub source: ItemSource,
     pub tokens: Tokens,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Reread {
     pub file: String,
     pub line: u64,

@@ -1,7 +1,6 @@
 //! The lines of the exports that have a schema. The native export has the Python ctxrot's field
 //! names.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::agent::Agent;
@@ -12,7 +11,8 @@ use crate::model::time::Time;
 use crate::model::units::{Tokens, Usd};
 
 /// A line of `ctxrot export -f ctxrot`. Content that was left out or not captured is null.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct NativeExport<'a> {
     pub ctxrot_version: &'static str,
     pub format_version: u64,
@@ -25,8 +25,9 @@ pub struct NativeExport<'a> {
     pub events: Option<serde_json::Value>,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "Header")]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Header"))]
 pub struct NativeSession<'a> {
     pub id: &'a str,
     pub started_at: Option<String>,
@@ -40,8 +41,9 @@ pub struct NativeSession<'a> {
     pub title: Option<&'a str>,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "Summary")]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Summary"))]
 pub struct NativeSummary {
     pub total_calls: usize,
     pub total_prompt: Tokens,
@@ -54,8 +56,9 @@ pub struct NativeSummary {
     pub lower_bound: bool,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
-#[schemars(rename = "ModelCall")]
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "ModelCall"))]
 pub struct NativeModelCall<'a> {
     pub id: String,
     pub seq: u64,
@@ -86,8 +89,9 @@ pub struct NativeModelCall<'a> {
     pub agent: Option<&'a str>,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "ToolCall")]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "ToolCall"))]
 pub struct NativeToolCall<'a> {
     pub id: String,
     pub after_seq: u64,
@@ -103,7 +107,8 @@ pub struct NativeToolCall<'a> {
 }
 
 /// A line of `ctxrot export -f turns`. The names are those of `ctxrot tail --json`.
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct FlatTurn<'a> {
     pub session_id: &'a str,
     pub format: &'static str,

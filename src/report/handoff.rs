@@ -1,6 +1,5 @@
 //! A note from which a fresh session can carry on.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::schema_version::SchemaVersion;
@@ -8,7 +7,8 @@ use super::stats::SessionInfo;
 use crate::model::units::Tokens;
 
 /// The output of `ctxrot handoff --json`.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Handoff {
     pub schema_version: SchemaVersion,
     pub session: SessionInfo,
@@ -26,7 +26,8 @@ pub struct Handoff {
 }
 
 /// What one part of the note lost.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Dropped {
     /// What the part lists, such as `request` or `commit`.
     pub kind: &'static str,

@@ -1,12 +1,12 @@
 //! Noise, and the scores that follow from it.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::event::LogOnly;
 use crate::model::units::Tokens;
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Signal {
     pub grade: Option<Grade>,
     /// The part of the context that is not noise.
@@ -19,18 +19,9 @@ pub struct Signal {
 }
 
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    JsonSchema,
-    clap::ValueEnum,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
 )]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[value(rename_all = "UPPER")]
 pub enum Grade {
     A,
@@ -40,7 +31,8 @@ pub enum Grade {
     F,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Noise {
     pub kind: NoiseKind,
     pub tokens: Tokens,
@@ -49,9 +41,8 @@ pub struct Noise {
     pub lines: Vec<u64>,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum NoiseKind {
     StaleReads,
@@ -65,13 +56,15 @@ pub enum NoiseKind {
     Sidechains,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LogOnlyBytes {
     pub kind: LogOnly,
     pub bytes: u64,
 }
 
-#[derive(Debug, Default, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Entropy {
     /// From 0 to 100.
     pub score: Option<f64>,
@@ -80,8 +73,9 @@ pub struct Entropy {
     pub parts: EntropyParts,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
-#[schemars(rename = "Parts")]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Parts"))]
 pub struct EntropyParts {
     pub noise: Option<f64>,
     pub pressure: Option<f64>,
@@ -90,9 +84,10 @@ pub struct EntropyParts {
     pub compactions: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
-#[schemars(rename = "Level")]
+#[cfg_attr(test, schemars(rename = "Level"))]
 pub enum EntropyLevel {
     Low,
     Medium,
@@ -100,16 +95,18 @@ pub enum EntropyLevel {
     Critical,
 }
 
-#[derive(Debug, Default, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Cadence {
     /// From 0 to 100.
     pub score: Option<f64>,
     pub status: Option<CadenceStatus>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
-#[schemars(rename = "Status")]
+#[cfg_attr(test, schemars(rename = "Status"))]
 pub enum CadenceStatus {
     Clean,
     Due,

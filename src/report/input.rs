@@ -1,11 +1,11 @@
 //! What was read, and what could not be.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 /// Totals over the session's file and its subagents' files.
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
-#[schemars(rename = "Input")]
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Input"))]
 pub struct InputReport {
     pub files: u64,
     /// After decompression.
@@ -20,7 +20,8 @@ pub struct InputReport {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct UnknownRecordType {
     /// The record's type, and after a slash that of the message in it.
     #[serde(rename = "type")]

@@ -1,6 +1,5 @@
 //! What the sessions of a period came to.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::usage::UsageSum;
@@ -8,7 +7,8 @@ use crate::model::collections::Name;
 use crate::model::time::Time;
 
 /// The totals are those of `usage`, with the same filters.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PeriodTotals {
     /// The period that was asked for. Null is no limit.
     pub since: Option<Time>,

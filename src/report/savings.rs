@@ -1,6 +1,5 @@
 //! The JSON of `savings`.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::clean::SavingsProjection;
@@ -9,8 +8,9 @@ use crate::model::time::Time;
 use crate::model::units::Usd;
 
 /// The output of `ctxrot savings --json`.
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(rename = "Savings")]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Savings"))]
 pub struct SavingsReport {
     pub schema_version: SchemaVersion,
     /// Always true: these are what each clean was expected to save, not what it did.
@@ -27,8 +27,9 @@ pub struct SavingsReport {
 }
 
 // One clean that was written. This is also a line of the savings log.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "Entry")]
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Entry"))]
 pub struct SavingsEntry {
     pub version: u32,
     pub time: Option<Time>,

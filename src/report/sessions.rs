@@ -1,6 +1,5 @@
 //! One row for each session.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::advice::Action;
@@ -13,7 +12,8 @@ use crate::model::time::Time;
 use crate::model::units::{Tokens, Usd};
 
 /// The output of `ctxrot sessions --json`.
-#[derive(Debug, Default, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SessionList {
     pub schema_version: SchemaVersion,
     pub sessions: Vec<SessionRow>,
@@ -25,7 +25,8 @@ pub struct SessionList {
 }
 
 /// The figures are those of `stats`, so a fork's row includes what it copied.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SessionRow {
     pub id: String,
     /// The log's format.

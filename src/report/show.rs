@@ -1,6 +1,5 @@
 //! What one line or turn of a session holds, and why it was flagged.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::agent::Agent;
@@ -17,7 +16,8 @@ use crate::model::collections::Name;
 use crate::model::units::Usd;
 
 /// The output of `ctxrot show --json`.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Shown {
     pub schema_version: SchemaVersion,
     pub session: SessionInfo,
@@ -36,7 +36,8 @@ pub struct Shown {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ShownItem {
     #[serde(flatten)]
     pub row: ItemRow,
@@ -50,7 +51,8 @@ pub struct ShownItem {
     pub excerpt: Excerpt,
 }
 
-#[derive(Debug, Default, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Excerpt {
     /// The text or, if it was cut, its head. A call's is its arguments, as `name: value` lines.
     /// Null if the log does not have it.
@@ -61,7 +63,8 @@ pub struct Excerpt {
 }
 
 /// One reason for which a command points at a line.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "flag", rename_all = "snake_case")]
 pub enum Flag {
     /// The item at `line` stopped helping the model.
@@ -116,7 +119,8 @@ pub enum Flag {
     Fall(FallReport),
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct UnsentLine {
     /// What the line is, in words.
     pub holds: String,

@@ -1,6 +1,5 @@
 //! What other context policies would have cost.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::period::PeriodTotals;
@@ -10,7 +9,8 @@ use crate::model::units::{Tokens, Usd};
 
 /// The output of `ctxrot simulate --json`. The agent's behaviour is held fixed, and subagents are
 /// left as they were.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Simulation {
     pub schema_version: SchemaVersion,
     pub session: SessionInfo,
@@ -20,7 +20,8 @@ pub struct Simulation {
 }
 
 /// The output of `ctxrot simulate --json` with a filter, which replays many sessions.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PeriodSimulation {
     pub schema_version: SchemaVersion,
     pub period: PeriodTotals,
@@ -29,7 +30,8 @@ pub struct PeriodSimulation {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PolicyRanking {
     pub cache_in_use: bool,
     pub lower_bound: bool,
@@ -39,7 +41,8 @@ pub struct PolicyRanking {
     pub policies: Vec<PolicyRow>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PolicyRow {
     pub name: &'static str,
     pub description: String,
@@ -57,7 +60,8 @@ pub struct PolicyRow {
 }
 
 /// Whether the user of a session could apply a policy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Availability {
     /// A setting of the host does it, or the user writes the agent, or has chosen the policy.

@@ -1,6 +1,5 @@
 //! The health report on one session.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::advice::Advice;
@@ -19,7 +18,8 @@ use crate::model::method::Method;
 use crate::model::time::Time;
 
 /// The output of `ctxrot stats --json`. What is unknown is null.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Stats {
     pub schema_version: SchemaVersion,
     pub method: Method,
@@ -44,7 +44,8 @@ pub struct Stats {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SessionInfo {
     pub id: String,
     pub format: &'static str,

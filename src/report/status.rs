@@ -1,6 +1,5 @@
 //! The few figures that a status line shows.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::advice::Action;
@@ -10,7 +9,8 @@ use crate::model::collections::Name;
 use crate::model::units::{Tokens, Usd};
 
 /// The output of `ctxrot statusline --format json`. With no session, every figure is null.
-#[derive(Debug, Default, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Status {
     pub schema_version: SchemaVersion,
     pub session_id: Option<String>,

@@ -1,6 +1,5 @@
 //! One flat row for each turn.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::agent::Agent;
@@ -11,7 +10,8 @@ use crate::model::time::Time;
 use crate::model::units::{Tokens, Usd};
 
 /// One model response. It holds figures and tool names, and no content.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct TurnRow {
     #[serde(skip)]
     pub id: ResponseId,

@@ -1,7 +1,6 @@
 //! Tokens and cost over many sessions.
 
 use clap::ValueEnum;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::budget::Budget;
@@ -14,7 +13,8 @@ use crate::model::collections::Name;
 use crate::model::units::Usd;
 
 /// The output of `ctxrot usage --json`.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct UsageReport {
     pub schema_version: SchemaVersion,
     pub by: Breakdown,
@@ -35,7 +35,8 @@ pub struct UsageReport {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Breakdown {
     Day,
@@ -100,8 +101,9 @@ impl Breakdown {
     }
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(rename = "Row")]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Row"))]
 pub struct UsageRow {
     /// A day, the first day of a week, a month, or a name; or `unknown`.
     pub key: String,
@@ -141,8 +143,9 @@ impl UsageRow {
     }
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(rename = "Totals")]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Totals"))]
 pub struct UsageSum {
     #[serde(flatten)]
     pub usage: UsageTotals,
@@ -151,7 +154,8 @@ pub struct UsageSum {
     pub lower_bound: bool,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct WasteRow {
     pub category: WasteCategory,
     pub cause: String,
@@ -162,16 +166,18 @@ pub struct WasteRow {
     pub likely_causes: Vec<LikelyWaste>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LikelyWaste {
     pub likely_cause: LikelyCause,
     pub count: u64,
     pub cost_usd: Usd,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-#[schemars(rename = "Category")]
+#[cfg_attr(test, schemars(rename = "Category"))]
 pub enum WasteCategory {
     CacheMiss,
     Noise,

@@ -1,6 +1,5 @@
 //! One window of a subscription's limit.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::collections::Name;
@@ -8,7 +7,8 @@ use crate::model::time::Time;
 use crate::model::units::Usd;
 
 /// The times and the percentage are the host's own.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LimitWindow {
     /// The program that reported the window.
     pub agent: Name,
@@ -30,7 +30,8 @@ pub struct LimitWindow {
 }
 
 /// What one session spent in a window.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct WindowSession {
     pub id: String,
     pub path: String,

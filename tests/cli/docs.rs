@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::support::{Home, assert_has, sample};
 
 #[test]
-fn the_published_schemas_are_current() {
+fn schema_prints_each_published_file() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/schema");
     let schemas: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!schemas.is_empty());
@@ -18,7 +18,7 @@ fn the_published_schemas_are_current() {
         }
         let is_current =
             std::fs::read_to_string(&path).unwrap() == Home::new().text(&["schema", subject]);
-        assert!(is_current, "run: ctxrot schema {subject} > docs/schema/{subject}.json");
+        assert!(is_current, "`ctxrot schema {subject}` does not print docs/schema/{subject}.json");
     }
 }
 

@@ -1,29 +1,12 @@
 //! `ctxrot schema`
+//!
+//! It prints the files in `docs/schema`. Only the test below derives them from the types of the
+//! reports, since that takes an eighth of the crate's build.
 
 use clap::{Args, ValueEnum};
-use schemars::JsonSchema;
-use schemars::generate::SchemaSettings;
 
 use crate::cli::exit::Exit;
 use crate::cli::output;
-use crate::format::log;
-use crate::report::analysis::Analysis;
-use crate::report::audit::Audit;
-use crate::report::check::Check;
-use crate::report::clean::CleanPlan;
-use crate::report::compare::Comparison;
-use crate::report::continuity::Continuity;
-use crate::report::explain::Explanation;
-use crate::report::export::{FlatTurn, NativeExport};
-use crate::report::handoff::Handoff;
-use crate::report::savings::SavingsReport;
-use crate::report::sessions::SessionList;
-use crate::report::show::Shown;
-use crate::report::simulation::{PeriodSimulation, Simulation};
-use crate::report::stats::Stats;
-use crate::report::status::Status;
-use crate::report::turns::TurnRow;
-use crate::report::usage::UsageReport;
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -66,7 +49,70 @@ enum SchemaSubject {
 
 impl SchemaArgs {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let schema = match self.subject {
+        output::print_raw(self.subject.published())?;
+        Ok(Exit::Success)
+    }
+}
+
+impl SchemaSubject {
+    fn published(self) -> &'static str {
+        match self {
+            Self::Stats => include_str!("../../../docs/schema/stats.json"),
+            Self::Audit => include_str!("../../../docs/schema/audit.json"),
+            Self::Explain => include_str!("../../../docs/schema/explain.json"),
+            Self::Show => include_str!("../../../docs/schema/show.json"),
+            Self::Simulate => include_str!("../../../docs/schema/simulate.json"),
+            Self::SimulatePeriod => include_str!("../../../docs/schema/simulate-period.json"),
+            Self::Analyze => include_str!("../../../docs/schema/analyze.json"),
+            #[cfg(feature = "deep-analyze")]
+            Self::DeepAnalyze => include_str!("../../../docs/schema/deep-analyze.json"),
+            Self::Check => include_str!("../../../docs/schema/check.json"),
+            Self::Sessions => include_str!("../../../docs/schema/sessions.json"),
+            Self::Usage => include_str!("../../../docs/schema/usage.json"),
+            Self::Compare => include_str!("../../../docs/schema/compare.json"),
+            Self::Continuity => include_str!("../../../docs/schema/continuity.json"),
+            Self::Handoff => include_str!("../../../docs/schema/handoff.json"),
+            Self::Clean => include_str!("../../../docs/schema/clean.json"),
+            Self::Savings => include_str!("../../../docs/schema/savings.json"),
+            Self::Tail => include_str!("../../../docs/schema/tail.json"),
+            Self::Statusline => include_str!("../../../docs/schema/statusline.json"),
+            Self::Export => include_str!("../../../docs/schema/export.json"),
+            Self::Turns => include_str!("../../../docs/schema/turns.json"),
+            Self::Log => include_str!("../../../docs/schema/log.json"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::log;
+    use crate::report::analysis::Analysis;
+    use crate::report::audit::Audit;
+    use crate::report::check::Check;
+    use crate::report::clean::CleanPlan;
+    use crate::report::compare::Comparison;
+    use crate::report::continuity::Continuity;
+    use crate::report::explain::Explanation;
+    use crate::report::export::{FlatTurn, NativeExport};
+    use crate::report::handoff::Handoff;
+    use crate::report::savings::SavingsReport;
+    use crate::report::sessions::SessionList;
+    use crate::report::show::Shown;
+    use crate::report::simulation::{PeriodSimulation, Simulation};
+    use crate::report::stats::Stats;
+    use crate::report::status::Status;
+    use crate::report::turns::TurnRow;
+    use crate::report::usage::UsageReport;
+    use schemars::JsonSchema;
+    use schemars::generate::SchemaSettings;
+
+    fn schema_of<T: JsonSchema>() -> schemars::Schema {
+        SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>()
+    }
+
+    fn derived(subject: SchemaSubject) -> schemars::Schema {
+        match subject {
             SchemaSubject::Stats => schema_of::<Stats>(),
             SchemaSubject::Audit => schema_of::<Audit>(),
             SchemaSubject::Explain => schema_of::<Explanation>(),
@@ -89,12 +135,24 @@ impl SchemaArgs {
             SchemaSubject::Export => schema_of::<NativeExport<'_>>(),
             SchemaSubject::Turns => schema_of::<FlatTurn<'_>>(),
             SchemaSubject::Log => log::schema(),
-        };
-        output::print_json(&schema)?;
-        Ok(Exit::Success)
+        }
     }
-}
 
-fn schema_of<T: JsonSchema>() -> schemars::Schema {
-    SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>()
+    #[test]
+    fn the_published_schemas_are_those_of_the_types() {
+        for &subject in SchemaSubject::value_variants() {
+            let derived = serde_json::to_string_pretty(&derived(subject)).unwrap() + "\n";
+            let name = subject.to_possible_value().unwrap().get_name().to_owned();
+            let path = format!("{}/docs/schema/{name}.json", env!("CARGO_MANIFEST_DIR"));
+            if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+                std::fs::write(path, derived).unwrap();
+            } else {
+                let is_current = derived == subject.published();
+                assert!(
+                    is_current,
+                    "{path} is stale. Run: UPDATE_SCHEMAS=1 cargo test --lib schemas"
+                );
+            }
+        }
+    }
 }

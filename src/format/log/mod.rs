@@ -3,9 +3,11 @@
 mod decoder;
 mod files;
 mod model_call;
+#[cfg(test)]
 mod schema;
 
 pub use self::files::folder_of_database;
+#[cfg(test)]
 pub use self::schema::schema;
 use super::definition::Format;
 
