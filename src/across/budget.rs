@@ -15,6 +15,12 @@ pub struct Allowance {
     pub end: Time,
 }
 
+impl Allowance {
+    pub fn period(&self) -> Period {
+        Period { start: Some(self.started), end: Some(self.end) }
+    }
+}
+
 /// An allowance, and what all sessions have spent of it.
 #[derive(Clone, Copy)]
 pub struct Week {
@@ -25,7 +31,7 @@ pub struct Week {
 impl Week {
     /// `spending` must reach back to the start of the week.
     pub fn of(allowance: Allowance, spending: &Spending) -> Self {
-        let period = Period { start: Some(allowance.started), end: Some(allowance.end) };
+        let period = allowance.period();
         let mut spent = SpentSum::default();
         for (_, call) in spending.calls.distinct() {
             if period.contains(call.time) {

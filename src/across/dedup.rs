@@ -8,7 +8,7 @@
 //! acts on each first copy.
 
 use std::collections::hash_map::Entry;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::format;
 use crate::model::collections::{Map, Set};
@@ -27,11 +27,11 @@ pub struct Seniority {
 
 impl Seniority {
     pub fn of<H>(session: &ReadSession<'_, H>) -> Self {
-        Self {
-            is_secondary: format::is_secondary(session.log.format),
-            started: session.profile.session.facts.started,
-            path: session.log.path.to_owned(),
-        }
+        Self::new(session.log.format, session.profile.session.facts.started, session.log.path)
+    }
+
+    pub fn new(format: &str, started: Option<Time>, log: &Path) -> Self {
+        Self { is_secondary: format::is_secondary(format), started, path: log.to_owned() }
     }
 }
 

@@ -5,7 +5,7 @@ use crate::input::store::location::ListedLog;
 use crate::model::time::{Period, Time};
 
 /// Calls that may have been made, and could not be read. What is `None` is not known.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Gap {
     pub agent: GapAgent,
     pub project: Option<String>,

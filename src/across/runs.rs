@@ -20,10 +20,19 @@ pub struct Run {
 
 impl Run {
     pub fn of<H>(read: &ReadSession<'_, H>, reports: &JobReports) -> Self {
-        let trial = trial::of_log(read.log.path, reports);
-        let has_completed =
-            read.profile.session.facts.terminal_state == Some(TerminalState::Completed);
-        let breaks_off = writes_trajectories(read.log.format) && !has_completed;
+        let terminal_state = read.profile.session.facts.terminal_state;
+        Self::of_log(read.log.path, read.log.format, terminal_state, reports)
+    }
+
+    pub fn of_log(
+        log: &Path,
+        format: &str,
+        terminal_state: Option<TerminalState>,
+        reports: &JobReports,
+    ) -> Self {
+        let trial = trial::of_log(log, reports);
+        let has_completed = terminal_state == Some(TerminalState::Completed);
+        let breaks_off = writes_trajectories(format) && !has_completed;
         let was_stopped = trial.as_ref().is_some_and(|trial| trial.was_stopped);
         Self { trial, is_unfinished: breaks_off || was_stopped }
     }

@@ -37,6 +37,22 @@ pub struct Scanned<T> {
     pub gaps: Vec<Gap>,
 }
 
+impl<T> Default for Scanned<T> {
+    fn default() -> Self {
+        Self { sessions: Vec::new(), warnings: Vec::new(), gaps: Vec::new() }
+    }
+}
+
+impl<T> Scanned<T> {
+    /// Adds one log, and has the scan go on.
+    pub fn collect(&mut self, log: ScannedLog<T>) -> ControlFlow<()> {
+        self.sessions.extend(log.sessions);
+        self.warnings.extend(log.warnings);
+        self.gaps.extend(log.gap);
+        ControlFlow::Continue(())
+    }
+}
+
 /// Applies `summarise` to each session of `logs`, on any thread. Hands each log's results to
 /// `collect`, until that breaks: the small logs in order, then the large ones, and last those that
 /// were refused, with one warning for each kind.
@@ -44,11 +60,29 @@ pub fn scan<H: Keep, T: Send>(
     logs: &[ListedLog],
     settings: &ReadSettings,
     summarise: impl Fn(&ReadSession<'_, H>) -> T + Sync,
-    mut collect: impl FnMut(ScannedLog<T>) -> ControlFlow<()> + Send,
+    collect: impl FnMut(ScannedLog<T>) -> ControlFlow<()> + Send,
 ) {
     if let Some(progress) = &settings.progress {
         progress.expect(logs.iter().map(|log| log.length).sum());
     }
+    let read = |log: &ListedLog, settings: &ReadSettings| match Reader::open(
+        log.location.clone(),
+        settings.clone(),
+    ) {
+        Ok(reader) => ScannedLog::of_reader(log, &reader, &summarise),
+        Err(error) => ScannedLog::of_error(log, &error),
+    };
+    scan_with(logs, settings, settings.strategy.threads, read, collect);
+}
+
+/// As [`scan`], with `read` to deal with each log. The small logs are spread over `threads`.
+pub(super) fn scan_with<T: Send>(
+    logs: &[ListedLog],
+    settings: &ReadSettings,
+    threads: usize,
+    read: impl Fn(&ListedLog, &ReadSettings) -> ScannedLog<T> + Sync,
+    mut collect: impl FnMut(ScannedLog<T>) -> ControlFlow<()> + Send,
+) {
     let on_all_threads = settings.clone().sharing_folders();
     let mut on_one_thread = on_all_threads.clone();
     on_one_thread.strategy.threads = 1;
@@ -61,8 +95,8 @@ pub fn scan<H: Keep, T: Send>(
         ControlFlow::Continue(())
     };
     let mut flow = ControlFlow::Continue(());
-    let read_small = |(): &mut (), log: &ListedLog| read(log, &on_one_thread, &summarise);
-    ordered::map_fold(small.into_iter(), settings.strategy.threads, read_small, |scanned| {
+    let read_small = |(): &mut (), log: &ListedLog| read(log, &on_one_thread);
+    ordered::map_fold(small.into_iter(), threads, read_small, |scanned| {
         flow = collect_or_hold(scanned);
         flow
     });
@@ -70,7 +104,7 @@ pub fn scan<H: Keep, T: Send>(
         if flow.is_break() {
             return;
         }
-        flow = collect_or_hold(read(log, &on_all_threads, &summarise));
+        flow = collect_or_hold(read(log, &on_all_threads));
     }
     for scanned in refused.into_iter().flat_map(|(refusal, logs)| with_one_warning(refusal, logs)) {
         if flow.is_break() {
@@ -98,48 +132,49 @@ pub fn scan_all<H: Keep, T: Send>(
     settings: &ReadSettings,
     summarise: impl Fn(&ReadSession<'_, H>) -> T + Sync,
 ) -> Scanned<T> {
-    let mut all = Scanned { sessions: Vec::new(), warnings: Vec::new(), gaps: Vec::new() };
-    scan(logs, settings, summarise, |scanned| {
-        all.sessions.extend(scanned.sessions);
-        all.warnings.extend(scanned.warnings);
-        all.gaps.extend(scanned.gap);
-        ControlFlow::Continue(())
-    });
+    let mut all = Scanned::default();
+    scan(logs, settings, summarise, |scanned| all.collect(scanned));
     all
 }
 
-fn read<H: Keep, T>(
-    log: &ListedLog,
-    settings: &ReadSettings,
-    summarise: &impl Fn(&ReadSession<'_, H>) -> T,
-) -> ScannedLog<T> {
-    let mut scanned = ScannedLog {
-        path: log.path().to_owned(),
-        sessions: Vec::new(),
-        warnings: Vec::new(),
-        subagent_paths: Vec::new(),
-        gap: None,
-        refusal: None,
-    };
-    match Reader::open(log.location.clone(), settings.clone()) {
-        Ok(reader) => {
-            scanned.sessions = reader.sessions().map(|session| summarise(&session)).collect();
-            scanned.warnings = reader.input().warnings;
-            scanned.subagent_paths = reader.subagent_paths().map(Path::to_owned).collect();
-            if scanned.sessions.is_empty() && !scanned.warnings.is_empty() {
-                scanned.gap = Some(Gap::of_log(log, GapAgent::Unknown));
-            }
-        }
-        // Agents leave empty files behind, and there is nothing in one to lose.
-        Err(error) if error.is_empty() => {}
-        Err(ReadError { failure: ReadFailure::Unsupported(refusal), .. }) => {
-            scanned.refusal = Some(refusal);
-            scanned.gap = refusal.is_session.then(|| Gap::of_log(log, GapAgent::Unsupported));
-        }
-        Err(error) => {
-            scanned.warnings.push(error.to_string());
-            scanned.gap = Some(Gap::of_log(log, GapAgent::Unknown));
+impl<T> ScannedLog<T> {
+    pub(super) fn of_reader<H: Keep>(
+        log: &ListedLog,
+        reader: &Reader<H>,
+        summarise: impl Fn(&ReadSession<'_, H>) -> T,
+    ) -> Self {
+        let sessions = reader.sessions().map(|session| summarise(&session)).collect();
+        let subagent_paths = reader.subagent_paths().map(Path::to_owned).collect();
+        Self::of_sessions(log, sessions, reader.input().warnings, subagent_paths)
+    }
+
+    pub(super) fn of_sessions(
+        log: &ListedLog,
+        sessions: Vec<T>,
+        warnings: Vec<String>,
+        subagent_paths: Vec<PathBuf>,
+    ) -> Self {
+        let may_hold_session = sessions.is_empty() && !warnings.is_empty();
+        let gap = may_hold_session.then(|| Gap::of_log(log, GapAgent::Unknown));
+        Self { path: log.path().to_owned(), sessions, warnings, subagent_paths, gap, refusal: None }
+    }
+
+    pub(super) fn of_error(log: &ListedLog, error: &ReadError) -> Self {
+        let with_warnings = |warnings| Self::of_sessions(log, Vec::new(), warnings, Vec::new());
+        match error.failure {
+            // Agents leave empty files behind, and there is nothing in one to lose.
+            ReadFailure::Empty => with_warnings(Vec::new()),
+            ReadFailure::Unsupported(refusal) => Self {
+                refusal: Some(refusal),
+                gap: refusal.is_session.then(|| Gap::of_log(log, GapAgent::Unsupported)),
+                ..with_warnings(Vec::new())
+            },
+            _ => with_warnings(vec![error.to_string()]),
         }
     }
-    scanned
+
+    pub(super) fn with_sessions<U>(self, sessions: Vec<U>) -> ScannedLog<U> {
+        let Self { path, warnings, subagent_paths, gap, refusal, .. } = self;
+        ScannedLog { path, sessions, warnings, subagent_paths, gap, refusal }
+    }
 }

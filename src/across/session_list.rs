@@ -1,15 +1,11 @@
-//! A row for each session, and the orders in which rows are listed.
+//! Which sessions are active, and the orders in which their rows are listed.
 
 use std::cmp::Ordering;
 
 use clap::ValueEnum;
 
-use super::runs::Run;
-use crate::format::trial::JobReports;
-use crate::metric::settings::ReportSettings;
 use crate::model::paths;
 use crate::model::time::{Time, seconds_between};
-use crate::read::session::ReadSession;
 use crate::report::sessions::SessionRow;
 
 /// A session that has not ended is active for this long after its last record.
@@ -30,46 +26,6 @@ pub enum SessionOrder {
     Agent,
     Title,
     Id,
-}
-
-pub fn session_row<H>(
-    read: &ReadSession<'_, H>,
-    settings: &ReportSettings,
-    reports: &JobReports,
-) -> SessionRow {
-    let stats = read.stats(settings);
-    let info = stats.session;
-    let run = Run::of(read, reports);
-    let task = run.trial.as_ref().map(|trial| trial.task.clone());
-    let trial = run.trial.unwrap_or_default();
-    let mut row = SessionRow {
-        id: info.id,
-        agent: info.format,
-        path: info.path,
-        project: read.profile.session.facts.project().map(str::to_owned),
-        title: info.title,
-        model: info.model,
-        started_at: info.started_at,
-        last_activity: info.ended_at,
-        terminal_state: info.terminal_state,
-        task,
-        outcome: trial.outcome,
-        reward: trial.reward,
-        unfinished: false,
-        problems: trial.problems,
-        active: false,
-        looping: stats.loops.iter().any(|found| found.in_progress),
-        turns: stats.usage.turns,
-        context_tokens: stats.context.tokens,
-        grade: stats.signal.grade,
-        advice: stats.advice.action,
-        cost_usd: stats.cost.total_usd,
-        avoidable_usd: stats.cost.avoidable_usd,
-        lower_bound: stats.cost.lower_bound,
-    };
-    row.active = is_active(&row, settings.now);
-    row.unfinished = run.is_unfinished && !row.active;
-    row
 }
 
 pub fn is_active(row: &SessionRow, now: Option<Time>) -> bool {

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use serde::{Deserialize, Serialize};
+
 use super::dedup::Copied;
 use crate::model::collections::Name;
 use crate::model::time::Time;
@@ -9,8 +11,10 @@ use crate::model::units::Tokens;
 use crate::model::usage::{Cost, Usage};
 
 /// A billed call that no longer depends on its session.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SpentCall {
+    /// How many calls this stands for. Only `summed_spending.rs` gives more than one.
+    pub count: u32,
     pub time: Option<Time>,
     pub model: Name,
     pub usage: Usage,
@@ -24,6 +28,19 @@ pub struct SpentCall {
     /// How many subagent turns the call's session has. A copy of a session lacks its subagents'
     /// files, and so is the worse judge of `is_lower_bound`.
     pub(super) subagent_turns: u32,
+}
+
+impl SpentCall {
+    /// Makes this stand for `other` too, which has a price only if this has.
+    pub(super) fn absorb(&mut self, other: &Self) {
+        self.count += other.count;
+        self.time = self.time.max(other.time);
+        self.usage += other.usage;
+        self.context += other.context;
+        if let Some(cost) = &mut self.cost {
+            *cost += other.cost.unwrap_or_default();
+        }
+    }
 }
 
 impl Copied for SpentCall {

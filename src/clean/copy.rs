@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 
 use crate::format::cleaner::{CleanEdits, CleanRemovals, Cleaner, Rewritten, TranscriptRewriter};
 use crate::input::raw_lines::for_each_line_in_parallel;
-use crate::input::store::stamp::Stamp;
+use crate::input::stamp::Stamp;
 use crate::json::Parser;
 use crate::sys::atomic_file::{AtomicFile, IfExists};
 

@@ -44,7 +44,7 @@ pub fn settings_used_by(command: &str) -> Option<Vec<&'static str>> {
         "report" => &[reading, ADVICE, NOISE, ALERT, TIMES],
         "export" => &[reading, PERIOD],
         "watch" | "dashboard" => &[following, ADVICE, NOISE, ALERT, TIMES],
-        "statusline" => &[following, ADVICE, NOISE, ALERT, &["template"]],
+        "statusline" => &[following, ADVICE, NOISE, ALERT, BUDGET, &["template"]],
         "hook" => &[
             SEARCH,
             DECODING,

@@ -1,6 +1,9 @@
 //! Reads what many sessions cost, for `usage`, for replays and for the weekly budget.
 
 use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Context as _;
 
 use super::app::App;
 use super::output;
@@ -10,6 +13,8 @@ use crate::across::filter::SessionFilter;
 use crate::across::named::{self, Ledgers};
 use crate::across::recordings::Recordings;
 use crate::across::spending::{Spending, SpendingQuery};
+use crate::across::stretch::Boundaries;
+use crate::across::summed_spending;
 use crate::model::time::Period;
 use crate::read::catalog::Catalog;
 use crate::read::session::ReadSession;
@@ -17,14 +22,17 @@ use crate::report::usage::Breakdown;
 use crate::session::history::History;
 
 impl App {
-    /// Reads many sessions' spending, with a progress bar, and prints the warnings.
+    /// Reads many sessions' spending, for sums by day and over `periods`, with a progress bar, and
+    /// prints the warnings.
     pub fn read_spending(
         &self,
         catalog: &Catalog,
         query: SpendingQuery,
+        periods: Vec<Period>,
     ) -> anyhow::Result<Spending> {
+        let boundaries = Boundaries::new(self.calendar(), periods);
         let spending = with_progress(self.read_settings()?, |settings| {
-            Spending::read(catalog, settings.clone(), query)
+            summed_spending::read(catalog, settings.clone(), query, &boundaries)
         });
         output::warn_of_each(&spending.warnings);
         Ok(spending)
@@ -46,7 +54,7 @@ impl App {
         Ok(recordings)
     }
 
-    /// As [`Self::read_spending`], with the ledgers that a report by `by` needs.
+    /// Reads every call, with the ledgers that a report by the name `by` needs.
     pub fn read_spending_by(
         &self,
         catalog: &Catalog,
@@ -73,12 +81,29 @@ impl App {
         Some(Allowance { dollars, started: calendar.start_of_week(now)?, end })
     }
 
-    /// What has been spent of `allowance`, in the session at `path` too. Prints nothing.
-    pub fn read_week_quietly(&self, allowance: Allowance, path: &Path) -> anyhow::Result<Week> {
+    /// What has been spent of `allowance`, in the session at `path` too. Reads logs for about
+    /// `time` at most, and gives `None` if that is too little: the next call goes on from there.
+    /// Prints nothing.
+    pub fn read_week_within(
+        &self,
+        time: Duration,
+        allowance: Allowance,
+        path: Option<&Path>,
+    ) -> anyhow::Result<Option<Week>> {
         let mut catalog = Catalog::search(&self.search_places())?;
-        catalog.include(path);
+        if let Some(path) = path {
+            catalog.include(path);
+        }
         let query = SpendingQuery { since: Some(allowance.started), with_waste: false };
-        Ok(Week::of(allowance, &Spending::read(&catalog, self.read_settings()?, query)))
+        let boundaries = Boundaries::new(self.calendar(), vec![allowance.period()]);
+        let settings = self.read_settings()?;
+        let read = summed_spending::read_within(time, &catalog, settings, query, &boundaries);
+        let Some(spending) = read.spending else {
+            read.saved
+                .context("cannot save the summaries of the week's logs. Set CTXROT_CACHE_DIR")?;
+            return Ok(None);
+        };
+        Ok(Some(Week::of(allowance, &spending)))
     }
 
     /// What has been spent this week, in the sessions at `paths` too. Reads nothing, and gives
@@ -93,6 +118,9 @@ impl App {
             catalog.include(path);
         }
         let query = SpendingQuery { since: Some(allowance.started), with_waste: false };
-        Ok(Some(Week::of(allowance, &self.read_spending(&catalog, query)?)))
+        Ok(Some(Week::of(
+            allowance,
+            &self.read_spending(&catalog, query, vec![allowance.period()])?,
+        )))
     }
 }

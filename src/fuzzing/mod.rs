@@ -74,8 +74,8 @@ pub fn repair(line: &[u8]) {
 /// Any bytes load or are refused, even with a good checksum. And if they are a transcript, its
 /// checkpoint gives the same report as it does.
 pub fn checkpoint(bytes: &[u8]) {
-    decode(bytes, SEED);
-    decode(&with_checksum(bytes, SEED), SEED);
+    decode::<NoHistory>(bytes, SEED);
+    decode::<NoHistory>(&with_checksum(bytes, SEED), SEED);
     let Some(mut reader) = read(bytes, SETTINGS.clone()) else { return };
     let before = report(&reader);
     let mut body = postcard::to_stdvec(&reader.state).unwrap();
@@ -85,7 +85,7 @@ pub fn checkpoint(bytes: &[u8]) {
     let damage = Digest::of(bytes).0 as usize;
     let place = damage % body.len();
     body[place] ^= (damage >> 32) as u8;
-    decode(&with_checksum(&body, SEED), SEED);
+    decode::<NoHistory>(&with_checksum(&body, SEED), SEED);
 }
 
 fn report(reader: &Reader) -> Option<Value> {

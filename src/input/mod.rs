@@ -9,6 +9,7 @@ pub mod ordered;
 pub mod raw_lines;
 pub mod records;
 mod reflow;
+pub mod stamp;
 pub mod store;
 pub mod strategy;
 pub mod text;

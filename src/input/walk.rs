@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::stamp::Stamp;
 use crate::model::collections::Set;
 
 /// A file, as it was when it was listed.
@@ -13,7 +14,7 @@ use crate::model::collections::Set;
 pub struct Found {
     pub path: PathBuf,
     pub modified: SystemTime,
-    pub length: u64,
+    pub stamp: Stamp,
 }
 
 #[derive(Default)]
@@ -44,6 +45,8 @@ struct FolderWalker {
     listing: FileListing,
     /// The real path of each folder so far. Two roots, or a link, can lead to one folder.
     visited: Set<PathBuf>,
+    /// The real paths of the folders from the root down to the latest.
+    real_paths: Vec<PathBuf>,
 }
 
 impl FolderWalker {
@@ -62,7 +65,7 @@ impl FolderWalker {
             };
             let is_root = entry.depth() == 0;
             if entry.file_type().is_dir() {
-                let is_first_visit = self.visit(entry.path());
+                let is_first_visit = self.visit(&entry);
                 if !is_first_visit {
                     entries.skip_current_dir();
                 }
@@ -73,23 +76,28 @@ impl FolderWalker {
     }
 
     /// Notes a visit to `folder`, and returns whether it is the first, as far as can be told.
-    fn visit(&mut self, folder: &Path) -> bool {
-        match folder.canonicalize() {
-            Ok(real_path) => self.visited.insert(real_path),
-            Err(_) => true,
-        }
+    fn visit(&mut self, folder: &DirEntry) -> bool {
+        self.real_paths.truncate(folder.depth());
+        // Resolving a path takes a system call for each of its names, and only a link needs it.
+        let real_path = match self.real_paths.last() {
+            Some(above) if !folder.path_is_symlink() => above.join(folder.file_name()),
+            _ => folder.path().canonicalize().unwrap_or_else(|_| folder.path().to_owned()),
+        };
+        self.real_paths.push(real_path.clone());
+        self.visited.insert(real_path)
     }
 
     fn add_file(&mut self, entry: DirEntry) {
-        match entry.metadata() {
+        // The entry's own figures come from its folder, which on Windows lags behind a growing file.
+        match entry.path().metadata() {
             Ok(metadata) => self.listing.files.push(Found {
                 path: entry.into_path(),
                 modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
-                length: metadata.len(),
+                stamp: Stamp::of(&metadata),
             }),
             Err(error) => {
                 self.listing.is_incomplete = true;
-                self.listing.problems.push(error.to_string());
+                self.listing.problems.push(format!("{}: {error}", entry.path().display()));
             }
         }
     }
@@ -107,6 +115,9 @@ fn may_hide_files(error: &walkdir::Error, wanted: impl Fn(&Path) -> bool) -> boo
 
 /// A plain file wins over its compressed copy.
 fn remove_compressed_copies(files: &mut Vec<Found>) {
+    if !files.iter().any(|file| is_compressed(&file.path)) {
+        return;
+    }
     let paths: Set<PathBuf> = files.iter().map(|file| file.path.clone()).collect();
     let is_copy = |path: &Path| is_compressed(path) && paths.contains(&path.with_extension(""));
     files.retain(|file| !is_copy(&file.path));

@@ -267,7 +267,11 @@ fn extra_cost(missed: Tokens, usage: &Usage, rates: &Rates) -> Usd {
 
 /// Whether the cache has expired by `now`.
 pub fn is_cold(cache: &CacheReport, now: Option<Time>) -> bool {
-    seconds_between(now, cache.expires_at).is_some_and(|left| left < 0.0)
+    has_expired(cache.expires_at, now)
+}
+
+pub fn has_expired(expires_at: Option<Time>, now: Option<Time>) -> bool {
+    seconds_between(now, expires_at).is_some_and(|left| left < 0.0)
 }
 
 /// The seconds left, once the last fifth of the cache's lifetime has begun.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::item_cost::ItemCosts;
 use super::noise;
 use super::profile::Profile;
@@ -15,6 +17,7 @@ use crate::session::history::{History, ItemSpan};
 use crate::session::item::{Item, LeaveReason};
 
 /// One miss, loop or noisy item that cost something.
+#[derive(Serialize, Deserialize)]
 pub struct Waste {
     /// The same in a fork's copy.
     pub id: Digest,

@@ -22,8 +22,11 @@ pub struct SearchPlaces {
     pub env: Arc<Env>,
 }
 
+#[derive(Default)]
 pub struct Catalog {
     roots: Vec<PathBuf>,
+    /// The places that were searched in place of the agents' own.
+    pub named_dirs: Vec<PathBuf>,
     /// Newest first. A session of several files is listed by its last.
     pub logs: Vec<ListedLog>,
     /// The files that are no sessions of their own, but can add to a bill: subagents' logs, and
@@ -55,8 +58,14 @@ impl Catalog {
         drop_converted_logs(&mut found, &places.dirs);
         found.order_by(|a, b| (b.modified, b.path()).cmp(&(a.modified, a.path())));
 
-        let mut catalog =
-            Self { roots, logs: Vec::new(), side_logs: Vec::new(), problems, is_incomplete };
+        let mut catalog = Self {
+            roots,
+            named_dirs: places.dirs.clone(),
+            logs: Vec::new(),
+            side_logs: Vec::new(),
+            problems,
+            is_incomplete,
+        };
         for log in found {
             let is_named = places.dirs.iter().any(|dir| dir == log.path());
             let is_repeat = !is_named

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::block_decoder::DecodedBlock;
 use crate::format::RecordWarning;
 use crate::input::records::Damage;
+use crate::input::stamp::Stamp;
 use crate::input::store::definition::{EarlierRead, OpenLog, Store};
-use crate::input::store::stamp::Stamp;
 use crate::model::collections::Name;
 use crate::model::event::Event;
 

@@ -2,6 +2,7 @@
 //! and keeps up as they grow. `reader.rs` is the way in.
 
 mod block_decoder;
+pub mod cache_folder;
 pub mod catalog;
 pub mod checkpoint;
 mod cursor;
@@ -19,6 +20,7 @@ pub mod record_type;
 pub mod session;
 pub mod settings;
 pub mod shown;
+pub mod sources;
 pub mod state;
 pub mod stores;
 pub mod subagent_owners;

@@ -13,10 +13,10 @@ use crate::format::Format;
 use crate::input::blocks::Block;
 use crate::input::decompress::ByteStream;
 use crate::input::error::{ReadError, ReadFailure};
+use crate::input::stamp::Stamp;
 use crate::input::store::definition::Records;
 use crate::input::store::document::records_of_stream;
 use crate::input::store::location::{Location, STDIN};
-use crate::input::store::stamp::Stamp;
 use crate::metric::log_info::LogInfo;
 use crate::metric::show::question::LogLines;
 use crate::report::input::InputReport;
@@ -92,6 +92,16 @@ impl<H: Keep> Reader<H> {
             self.catch_up(deadline)?;
         }
         Ok(freshness != Freshness::Unchanged)
+    }
+
+    /// Reads the half-written lines that were held back, as a reader that does not follow would.
+    pub fn stop_following(&mut self) -> Result<(), ReadError> {
+        self.settings.follows = false;
+        self.state.mark_held_back_files();
+        if self.is_partial() {
+            self.refresh(None)?;
+        }
+        Ok(())
     }
 
     /// Takes the file at `next` for the one in which the session goes on. The present file must

@@ -55,7 +55,7 @@ impl ReadSettings {
 
     /// For one of many readers, which then list each folder of subagent files once between them.
     pub fn sharing_folders(mut self) -> Self {
-        self.subagent_folders = Some(Arc::default());
+        self.subagent_folders.get_or_insert_default();
         self
     }
 }

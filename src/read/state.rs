@@ -14,19 +14,17 @@ use super::parts;
 use super::pass::{Pass, is_past};
 use super::settings::ReadSettings;
 use super::stores;
-use super::subagent_owners::SubagentOwners;
+use super::subagent_owners::{SubagentOwners, subagent_files};
 use crate::format::{self, Detail, Format, SubagentFile};
 use crate::input::error::ReadFailure;
+use crate::input::stamp::Stamp;
 use crate::input::store::definition::Records;
-use crate::input::store::location::{Location, id_in_name};
-use crate::input::store::stamp::Stamp;
+use crate::input::store::location::Location;
 use crate::input::strategy::Strategy;
 use crate::model::collections::Name;
 use crate::model::event::{Event, Fact};
 use crate::model::id::Digest;
-use crate::model::order::Order;
 use crate::session::keep::Keep;
-use crate::sys::atomic_file::folder_of;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct ReadState<H> {
@@ -38,6 +36,9 @@ pub struct ReadState<H> {
     pub(super) main: Cursor,
     pub(super) subagent_files: BTreeMap<PathBuf, Cursor>,
     owners: SubagentOwners,
+    /// Hashes of what was taken from files near the log.
+    pub(super) project_beside: Option<Digest>,
+    pub(super) title_beside: Option<Digest>,
 }
 
 /// What one refresh is to read, and until when.
@@ -71,7 +72,26 @@ impl<H: Keep> ReadState<H> {
         earlier.chain([&self.main]).chain(self.subagent_files.values())
     }
 
-    pub(super) fn bytes_read(&self) -> u64 {
+    /// The id that the log gives its first session.
+    pub fn first_id(&self) -> Option<&str> {
+        self.sessions.list.first()?.profile.session.facts.id.as_deref()
+    }
+
+    pub fn has_known_record(&self) -> bool {
+        self.main.records > self.main.unread_records
+    }
+
+    /// Has the next read go on in each file that may end in a line that was held back.
+    pub(super) fn mark_held_back_files(&mut self) {
+        let earlier = self.earlier_files.iter_mut().map(|(_, cursor)| cursor);
+        for cursor in earlier.chain([&mut self.main]).chain(self.subagent_files.values_mut()) {
+            if cursor.last_read.is_some_and(|read| read.offset != read.stamp.length) {
+                cursor.is_partial = true;
+            }
+        }
+    }
+
+    pub fn bytes_read(&self) -> u64 {
         self.cursors().map(|cursor| cursor.offset).sum()
     }
 
@@ -152,6 +172,7 @@ impl<H: Keep> ReadState<H> {
             && let Some(id) = &folded.profile.session.facts.id
             && let Some(title) = format.layout.title_beside(&refresh.location.path, id)
         {
+            self.title_beside = Some(Digest::of(&title));
             folded.profile.session.facts.title = Some(title.into());
         }
     }
@@ -184,6 +205,7 @@ impl<H: Keep> ReadState<H> {
         if self.main.offset == 0
             && let Some(project) = format.layout.project_beside(&refresh.location.path)
         {
+            self.project_beside = Some(Digest::of(&project));
             let cwd = Event::Fact(Box::new(Fact::Cwd(project.into())));
             self.sessions.apply(&[cwd], None, format.decoder.dialect(), &settings.fold);
         }
@@ -222,26 +244,14 @@ impl<H: Keep> ReadState<H> {
         }
     }
 
-    /// The files of the session's subagents, sorted by path.
     fn find_subagent_files(&mut self, format: &Format, refresh: &Refresh<'_>) -> Vec<SubagentFile> {
-        let path = &refresh.location.path;
-        let mut files = format.layout.subagent_files(path);
-        if !format.layout.is_subagent_file(path) {
-            let shared = match &refresh.settings.subagent_folders {
-                Some(folders) => folders.list(folder_of(path), format),
-                None => self.owners.list(folder_of(path), format).into(),
-            };
-            let first = self.sessions.list.first();
-            let logged_id = first.and_then(|folded| folded.profile.session.facts.id.as_deref());
-            for id in [logged_id, id_in_name(path)].into_iter().flatten() {
-                if let Some(owned) = shared.get(&Digest::of(id)) {
-                    files.extend_from_slice(owned);
-                }
+        let id = self.first_id().map(Name::from);
+        subagent_files(&refresh.location.path, format, id.as_deref(), |folder| {
+            match &refresh.settings.subagent_folders {
+                Some(folders) => folders.list(folder, format),
+                None => self.owners.list(folder, format).into(),
             }
-        }
-        files.order_by(|a, b| a.path.cmp(&b.path));
-        files.dedup_by(|a, b| a.path == b.path);
-        files
+        })
     }
 }
 

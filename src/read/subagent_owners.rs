@@ -9,11 +9,36 @@ use serde::{Deserialize, Serialize};
 
 use super::head::head_of_file;
 use crate::format::{Format, SubagentFile};
+use crate::input::store::location::id_in_name;
 use crate::model::collections::Map;
 use crate::model::id::Digest;
+use crate::model::order::Order;
+use crate::sys::atomic_file::folder_of;
 
 /// Subagent files, by a hash of their session's id.
 pub type FilesByOwner = Map<Digest, Vec<SubagentFile>>;
+
+/// The files of the subagents of the session at `path`, sorted by path. `list_shared` gives those
+/// that lie among the sessions in a folder.
+pub fn subagent_files(
+    path: &Path,
+    format: &Format,
+    logged_id: Option<&str>,
+    list_shared: impl FnOnce(&Path) -> Arc<FilesByOwner>,
+) -> Vec<SubagentFile> {
+    let mut files = format.layout.subagent_files(path);
+    if !format.layout.is_subagent_file(path) {
+        let shared = list_shared(folder_of(path));
+        for id in [logged_id, id_in_name(path)].into_iter().flatten() {
+            if let Some(owned) = shared.get(&Digest::of(id)) {
+                files.extend_from_slice(owned);
+            }
+        }
+    }
+    files.order_by(|a, b| a.path.cmp(&b.path));
+    files.dedup_by(|a, b| a.path == b.path);
+    files
+}
 
 /// For a hash of each subagent's id, a hash of its session's id.
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -11,8 +11,8 @@ use crate::report::advice::Action;
 use crate::report::status::Status;
 
 const DEFAULT_TEMPLATE: &str =
-    "{grade} {percent} {until_compact} {turns_left} {cost} {advice} {cache} {limits}";
-const FIELDS: [&str; 15] = [
+    "{grade} {percent} {until_compact} {turns_left} {cost} {advice} {cache} {limits} {budget}";
+const FIELDS: [&str; 16] = [
     "grade",
     "percent",
     "context",
@@ -28,8 +28,11 @@ const FIELDS: [&str; 15] = [
     "advice",
     "cache",
     "limits",
+    "budget",
 ];
 const UNTIL_COMPACT_SHOWN_FROM: f64 = 10.0;
+/// A share of the weekly budget.
+const BUDGET_WARN_ABOVE: f64 = 0.8;
 const TURNS_LEFT_BAD_BELOW: u64 = 10;
 const TURNS_LEFT_WARN_BELOW: u64 = 30;
 
@@ -51,6 +54,10 @@ impl Template {
             }
         }
         Ok(Self(text.to_owned()))
+    }
+
+    pub fn shows_budget(&self) -> bool {
+        field_names(&self.0).any(|name| name == "budget")
     }
 
     /// The filled words, up to the first that does not fit in `width` columns.
@@ -124,6 +131,7 @@ fn field_value(name: &str, status: &Status) -> Option<String> {
         "advice" => advice_value(status),
         "cache" => cache_value(status),
         "limits" => rate_limits_value(status),
+        "budget" => budget_value(status),
         _ => None,
     }
 }
@@ -173,11 +181,25 @@ fn rate_limits_value(status: &Status) -> Option<String> {
     Some(limits.join(" "))
 }
 
+fn budget_value(status: &Status) -> Option<String> {
+    let spent = figures::total(Some(status.week_spent_usd?), status.week_lower_bound);
+    Some(format!("week {spent}/{}", figures::usd(status.weekly_budget_usd?)))
+}
+
+fn budget_tone(status: &Status) -> Tone {
+    match status.week_spent_usd.zip(status.weekly_budget_usd) {
+        Some((spent, budget)) if spent >= budget => Tone::Bad,
+        Some((spent, budget)) if spent.share_of(budget) > BUDGET_WARN_ABOVE => Tone::Warn,
+        _ => Tone::Plain,
+    }
+}
+
 fn field_tone(name: &str, status: &Status) -> Tone {
     match name {
         "grade" => words::grade_tone(status.grade),
         "turns_left" => status.turns_left.map_or(Tone::Plain, turns_left_tone),
         "advice" | "cache" | "until_compact" => Tone::Warn,
+        "budget" => budget_tone(status),
         "cost" if status.cost_alert_reached => Tone::Bad,
         _ => Tone::Plain,
     }

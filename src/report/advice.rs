@@ -1,6 +1,6 @@
 //! What to do now, with the price of each option.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::model::units::{Tokens, Usd};
 
@@ -40,7 +40,7 @@ impl Advice {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Action {

@@ -50,6 +50,13 @@ pub struct Status {
     pub until_compact_percent: Option<f64>,
     /// The cache has expired, and the session has not ended.
     pub cache_cold: bool,
+    /// The `weekly-budget` setting.
+    pub weekly_budget_usd: Option<Usd>,
+    /// What all sessions have cost this week. It is null without a budget, and until all of the
+    /// week's logs have been read.
+    pub week_spent_usd: Option<Usd>,
+    /// The week may have cost more than `week_spent_usd`.
+    pub week_lower_bound: bool,
     /// The host's own figures, by the name of each limit, as percentages used.
     #[serde(skip)]
     pub rate_limits: Vec<(String, f64)>,

@@ -1,5 +1,7 @@
 //! The main thread's whole past: every turn, phase and item, for the commands that look back.
 
+use serde::{Deserialize, Serialize};
+
 use super::change::Change;
 use super::context::Context;
 use super::item::{Departure, Item, OpenCall};
@@ -16,30 +18,41 @@ use crate::model::paths;
 use crate::model::source::ItemSource;
 use crate::model::time::Time;
 
-#[derive(Debug, Default)]
+/// A checkpoint keeps only each [`Turn`], which is all that a bill needs.
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct History {
     /// Turn `n` is at index `n - 1`.
     pub turns: Vec<PastTurn>,
     /// Empty unless the read asked for them.
+    #[serde(skip)]
     pub limit_readings: Vec<LimitReading>,
+    #[serde(skip)]
     pub phases: Vec<Phase>,
+    #[serde(skip)]
     pub names: ItemNames,
+    #[serde(skip)]
     pub stamps: Stamps,
+    #[serde(skip)]
     departed: Vec<Departure>,
+    #[serde(skip)]
     labels: Map<Serial, Label>,
     /// The tools that the next turn has already called.
+    #[serde(skip)]
     next_turn_tools: Vec<Name>,
 }
 
 /// A turn, with what happened around it.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct PastTurn {
     pub turn: Turn,
     /// An index into the phases.
+    #[serde(skip)]
     pub phase: usize,
     /// The tools that the turn called.
+    #[serde(skip)]
     pub tools: Vec<Name>,
     /// Something that the model did not write has followed the turn.
+    #[serde(skip)]
     pub is_followed_by_input: bool,
 }
 

@@ -1,7 +1,8 @@
 //! Billed calls by session, by branch or by the client's version.
 
 use super::row_key::{self, RowKey};
-use crate::across::spending::{Spending, SpentSum, call_id};
+use crate::across::session_spending::call_id;
+use crate::across::spending::{Spending, SpentSum};
 use crate::across::usage::UsageQuery;
 use crate::model::collections::{Map, Set};
 use crate::model::event::Stamp;

@@ -14,7 +14,8 @@ use indexmap::IndexSet;
 
 use super::item_keys::{self, OTHER_CHARGES, OUTPUT};
 use super::row_key::{self, RowKey};
-use crate::across::spending::{Spending, SpentSum, call_id};
+use crate::across::session_spending::call_id;
+use crate::across::spending::{Spending, SpentSum};
 use crate::across::spent_call::SpentCall;
 use crate::across::usage::UsageQuery;
 use crate::model::collections::{Map, Set};

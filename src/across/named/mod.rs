@@ -19,22 +19,17 @@ use crate::report::usage::{Breakdown, UsageRow};
 
 /// A ledger for each of a [`Spending`]'s sessions, in their order.
 pub enum Ledgers {
-    /// The breakdown needs none.
-    None,
     Calls(Vec<CallLedger>),
     Carried(Vec<CarriedLedger>),
 }
 
-/// Reads the spending, and as much more as a report by `by` needs.
+/// Reads the spending, and as much more as a report by `by` needs, which is a breakdown by name.
 pub fn read(
     catalog: &Catalog,
     mut settings: ReadSettings,
     query: SpendingQuery,
     by: Breakdown,
 ) -> (Spending, Ledgers) {
-    if !by.is_named() {
-        return (Spending::read(catalog, settings, query), Ledgers::None);
-    }
     let needs_items = query.with_waste || !matches!(by, Breakdown::Branch | Breakdown::Version);
     settings.detail = if needs_items { Detail::Sizes } else { Detail::Billing };
     if by.is_carried() {
@@ -48,12 +43,11 @@ pub fn read(
 }
 
 impl Ledgers {
-    /// Costliest first, and then the remainders. `None` for a breakdown that needs no ledgers.
-    pub fn rows(&self, spending: &Spending, query: &UsageQuery) -> Option<Vec<UsageRow>> {
+    /// Costliest first, and then the remainders.
+    pub fn rows(&self, spending: &Spending, query: &UsageQuery) -> Vec<UsageRow> {
         match self {
-            Self::None => None,
-            Self::Calls(ledgers) => Some(calls::rows(ledgers, spending, query)),
-            Self::Carried(ledgers) => Some(carried::rows(ledgers, spending, query)),
+            Self::Calls(ledgers) => calls::rows(ledgers, spending, query),
+            Self::Carried(ledgers) => carried::rows(ledgers, spending, query),
         }
     }
 }

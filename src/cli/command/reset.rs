@@ -12,7 +12,7 @@ use crate::cli::hook::state_folder;
 use crate::cli::output;
 use crate::format::log;
 use crate::model::figures::counted;
-use crate::read::checkpoint;
+use crate::read::cache_folder::{CHECKPOINTS, SUMMARIES};
 use crate::read::head::head_of_file;
 use crate::render::text;
 
@@ -75,11 +75,15 @@ struct Deletion {
 impl Deletion {
     fn of_cache(app: &App) -> anyhow::Result<Self> {
         let folders = match &app.env.cache_dir {
-            Some(cache_dir) => vec![checkpoint::folder(cache_dir), state_folder::folder(cache_dir)],
+            Some(cache_dir) => vec![
+                CHECKPOINTS.path(cache_dir),
+                SUMMARIES.path(cache_dir),
+                state_folder::folder(cache_dir),
+            ],
             None => Vec::new(),
         };
         Self::find("cache file", folders, |path| {
-            checkpoint::is_ours(path) || state_folder::is_ours(path)
+            CHECKPOINTS.owns(path) || SUMMARIES.owns(path) || state_folder::is_ours(path)
         })
     }
 

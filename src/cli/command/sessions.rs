@@ -6,8 +6,9 @@ use clap::Args;
 
 use crate::across::dedup::drop_repeated_streams;
 use crate::across::runs::JobTrials;
-use crate::across::scan::{Scanned, scan_all};
-use crate::across::session_list::{SessionOrder, session_row};
+use crate::across::scan::Scanned;
+use crate::across::session_list::SessionOrder;
+use crate::across::session_rows::RowMaker;
 use crate::cli::app::App;
 use crate::cli::exit::Exit;
 use crate::cli::filters::FilterArgs;
@@ -15,7 +16,6 @@ use crate::cli::output;
 use crate::cli::progress::with_progress;
 use crate::format::trial::JobReports;
 use crate::model::order::Order;
-use crate::read::session::ReadSession;
 use crate::render;
 use crate::report::sessions::SessionList;
 
@@ -61,9 +61,13 @@ impl SessionsArgs {
         let period = self.filters.period.resolve(app)?;
         let report_settings = app.report_settings();
         let reports = JobReports::default();
-        let row = |read: &ReadSession<'_>| session_row(read, &report_settings, &reports);
-        let Scanned { sessions: mut rows, mut warnings, mut gaps } =
-            with_progress(app.read_settings()?, |settings| scan_all(&catalog.logs, settings, row));
+        let mut scanned = Scanned::default();
+        with_progress(app.read_settings()?, |read_settings| {
+            let maker =
+                RowMaker { read_settings, report_settings: &report_settings, reports: &reports };
+            maker.scan(&catalog, &catalog.logs, &mut |log| scanned.collect(log));
+        });
+        let Scanned { sessions: mut rows, mut warnings, mut gaps } = scanned;
         let trials = JobTrials::of(&catalog, &reports);
         let problems = rows.iter().flat_map(|row| row.problems.clone());
         warnings.extend(problems.chain(trials.warnings()).collect::<BTreeSet<_>>());

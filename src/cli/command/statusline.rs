@@ -1,6 +1,6 @@
 //! `ctxrot statusline`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ColorChoice, ValueEnum};
@@ -22,6 +22,8 @@ use crate::report::status::Status;
 
 /// Leaves time to save a checkpoint and print within 250 ms.
 const READING_TIME: Duration = Duration::from_millis(150);
+/// For the logs of the week that have no summary yet. The next run goes on with the rest.
+const WEEK_READING_TIME: Duration = Duration::from_millis(40);
 /// How many recent logs are opened to find the folder's session, if none is filed under it.
 const MOST_OPENED: usize = 100;
 /// The room that tmux gives by default.
@@ -103,7 +105,11 @@ impl StatuslineArgs {
         if let Err(error) = app.keep_limits(&host) {
             output::warn(&format!("cannot keep the rate limits: {error}. Set CTXROT_DATA_DIR"));
         }
-        let status = self.read_status(app, &host)?;
+        let location = self.locate(app, &host)?;
+        let status = match &location {
+            Some(location) => read_status(app, &host, location.clone())?,
+            None => None,
+        };
         let has_session = status.is_some();
         let mut status = status
             .unwrap_or_else(|| status_of_host(host.context, host.window, host.gauge, host.cost));
@@ -112,6 +118,15 @@ impl StatuslineArgs {
         status.model = host.model.or(status.model);
 
         let template = app.settings.template.clone().unwrap_or_default();
+        let shows_budget = match self.format {
+            SegmentFormat::Json => true,
+            SegmentFormat::Claude => template.shows_budget(),
+            SegmentFormat::Plain | SegmentFormat::Tmux => has_session && template.shows_budget(),
+            SegmentFormat::Shell => has_session,
+        };
+        if shows_budget {
+            add_budget(&mut status, app, location.as_ref().map(|log| log.path.as_path()));
+        }
         let words = template.fill(&status, self.width(app).unwrap_or(usize::MAX));
         let plain = segment::joined(&words, |word, _| word.to_owned());
         // Hosts show colour though they are no terminal.
@@ -147,35 +162,6 @@ impl StatuslineArgs {
         }
     }
 
-    /// `None` if there is no session, or its log has nothing in it yet.
-    fn read_status(&self, app: &App, host: &HostInput) -> anyhow::Result<Option<Status>> {
-        let Some(location) = self.locate(app, host)? else { return Ok(None) };
-        // The clock starts after the search, which among many logs would leave no time to read.
-        let Some(Resumed { reader, saved }) = app.resume_reading(location, READING_TIME)? else {
-            return Ok(None);
-        };
-        // A failure matters only if the next run needs the checkpoint to get any further.
-        if let Err(error) = saved
-            && reader.is_partial()
-        {
-            output::warn(&format!(
-                "cannot save a checkpoint, so a long log stays partial: {error}. Set CTXROT_CACHE_DIR"
-            ));
-        }
-        let settings = ReportSettings {
-            host_window: host.window,
-            host_gauge: host.gauge,
-            is_run_by_host: host.transcript.is_some(),
-            cache_expires_at: host.cache_expires_at,
-            ..app.report_settings()
-        };
-        let read = reader.session()?;
-        let status = status(read.profile, &read.log, &settings);
-        // The process is about to end, and freeing a long session's state takes measurable time.
-        std::mem::forget(reader);
-        Ok(Some(status))
-    }
-
     /// The log that was named, or else the agent's own, or else the newest of the folder.
     fn locate(&self, app: &App, host: &HostInput) -> anyhow::Result<Option<Location>> {
         if let Some(path) = self.path.as_ref().or(host.transcript.as_ref()) {
@@ -191,6 +177,52 @@ impl StatuslineArgs {
         }
         let newest = lookup::newest_in_project(&catalog.logs, &folder, MOST_OPENED);
         Ok(newest.map(|log| log.location.clone()))
+    }
+}
+
+/// `None` if the log is missing, or has nothing in it yet.
+fn read_status(app: &App, host: &HostInput, location: Location) -> anyhow::Result<Option<Status>> {
+    // The clock starts after the search, which among many logs would leave no time to read.
+    let Some(Resumed { reader, saved }) = app.resume_reading(location, READING_TIME)? else {
+        return Ok(None);
+    };
+    // A failure matters only if the next run needs the checkpoint to get any further.
+    if let Err(error) = saved
+        && reader.is_partial()
+    {
+        output::warn(&format!(
+            "cannot save a checkpoint, so a long log stays partial: {error}. Set CTXROT_CACHE_DIR"
+        ));
+    }
+    let settings = ReportSettings {
+        host_window: host.window,
+        host_gauge: host.gauge,
+        is_run_by_host: host.transcript.is_some(),
+        cache_expires_at: host.cache_expires_at,
+        ..app.report_settings()
+    };
+    let read = reader.session()?;
+    let status = status(read.profile, &read.log, &settings);
+    // The process is about to end, and freeing a long session's state takes measurable time.
+    std::mem::forget(reader);
+    Ok(Some(status))
+}
+
+/// Adds the week's spending, that of the session at `log` included, if all of it can be had in time.
+fn add_budget(status: &mut Status, app: &App, log: Option<&Path>) {
+    let Some(allowance) = app.allowance() else { return };
+    status.weekly_budget_usd = Some(allowance.dollars);
+    if status.partial {
+        return;
+    }
+    match app.read_week_within(WEEK_READING_TIME, allowance, log) {
+        Ok(Some(week)) => {
+            let budget = week.budget(None);
+            status.week_spent_usd = Some(budget.spent_usd);
+            status.week_lower_bound = budget.lower_bound;
+        }
+        Ok(None) => {}
+        Err(error) => output::warn(&format!("the weekly budget is left out: {error:#}")),
     }
 }
 

@@ -3,7 +3,7 @@
 use anyhow::ensure;
 use clap::{Args, ValueEnum};
 
-use crate::across::budget::Week;
+use crate::across::budget::{Allowance, Week};
 use crate::across::deleted_logs::session_ends;
 use crate::across::spending::{Spending, SpendingQuery};
 use crate::across::usage::{UsageQuery, usage_report};
@@ -77,7 +77,7 @@ impl UsageArgs {
         let wanted = SpendingQuery { since, with_waste: self.waste };
         let filter = self.filters.session_filter(app);
         let query = UsageQuery { by: self.by, calendar: app.calendar(), period, filter };
-        let (spending, mut report) = read_report(app, &catalog, wanted, &query)?;
+        let (spending, mut report) = read_report(app, &catalog, wanted, &query, allowance)?;
         let ends = session_ends(&spending);
         report.deleted_logs = app.note_deleted_logs(&catalog, &ends, period, &query.filter);
         report.warnings = [catalog.problems.clone(), report.warnings].concat();
@@ -112,15 +112,21 @@ fn read_report(
     catalog: &Catalog,
     wanted: SpendingQuery,
     query: &UsageQuery,
+    allowance: Option<Allowance>,
 ) -> anyhow::Result<(Spending, UsageReport)> {
     if query.by == Breakdown::Window {
         return app.usage_by_window(catalog, wanted, query);
     }
+    if !query.by.is_named() {
+        let mut periods = vec![query.period];
+        periods.extend(allowance.as_ref().map(Allowance::period));
+        let spending = app.read_spending(catalog, wanted, periods)?;
+        let report = usage_report(&spending, query);
+        return Ok((spending, report));
+    }
     let (spending, ledgers) = app.read_spending_by(catalog, wanted, query.by)?;
     let mut report = usage_report(&spending, query);
-    if let Some(rows) = ledgers.rows(&spending, query) {
-        report.rows = rows;
-    }
+    report.rows = ledgers.rows(&spending, query);
     Ok((spending, report))
 }
 

@@ -23,6 +23,8 @@ use crate::report::stats::Stats;
 const CARRY_PROMPTS: [&str; 2] = ["/ctxrot:handoff", "ctxrot handoff"];
 /// A log that takes longer is read on from a checkpoint by the next run.
 const READING_TIME: Duration = Duration::from_secs(2);
+/// For the logs of the week that have no summary yet. The next run goes on with the rest.
+const WEEK_READING_TIME: Duration = Duration::from_secs(1);
 /// Beyond its first few messages, a session gets advice only once in this many turns.
 const FIRST_MESSAGES: u64 = 2;
 const TURNS_FOR_EACH_MESSAGE: u64 = 25;
@@ -169,7 +171,11 @@ impl Responder<'_> {
         if said.has(alerts::budget_subject(allowance.dollars, allowance.started)) {
             return;
         }
-        let week = self.app.read_week_quietly(allowance, transcript).ok();
+        let week = self
+            .app
+            .read_week_within(WEEK_READING_TIME, allowance, Some(transcript))
+            .ok()
+            .flatten();
         let Some(crossed) = week.and_then(|week| alerts::budget_crossed(&week.budget(None))) else {
             return;
         };

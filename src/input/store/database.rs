@@ -21,7 +21,12 @@ pub fn list(path: &Path) -> Result<Vec<ListedLog>, ReadFailure> {
     let mut logs = Vec::new();
     for session in sessions_of(source_of(&snapshot)?, &snapshot)? {
         let location = Location::of_file(path.join(&session.id));
-        logs.push(ListedLog { location, modified: session.modified, length: session.length });
+        logs.push(ListedLog {
+            location,
+            modified: session.modified,
+            length: session.length,
+            stamp: None,
+        });
     }
     Ok(logs)
 }

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::location::ListedLog;
 use super::pieces::Pieces;
-use super::stamp::Stamp;
 use crate::input::blocks::Blocks;
 use crate::input::error::ReadFailure;
+use crate::input::stamp::Stamp;
 use crate::input::strategy::Strategy;
 use crate::input::text::read_head;
 use crate::input::walk::Found;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::input::stamp::Stamp;
 use crate::input::walk::Found;
 
 /// The path that stands for standard input.
@@ -33,6 +34,8 @@ pub struct ListedLog {
     pub modified: SystemTime,
     /// About how many bytes there are to read.
     pub length: u64,
+    /// Of the file at the log's path. A session in a database has none.
+    pub stamp: Option<Stamp>,
 }
 
 impl ListedLog {
@@ -40,7 +43,8 @@ impl ListedLog {
         Self {
             location: Location::of_file(file.path),
             modified: file.modified,
-            length: file.length,
+            length: file.stamp.length,
+            stamp: Some(file.stamp),
         }
     }
 

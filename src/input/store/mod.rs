@@ -15,4 +15,3 @@ mod python_ctxrot;
 mod snapshot;
 #[cfg(feature = "sqlite")]
 mod source;
-pub mod stamp;

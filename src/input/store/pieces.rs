@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::stamp::Stamp;
+use crate::input::stamp::Stamp;
 
 /// Records of JSON. Each ends with a line break, and has no other.
 pub type Lines = Box<dyn Iterator<Item = io::Result<Vec<u8>>> + Send>;

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use super::pieces::{Lines, Pieces};
 use super::snapshot::Snapshot;
 use super::source::{Source, StoredSession};
-use super::stamp::Stamp;
+use crate::input::stamp::Stamp;
 use crate::model::id::Digest;
 
 const TABLES: [&str; 3] = ["sessions", "lm_calls", "tool_calls"];

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
 
-use super::stamp::Stamp;
+use crate::input::stamp::Stamp;
 use crate::input::text::read_head;
 
 const WAIT_FOR_LOCK: Duration = Duration::from_secs(2);

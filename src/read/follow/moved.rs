@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::input::store::stamp::Stamp;
+use crate::input::stamp::Stamp;
 use crate::read::catalog::{Catalog, SearchPlaces};
 use crate::read::head::head_of_file;
 use crate::read::reader::Reader;

@@ -12,7 +12,7 @@ use super::message::{DashboardMessage, SessionAnswer};
 use super::request::DashboardRequest;
 use super::state::Dashboard;
 use super::summary::figures::SummarySpan;
-use crate::across::session_list::session_row;
+use crate::across::session_rows::session_row;
 use crate::format::trial::JobReports;
 use crate::input::store::location::Location;
 use crate::metric::call_rows::call_sections;

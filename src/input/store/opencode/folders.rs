@@ -11,9 +11,9 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use super::lines::{Header, ListedMessage, MessageContent, lines};
+use crate::input::stamp::Stamp;
 use crate::input::store::location::id_in_name;
 use crate::input::store::pieces::{Lines, Pieces};
-use crate::input::store::stamp::Stamp;
 use crate::json::whole;
 use crate::model::id::Digest;
 use crate::model::order::Order;

@@ -8,10 +8,10 @@ use std::time::{Duration, SystemTime};
 use rusqlite::Row;
 
 use super::lines::{Header, ListedMessage, MessageContent, lines};
+use crate::input::stamp::Stamp;
 use crate::input::store::pieces::{Lines, Pieces};
 use crate::input::store::snapshot::Snapshot;
 use crate::input::store::source::{Source, StoredSession};
-use crate::input::store::stamp::Stamp;
 use crate::model::collections::{Map, Set};
 use crate::model::id::Digest;
 

@@ -5,15 +5,14 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::setup::WorkerSetup;
-use crate::across::scan::{ScannedLog, scan};
-use crate::across::session_list::session_row;
+use crate::across::scan::ScannedLog;
+use crate::across::session_rows::{RowMaker, session_row};
 use crate::format::trial::JobReports;
 use crate::input::store::location::ListedLog;
 use crate::model::collections::Map;
 use crate::read::catalog::{Catalog, SearchPlaces};
 use crate::read::follow::follower::TICK;
 use crate::read::reader::Reader;
-use crate::read::session::ReadSession;
 use crate::render::dashboard::message::DashboardMessage;
 
 /// A reader is kept for this many growing logs, so that an append costs only its bytes.
@@ -26,12 +25,12 @@ pub fn keep_list_current(setup: &WorkerSetup, places: &SearchPlaces) -> ControlF
     let mut worker = ListWorker { setup, known: None, followed: Vec::new() };
     loop {
         let started = Instant::now();
-        let (searched, logs) = match Catalog::search(places) {
-            Ok(catalog) => (catalog.places(), catalog.logs),
-            Err(error) => (error.to_string(), Vec::new()),
-        };
+        let found = Catalog::search(places);
         let pause = (started.elapsed() * PAUSE_PER_SEARCH).clamp(TICK, LONGEST_PAUSE);
-        worker.update(searched, logs)?;
+        match found {
+            Ok(catalog) => worker.update(catalog.places(), &catalog)?,
+            Err(error) => worker.update(error.to_string(), &Catalog::default())?,
+        }
         std::thread::sleep(pause);
     }
 }
@@ -45,12 +44,13 @@ struct ListWorker<'a> {
 }
 
 impl ListWorker<'_> {
-    /// `logs` are what a search of `places` has found.
-    fn update(&mut self, places: String, logs: Vec<ListedLog>) -> ControlFlow<()> {
+    /// `catalog` is what a search of `places` has found.
+    fn update(&mut self, places: String, catalog: &Catalog) -> ControlFlow<()> {
+        let logs = &catalog.logs;
         let is_first_search = self.known.is_none();
         let known = self.known.take().unwrap_or_default();
         let mut new_logs = Vec::new();
-        for log in &logs {
+        for log in logs {
             match known.get(log.path()) {
                 None => new_logs.push(log.clone()),
                 Some(before) if before != log => self.follow(log),
@@ -61,8 +61,10 @@ impl ListWorker<'_> {
             let files = logs.iter().map(|log| log.path().to_owned()).collect();
             self.setup.send(DashboardMessage::Listed { places, files })?;
         }
-        self.known = Some(logs.into_iter().map(|log| (log.path().to_owned(), log)).collect());
-        self.read_new(&new_logs);
+        self.known = Some(logs.iter().map(|log| (log.path().to_owned(), log.clone())).collect());
+        if !new_logs.is_empty() {
+            self.read_new(catalog, &new_logs);
+        }
         self.read_followed()
     }
 
@@ -74,11 +76,14 @@ impl ListWorker<'_> {
         self.followed.insert(0, reader);
     }
 
-    fn read_new(&self, logs: &[ListedLog]) {
+    fn read_new(&self, catalog: &Catalog, logs: &[ListedLog]) {
         let setup = self.setup;
-        let reports = JobReports::default();
-        let row = |read: &ReadSession<'_>| session_row(read, &(setup.report_settings)(), &reports);
-        scan(logs, &setup.read_settings, row, |scanned| {
+        let maker = RowMaker {
+            read_settings: &setup.read_settings,
+            report_settings: &(setup.report_settings)(),
+            reports: &JobReports::default(),
+        };
+        maker.scan(catalog, logs, &mut |scanned| {
             let ScannedLog { path, sessions: rows, warnings, .. } = scanned;
             setup.send(DashboardMessage::Read { path, rows, warnings })
         });

@@ -16,6 +16,8 @@ use crate::across::deleted_logs::{DeletionQuery, deleted_logs, session_ends};
 use crate::across::filter::SessionFilter;
 use crate::across::recordings::Recordings;
 use crate::across::spending::{Spending, SpendingQuery};
+use crate::across::stretch::Boundaries;
+use crate::across::summed_spending;
 use crate::across::usage::{UsageQuery, usage_report};
 use crate::model::time::{Period, SECONDS_PER_DAY, Time};
 use crate::model::units::Usd;
@@ -98,12 +100,13 @@ impl Summariser<'_> {
     fn spending(&self, span: SummarySpan, now: Time) -> PeriodSpending {
         let recent_start = now.plus_seconds(-f64::from(RECENT_DAYS) * SECONDS_PER_DAY);
         if span == SummarySpan::Recent {
-            let recent = self.summed(&self.read(Some(recent_start)), span, recent_start, now);
+            let recent =
+                self.summed(&self.read(Some(recent_start), recent_start), span, recent_start, now);
             if !recent.usage.rows.is_empty() {
                 return recent;
             }
         }
-        let all = self.read(None);
+        let all = self.read(None, recent_start);
         let first_call = all.calls.distinct().filter_map(|(_, call)| call.time).min();
         match first_call.and_then(|time| self.calendar.midnight(self.calendar.day(time))) {
             Some(since) => self.summed(&all, SummarySpan::Everything, since, now),
@@ -111,9 +114,12 @@ impl Summariser<'_> {
         }
     }
 
-    fn read(&self, since: Option<Time>) -> Spending {
+    /// The result can be summed from any midnight on, or from `recent_start`.
+    fn read(&self, since: Option<Time>, recent_start: Time) -> Spending {
         let query = SpendingQuery { since, with_waste: false };
-        Spending::read(self.catalog, self.setup.read_settings.clone(), query)
+        let recent = Period { start: Some(recent_start), end: None };
+        let boundaries = Boundaries::new(self.calendar.clone(), vec![recent]);
+        summed_spending::read(self.catalog, self.setup.read_settings.clone(), query, &boundaries)
     }
 
     fn summed(
