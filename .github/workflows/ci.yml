@@ -18,9 +18,12 @@ jobs:
       - run: .ci/run
   other-systems:
     strategy:
+      fail-fast: false
       matrix:
         os: [macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: cargo run --locked -- stats testdata/checkout.jsonl
+      - run: rustup update --no-self-update stable
+      - run: cargo test --locked --no-fail-fast
