@@ -43,7 +43,7 @@ impl ProjectFilter {
     /// A path, absolute or from `cwd`, names a folder. Any other text is searched for.
     pub fn parse(text: &str, cwd: &Path) -> Self {
         if paths::is_absolute(text) || text.starts_with('.') {
-            let real = cwd.join(text).canonicalize().ok();
+            let real = dunce::canonicalize(cwd.join(text)).ok();
             let cwd = cwd.to_string_lossy();
             // A Windows path names a project that was worked on there, wherever ctxrot runs.
             let directory = if text.starts_with(['/', '~', '.']) { &cwd } else { text };
@@ -68,7 +68,8 @@ impl ProjectFilter {
 
 fn is_really_under(folder: &Path, project: &str) -> bool {
     let project = Path::new(project);
-    project.starts_with(folder) || project.canonicalize().is_ok_and(|real| real.starts_with(folder))
+    project.starts_with(folder)
+        || dunce::canonicalize(project).is_ok_and(|real| real.starts_with(folder))
 }
 
 fn searchable(text: &str) -> String {

@@ -35,7 +35,7 @@ use crate::cli::command::watch::WatchArgs;
 /// A profiler for an LLM agent's context window: what it cost, what fills it, whether it is
 /// rotting, and what to do now.
 #[derive(Parser)]
-#[command(name = "ctxrot", version, max_term_width = 80)]
+#[command(name = "ctxrot", bin_name = "ctxrot", version, max_term_width = 80)]
 #[command(after_help = "Examples:
   ctxrot stats                  the newest session of this project
   ctxrot audit                  what to change, and what that saves

@@ -54,7 +54,8 @@ impl App {
 
     /// The whole path of a project's folder, which may be gone, or lie on another system.
     pub fn project_folder(&self, folder: &Path) -> PathBuf {
-        if let Ok(real) = folder.canonicalize() {
+        // On Windows, `Path::canonicalize` adds a prefix that no agent writes.
+        if let Ok(real) = dunce::canonicalize(folder) {
             return real;
         }
         if paths::is_absolute(&folder.to_string_lossy()) {

@@ -101,7 +101,7 @@ fn files_of_session(format: &Format, path: &Path, session: &str) -> Vec<PathBuf>
         for entry in entries.into_iter().flatten() {
             let part = format.layout.part_of_session(entry.path());
             if part.is_some_and(|part| part.session == session)
-                && let Ok(metadata) = entry.metadata()
+                && let Ok(metadata) = entry.path().metadata()
                 && metadata.is_file()
                 && metadata.len() > 0
             {

@@ -121,9 +121,18 @@ pub fn quoted(word: &str) -> String {
     let is_safe = |letter: char| letter.is_alphanumeric() || "-_./:".contains(letter);
     if !word.is_empty() && word.chars().all(is_safe) {
         word.to_owned()
+    } else if cfg!(windows) && is_plain_in_double_quotes(word) {
+        format!("\"{word}\"")
     } else {
         always_quoted(word)
     }
+}
+
+/// Whether cmd, PowerShell and Git Bash all read `word` back from double quotes. Single quotes
+/// serve only the last two.
+fn is_plain_in_double_quotes(word: &str) -> bool {
+    let is_plain = |letter: char| letter.is_alphanumeric() || r"-_./:\ ~'()#".contains(letter);
+    word.chars().all(is_plain) && !word.contains(r"\\") && !word.ends_with('\\')
 }
 
 /// `word` in a shell's single quotes.
@@ -161,6 +170,14 @@ mod tests {
     fn escape_sequences_are_disarmed() {
         assert_eq!(plain("a\x1b[2J\u{9b}b\n\u{202e}"), "a\u{fffd}[2J\u{fffd}b \u{fffd}");
         assert_eq!(inert_json("\"é\u{9b}\"".to_owned()), "\"é\\u009b\"");
+    }
+
+    #[test]
+    fn double_quotes_are_only_for_what_every_windows_shell_leaves_alone() {
+        assert!(is_plain_in_double_quotes(r"C:\Users\Ada O'Neil\shop (2)"));
+        for word in [r"C:\$Recycle", "%TEMP%", "a`b", "a\"b", "a!", r"\\server\share", r"C:\"] {
+            assert!(!is_plain_in_double_quotes(word), "{word}");
+        }
     }
 
     #[test]

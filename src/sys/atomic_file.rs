@@ -49,12 +49,23 @@ impl AtomicFile {
             // A link never replaces a file. That takes a rename, and so a name to start from.
             None => link_to_temporary_name(&self.file, folder_of(&self.path))?,
         };
-        let renamed = match if_exists {
-            IfExists::Replace => temporary_path.persist(&self.path),
-            IfExists::Fail => temporary_path.persist_noclobber(&self.path),
-        };
-        renamed.map_err(|failure| failure.error)
+        match if_exists {
+            IfExists::Replace => replace(temporary_path, &self.path),
+            IfExists::Fail => Ok(temporary_path.persist_noclobber(&self.path)?),
+        }
     }
+}
+
+/// On Windows, `TempPath::persist` cannot replace a file that another process is reading, and
+/// `fs::rename` can.
+fn replace(temporary_path: TempPath, path: &Path) -> io::Result<()> {
+    let draft = temporary_path.keep()?;
+    let renamed = std::fs::rename(&draft, path);
+    if renamed.is_err() {
+        // The failure to rename is the one to report.
+        let _ = std::fs::remove_file(&draft);
+    }
+    renamed
 }
 
 impl Write for AtomicFile {

@@ -46,7 +46,8 @@ impl Env {
     }
 
     pub fn in_home(&self, relative: &str) -> Option<PathBuf> {
-        self.home.as_ref().map(|home| home.join(relative))
+        // Joined name by name, the path has the system's own separators.
+        self.home.as_ref().map(|home| home.join(relative).components().collect())
     }
 
     /// `path` with the home folder in place of a leading `~`.

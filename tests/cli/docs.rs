@@ -34,12 +34,14 @@ fn completions_and_manual_pages_cover_the_commands() {
 }
 
 /// A command after `$ ` in a `console` block, and the lines that are shown under it.
+#[cfg(unix)]
 struct Example<'a> {
     line: usize,
     command: &'a str,
     shown: Vec<&'a str>,
 }
 
+#[cfg(unix)]
 fn examples_in(page: &str) -> Vec<Example<'_>> {
     let mut examples = Vec::new();
     let mut is_in_block = false;

@@ -220,8 +220,9 @@ fn a_note_on_a_finished_run_says_so_and_names_its_file() {
     let steps = vec![user("Go."), with(reply(1000), json!({"tool_calls": [call]}))];
     let path = write(&home, "trajectory.json", &trajectory("a", "terminus-2", steps));
     let note = home.text(&["handoff", &path]);
+    let unquoted = note.replace(['"', '\''], "");
     assert!(
-        note.contains("That ended the run.") && note.contains("trajectory.json LINE"),
+        note.contains("That ended the run.") && unquoted.contains("trajectory.json LINE"),
         "{note}"
     );
 }

@@ -1,5 +1,5 @@
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde_json::json;
 
@@ -12,7 +12,7 @@ fn watch_and_statusline_agree_with_stats_after_a_real_writer() {
     let source = home.write("source", Log::varied(5, 150).text());
     let path = home.write("live/log.jsonl", "");
     let watch = Running::start(home.command(&["watch", &path, "--json"]));
-    let mut writer = Command::new("dd");
+    let mut writer = std::process::Command::new("dd");
     let mut writer = writer
         .args([format!("if={source}"), format!("of={path}"), "bs=7".into()])
         .stderr(Stdio::null())
@@ -48,10 +48,14 @@ fn watch_survives_truncation_replacement_a_move_and_a_new_subagent() {
     );
     agrees(&path);
 
-    let moved = home.path("a/archive").display().to_string();
-    std::fs::rename(home.path("a/b"), &moved).unwrap();
-    append(format!("{moved}/log.jsonl"), Log::default().reply(9000).text());
-    agrees(&format!("{moved}/log.jsonl"));
+    // Windows does not move a folder while one inside it is watched.
+    if cfg!(windows) {
+        return;
+    }
+    std::fs::rename(home.path("a/b"), home.path("a/archive")).unwrap();
+    let moved = home.path("a/archive/log.jsonl");
+    append(&moved, Log::default().reply(9000).text());
+    agrees(moved.to_str().unwrap());
 }
 
 #[test]

@@ -27,8 +27,8 @@ mod finding;
 mod folders;
 mod following;
 mod formats;
-#[cfg(target_os = "linux")]
 mod handoff;
+#[cfg(target_os = "linux")]
 mod hardship;
 mod health;
 mod help;

@@ -153,7 +153,8 @@ fn a_closed_database_is_read_without_a_trace() {
     assert_has(&home.json(&["stats"]), whole_session());
     assert!(before.len() == 1 && files_beside(&path) == before);
 
-    let copy = home.write("odd ?#% name/copy.sqlite", &before[0].1);
+    let odd_name = if cfg!(windows) { "odd #% name" } else { "odd ?#% name" };
+    let copy = home.write(&format!("{odd_name}/copy.sqlite"), &before[0].1);
     assert_has(&home.json(&["sessions", "--dir", &copy]), json!({"sessions.length": 1}));
 }
 

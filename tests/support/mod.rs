@@ -31,7 +31,7 @@ impl Home {
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join(relative).components().collect()
+        dunce::canonicalize(self.0.path()).unwrap().join(relative).components().collect()
     }
 
     /// Returns the file's path.
@@ -51,7 +51,16 @@ impl Home {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ctxrot"));
         command.args(arguments).current_dir(self.path("")).stdin(Stdio::null()).env_clear();
-        command.env("HOME", self.path("")).env("USERPROFILE", self.path(""));
+        command.env("HOME", self.path(""));
+        if cfg!(windows) {
+            // Without these, Windows would name the real user's folders.
+            command.env("USERPROFILE", self.path(""));
+            command.env("APPDATA", self.path(".config")).env("LOCALAPPDATA", self.path(".cache"));
+            // Windows has one folder for settings and data. The tests expect Unix's two.
+            command.env("CTXROT_DATA_DIR", self.path(".local/share/ctxrot"));
+            // Sockets do not work without this.
+            command.env("SystemRoot", std::env::var_os("SystemRoot").unwrap());
+        }
         command
             .env("CLAUDE_CONFIG_DIR", self.path(".claude"))
             .env("CODEX_HOME", self.path(".codex"));
@@ -100,7 +109,8 @@ pub fn stats_of_text(text: &str) -> Value {
 }
 
 pub fn sample(name: &str) -> String {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(name).to_str().unwrap().to_owned()
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(name);
+    std::path::absolute(path).unwrap().to_str().unwrap().to_owned()
 }
 
 /// Checks dotted paths, in which `length` is a list's length. Fractions hold to 0.01%.

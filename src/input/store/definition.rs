@@ -87,7 +87,13 @@ pub struct OpenLog {
 
 impl OpenLog {
     pub fn open(path: &Path) -> io::Result<Self> {
-        let file = File::open(path)?;
+        let file = match File::open(path) {
+            // This is how Windows refuses to open a folder.
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied && path.is_dir() => {
+                return Err(io::ErrorKind::IsADirectory.into());
+            }
+            opened => opened?,
+        };
         let metadata = file.metadata()?;
         if metadata.is_dir() {
             return Err(io::ErrorKind::IsADirectory.into());
