@@ -90,6 +90,7 @@ impl App {
             method: self.settings.method.unwrap_or_default(),
             prices: Arc::new(prices),
             scope,
+            ..FoldSettings::default()
         })
     }
 

@@ -10,6 +10,8 @@ use crate::input::store::location::Location;
 use crate::read::head::{Reach, head};
 use crate::sys::atomic_file::{AtomicFile, IfExists};
 
+const BUFFER_BYTES: usize = 128 << 10;
+
 pub enum Destination {
     Stdout(BufWriter<io::Stdout>),
     File { out: BufWriter<AtomicFile>, path: PathBuf, if_exists: IfExists },
@@ -24,7 +26,7 @@ impl Destination {
         inputs: impl Iterator<Item = &'a Path>,
     ) -> anyhow::Result<Self> {
         let Some(path) = path.filter(|path| *path != Path::new("-")) else {
-            return Ok(Self::Stdout(BufWriter::new(io::stdout())));
+            return Ok(Self::Stdout(BufWriter::with_capacity(BUFFER_BYTES, io::stdout())));
         };
         if path.symlink_metadata().is_ok() {
             ensure_replaceable(path, inputs)?;
@@ -36,7 +38,11 @@ impl Destination {
         }
         let file = AtomicFile::new(path).with_context(|| cannot_write(path))?;
         let if_exists = if force { IfExists::Replace } else { IfExists::Fail };
-        Ok(Self::File { out: BufWriter::new(file), path: path.to_owned(), if_exists })
+        Ok(Self::File {
+            out: BufWriter::with_capacity(BUFFER_BYTES, file),
+            path: path.to_owned(),
+            if_exists,
+        })
     }
 
     pub fn write(&mut self, bytes: impl AsRef<[u8]>) -> anyhow::Result<()> {

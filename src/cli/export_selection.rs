@@ -171,7 +171,7 @@ impl<'a> ExportSelection<'a> {
     ) -> anyhow::Result<()> {
         let mut written = Set::default();
         for same_file in locations.chunk_by(|a, b| a.path == b.path) {
-            let mut reader = match self.read_file(&same_file[0], settings.clone()) {
+            let mut reader = match self.read_file(&same_file[0], settings.clone().for_export()) {
                 Ok(reader) => reader,
                 // A file that nobody named does not end the run.
                 Err(error) if self.searches() => {

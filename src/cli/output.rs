@@ -16,7 +16,36 @@ pub fn print(text: &str) -> io::Result<()> {
 }
 
 pub fn print_json(report: &impl Serialize) -> io::Result<()> {
-    print_raw(&(text::inert_json(serde_json::to_string_pretty(report)?) + "\n"))
+    let mut printer = JsonPrinter::default();
+    serde_json::to_writer_pretty(&mut printer, report)?;
+    printer.write_all(b"\n")?;
+    printer.flush()
+}
+
+/// Prints JSON as it is made, so that a long report is not in memory twice. Each write must be of
+/// whole letters, as serde_json's are.
+#[derive(Default)]
+struct JsonPrinter {
+    unprinted: Vec<u8>,
+}
+
+impl JsonPrinter {
+    const BUFFER_BYTES: usize = 64 << 10;
+}
+
+impl Write for JsonPrinter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.unprinted.extend_from_slice(bytes);
+        if self.unprinted.len() >= Self::BUFFER_BYTES {
+            self.flush()?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let json = String::from_utf8(std::mem::take(&mut self.unprinted));
+        print_raw(&text::inert_json(json.map_err(io::Error::other)?))
+    }
 }
 
 /// Prints `report` as JSON, or else its `text`.

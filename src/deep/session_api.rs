@@ -11,13 +11,13 @@ use serde_json::{Value, json};
 
 use super::outbound::OutboundFilter;
 use crate::metric::analysis::filtered_scored_text;
-use crate::metric::model_calls::{ModelCall, ModelCalls};
+use crate::metric::model_calls::{ModelCall, ModelCalls, new_messages};
 use crate::metric::repetition::repeated_passage;
 use crate::model::order::Order;
 use crate::model::overlap::{self, Wording, round};
 use crate::report::analysis::{Analysis, Repetition};
 use crate::report::stats::Stats;
-use crate::session::call_texts::ToolText;
+use crate::session::call_text::ToolText;
 
 const SCORE_DECIMALS: usize = 3;
 
@@ -27,13 +27,13 @@ pub struct SessionApi<'a> {
     pub filter: OutboundFilter,
     calls: &'a ModelCalls<'a>,
     /// A tool call's id is its place here, from 1.
-    tool_calls: Vec<ListedToolCall<'a>>,
+    tool_calls: Vec<ListedToolCall>,
 }
 
-struct ListedToolCall<'a> {
+struct ListedToolCall {
     /// The `seq` of the model call that made it.
     seq: u64,
-    text: &'a ToolText,
+    text: ToolText,
 }
 
 /// All the calls to one tool. The model is sent this as JSON.
@@ -54,7 +54,7 @@ impl<'a> SessionApi<'a> {
     ) -> Self {
         let mut tool_calls = Vec::new();
         for call in &calls.list {
-            for text in &call.text.tools {
+            for text in call.header.text().tools {
                 tool_calls.push(ListedToolCall { seq: call.seq, text });
             }
         }
@@ -71,7 +71,9 @@ impl<'a> SessionApi<'a> {
                 Some(second) => self.score_pair(first, second),
                 None => Ok(json!(self.repetition_score(self.find_call(first)?.seq))),
             },
-            "get_completion_text" => Ok(self.filter.value(&self.find_call(first)?.text.reply)),
+            "get_completion_text" => {
+                Ok(self.filter.value(&self.find_call(first)?.header.text().reply))
+            }
             "get_messages_json" => Ok(self.messages_json(self.find_call(first)?)),
             "get_tool_input" => Ok(self.tool_input(self.find_tool_call(first)?)),
             "get_tool_output" => Ok(self.tool_output(self.find_tool_call(first)?)),
@@ -101,7 +103,7 @@ impl<'a> SessionApi<'a> {
     }
 
     /// Most output first. The names have not been through the filter.
-    pub fn tool_totals(&self) -> Vec<ToolOutputTotal<'a>> {
+    pub fn tool_totals(&self) -> Vec<ToolOutputTotal<'_>> {
         let mut by_name = BTreeMap::new();
         for tool_call in &self.tool_calls {
             let name = tool_call.text.name.as_str();
@@ -110,7 +112,7 @@ impl<'a> SessionApi<'a> {
             total.calls += 1;
             if let Some(result) = &tool_call.text.result {
                 total.output_bytes = total.output_bytes.saturating_add(result.bytes);
-                if result.details.failed {
+                if result.failed {
                     total.errors += 1;
                 }
             }
@@ -139,35 +141,35 @@ impl<'a> SessionApi<'a> {
     }
 
     fn call_row(&self, call: &ModelCall<'_>) -> Value {
-        let text = call.text;
+        let header = call.header;
         let usage = call.usage();
         json!({
             "seq": call.seq,
-            "line": text.line,
-            "model": self.filter.value(&text.model),
-            "agent": self.filter.value(text.thread.subagent()),
+            "line": header.line,
+            "model": self.filter.value(&header.model),
+            "agent": self.filter.value(header.thread.subagent()),
             "prompt_tokens": usage.prompt(),
             "completion_tokens": usage.output,
             "cache_read_tokens": usage.cache_read,
             "cost_usd": call.cost(),
-            "error": self.filter.value(&text.detail.error),
+            "error": self.filter.value(&header.detail().error),
         })
     }
 
-    fn tool_call_row(&self, id: u64, tool_call: &ListedToolCall<'_>) -> Value {
+    fn tool_call_row(&self, id: u64, tool_call: &ListedToolCall) -> Value {
         let result = tool_call.text.result.as_ref();
         json!({
             "id": id,
             "seq": tool_call.seq,
             "name": self.filter.value(&tool_call.text.name),
             "output_bytes": result.map(|result| result.bytes),
-            "failed": result.map(|result| result.details.failed),
+            "failed": result.map(|result| result.failed),
         })
     }
 
     /// A call's whole prompt, or only its new messages if the log has no more.
     fn messages_json(&self, call: &ModelCall<'a>) -> Value {
-        let messages = self.calls.prompt(call).unwrap_or_else(|| call.new_messages());
+        let messages = self.calls.prompt(call).unwrap_or_else(|| new_messages(&call.header.text()));
         Value::String(self.filter.value(messages).to_string())
     }
 
@@ -179,7 +181,7 @@ impl<'a> SessionApi<'a> {
         let Some(result) = &tool_call.result else {
             return Value::Null;
         };
-        self.filter.value(result.text.as_ref().or(result.details.error.as_ref()))
+        self.filter.value(result.text.as_ref().or(result.error.as_ref()))
     }
 
     fn score_pair(&self, first: &Value, second: &Value) -> Result<Value, String> {
@@ -199,8 +201,10 @@ impl<'a> SessionApi<'a> {
             return Ok(overlap::clean(text));
         }
         let call = self.find_call(text_or_seq)?;
-        filtered_scored_text(call, self.calls.reply_style, |text| self.filter.text(text).into())
-            .ok_or_else(|| format!("call {text_or_seq} has no text to score"))
+        filtered_scored_text(call.header, self.calls.reply_style, &|text| {
+            self.filter.text(text).into()
+        })
+        .ok_or_else(|| format!("call {text_or_seq} has no text to score"))
     }
 
     fn find_call(&self, seq: &Value) -> Result<&ModelCall<'a>, String> {
@@ -218,7 +222,7 @@ impl<'a> SessionApi<'a> {
     fn find_tool_call(&self, id: &Value) -> Result<&ToolText, String> {
         let id = whole_number(id).ok_or("expected a tool call's id")?;
         match nth_from_one(&self.tool_calls, id) {
-            Some(tool_call) => Ok(tool_call.text),
+            Some(tool_call) => Ok(&tool_call.text),
             None => Err(format!("no tool call has the id {id}. See session.tools")),
         }
     }

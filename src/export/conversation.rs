@@ -11,7 +11,7 @@ use crate::model::units::{Tokens, Usd};
 use crate::model::usage::Usage;
 use crate::read::session::ReadSession;
 use crate::report::stats::SessionInfo;
-use crate::session::call_texts::ToolText;
+use crate::session::call_text::ToolText;
 use crate::session::event_log::EventLog;
 use crate::session::keep::HistoryWithText;
 use crate::session::turn::BilledCall;
@@ -65,7 +65,7 @@ impl ConversationTotals {
             self.add_bill(&turn.own);
         }
         self.max_prompt = self.max_prompt.max(call.usage().prompt());
-        if let Some(duration_ms) = call.text.detail.duration_ms {
+        if let Some(duration_ms) = call.header.detail().duration_ms {
             self.duration_ms = Some(self.duration_ms.unwrap_or(0).saturating_add(duration_ms));
         }
     }
@@ -109,17 +109,17 @@ impl<'a> ExportedConversation<'a> {
 
     /// What to write as the error of a model call, if it failed.
     pub fn call_error<'c>(&self, call: &ModelCall<'c>) -> Option<&'c str> {
-        let message = call.text.detail.error.as_deref()?;
+        let message = call.header.detail().error.as_deref()?;
         Some(self.error_text(Some(message)))
     }
 
     /// What to write as the error of a tool call, if it failed.
     pub fn tool_error(&self, tool: &ToolText) -> Option<String> {
         let result = tool.result.as_ref()?;
-        if !result.details.failed {
+        if !result.failed {
             return None;
         }
-        if let Some(message) = result.details.error.as_deref() {
+        if let Some(message) = result.error.as_deref() {
             return Some(self.error_text(Some(message)).into());
         }
         let output = self.error_text(result.text.as_deref());
@@ -167,15 +167,13 @@ impl<'a> ExportedConversation<'a> {
 }
 
 fn has_text(call: &ModelCall<'_>) -> bool {
-    let text = call.text;
-    text.reply.is_some()
-        || text.messages.iter().any(|message| message.text.is_some())
-        || text.tools.iter().any(|tool| tool.input.is_some())
+    let header = call.header;
+    header.has_output || header.text().messages.iter().any(|message| message.text.is_some())
 }
 
-/// The id of the tool call at `index` in `call`: the log's, or else one such as `call-12-1`.
-pub fn tool_id(call: &ModelCall<'_>, index: usize) -> String {
-    match call.text.tools[index].id.as_deref() {
+/// The id of `tool`, which is at `index` in `call`: the log's, or else one such as `call-12-1`.
+pub fn tool_id(call: &ModelCall<'_>, index: usize, tool: &ToolText) -> String {
+    match tool.id.as_deref() {
         Some(logged) => logged.to_owned(),
         None => format!("call-{}-{}", call.seq, index + 1),
     }
@@ -184,7 +182,7 @@ pub fn tool_id(call: &ModelCall<'_>, index: usize) -> String {
 /// How long a tool ran: what the log says, or else the time from its call to its result.
 pub fn tool_duration_ms(tool: &ToolText) -> Option<u64> {
     let result = tool.result.as_ref()?;
-    if let Some(logged) = result.details.duration_ms {
+    if let Some(logged) = result.duration_ms {
         return Some(logged);
     }
     let seconds = result.time?.seconds_since(tool.time?);

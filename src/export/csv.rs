@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::flat_rows::FlatRows;
-use super::writer::{ExportWriter, SessionRecords};
+use super::output::ExportOutput;
+use super::writer::ExportWriter;
 use crate::read::session::ReadSession;
 use crate::render::csv;
 use crate::report::export::FlatTurn;
@@ -24,14 +25,17 @@ impl ExportWriter for CsvWriter {
         Some(csv::header(columns))
     }
 
-    fn records(&mut self, read: &ReadSession<'_, Self::Kept>) -> SessionRecords {
-        self.rows.records(read)
-    }
-
-    fn line(&self, record: &Value) -> String {
-        match record {
-            Value::Object(fields) => csv::line(fields.values()),
-            single_cell => csv::line([single_cell]),
-        }
+    fn write(
+        &mut self,
+        read: &ReadSession<'_, Self::Kept>,
+        out: &mut ExportOutput<'_>,
+    ) -> anyhow::Result<()> {
+        self.rows.write(read, &mut |row| {
+            let line = match &out.redacted(row) {
+                Value::Object(fields) => csv::line(fields.values()),
+                single_cell => csv::line([single_cell]),
+            };
+            out.sink.write(&line)
+        })
     }
 }

@@ -1,8 +1,7 @@
 //! One flat row for each turn, with no content.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::writer::SessionRecords;
 use crate::across::dedup::{Deduplicator, Seniority};
 use crate::metric::profile::Profile;
 use crate::metric::turns::{turn_rows, unattributed_rows};
@@ -20,22 +19,22 @@ pub struct FlatRows {
 }
 
 impl FlatRows {
-    /// A [`FlatTurn`] for each turn, and then one for each charge that is no turn.
-    pub fn records(&mut self, read: &ReadSession<'_, History>) -> SessionRecords {
-        let session = &read.profile.session;
-        let mut rows = turn_rows(read.profile, read.history);
-        rows.extend(unattributed_rows(session));
-
+    /// Writes a [`FlatTurn`] for each turn, and then one for each charge that is no turn.
+    pub fn write(
+        &mut self,
+        read: &ReadSession<'_, History>,
+        write_row: &mut dyn FnMut(Value) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
         let session_index = self.written_responses.begin_session(Seniority::of(read));
         let info = read.info();
-        let mut records = Vec::new();
-        for row in rows {
+        let turns = turn_rows(read.profile, read.history);
+        for row in turns.chain(unattributed_rows(&read.profile.session)) {
             let is_first = self.written_responses.add(session_index, row.global_id, ());
             if is_first {
-                records.push(json!(flat_turn(row, read.profile, &info)));
+                write_row(json!(flat_turn(row, read.profile, &info)))?;
             }
         }
-        SessionRecords { records, has_content: false }
+        Ok(())
     }
 }
 

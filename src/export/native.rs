@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use super::conversation::{ContentPolicy, ExportedConversation, tool_duration_ms, tool_id};
+use super::output::ExportOutput;
 use super::replay;
-use super::writer::{ExportWriter, SessionRecords};
+use super::writer::ExportWriter;
 use crate::format::SUB_QUERIES;
 use crate::format::native::VERSION;
-use crate::metric::model_calls::ModelCall;
+use crate::metric::model_calls::{ModelCall, new_messages};
 use crate::metric::settings::ReportSettings;
 use crate::model::response::CallType;
 use crate::model::time::Time;
@@ -17,7 +18,7 @@ use crate::read::session::ReadSession;
 use crate::report::export::{
     NativeExport, NativeModelCall, NativeSession, NativeSummary, NativeToolCall,
 };
-use crate::session::call_texts::ResultText;
+use crate::session::call_text::{ResultText, ToolText};
 use crate::session::keep::HistoryWithText;
 
 /// The estimate for a tool's output whose tokens the log does not give.
@@ -31,18 +32,32 @@ pub struct NativeWriter {
 impl ExportWriter for NativeWriter {
     type Kept = HistoryWithText;
 
-    fn records(&mut self, read: &ReadSession<'_, Self::Kept>) -> SessionRecords {
+    fn write(
+        &mut self,
+        read: &ReadSession<'_, Self::Kept>,
+        out: &mut ExportOutput<'_>,
+    ) -> anyhow::Result<()> {
         let conversation = ExportedConversation::new(read, self.content_policy, &self.settings);
-        let export = NativeExport {
+        if conversation.has_content() {
+            out.expect_content();
+        }
+        let outline = NativeExport {
             ctxrot_version: env!("CARGO_PKG_VERSION"),
             format_version: VERSION,
             session: session(&conversation),
             summary: summary(&conversation),
-            lm_calls: model_calls(&conversation),
-            tool_calls: tool_calls(&conversation),
-            events: Some(replay::events(&conversation)),
+            lm_calls: Vec::new(),
+            tool_calls: Vec::new(),
+            events: None,
         };
-        SessionRecords { records: vec![json!(export)], has_content: conversation.has_content() }
+        out.line(
+            json!(outline),
+            &mut [
+                ("lm_calls", &mut |out| out.list(&mut model_calls(&conversation))),
+                ("tool_calls", &mut |out| out.list(&mut tool_calls(&conversation))),
+                ("events", &mut |out| replay::write_events(&conversation, out)),
+            ],
+        )
     }
 }
 
@@ -79,20 +94,15 @@ fn summary(conversation: &ExportedConversation<'_>) -> NativeSummary {
 }
 
 /// The session's calls, and after them, numbered on, what was billed and is no call.
-fn model_calls<'a>(conversation: &'a ExportedConversation<'_>) -> Vec<NativeModelCall<'a>> {
+fn model_calls(conversation: &ExportedConversation<'_>) -> impl Iterator<Item = Value> {
     let calls = &conversation.calls;
-    let mut model_calls = Vec::with_capacity(calls.list.len() + calls.extras.len());
-    for call in &calls.list {
-        model_calls.push(model_call(conversation, call));
-    }
     let last_seq = calls.list.iter().map(|call| call.seq).max().unwrap_or(0);
-    for (seq, extra) in (last_seq + 1..).zip(&calls.extras) {
+    let extras = (last_seq + 1..).zip(&calls.extras).map(|(seq, extra)| {
         let cost = extra.cost.map(|cost| cost.total());
         let billed = billed_call(seq, conversation.model_name(extra), extra.usage, cost);
-        model_calls
-            .push(NativeModelCall { call_type: Some(CallType::Unattributed.as_str()), ..billed });
-    }
-    model_calls
+        json!(NativeModelCall { call_type: Some(CallType::Unattributed.as_str()), ..billed })
+    });
+    calls.list.iter().map(|call| model_call(conversation, call)).chain(extras)
 }
 
 /// A call of which only the bill is known.
@@ -111,23 +121,21 @@ fn billed_call(seq: u64, model: &str, usage: Usage, cost: Option<Usd>) -> Native
     }
 }
 
-fn model_call<'a, 'p>(
-    conversation: &'a ExportedConversation<'p>,
-    call: &ModelCall<'p>,
-) -> NativeModelCall<'a> {
-    let text = call.text;
+fn model_call<'p>(conversation: &ExportedConversation<'p>, call: &ModelCall<'p>) -> Value {
+    let header = call.header;
+    let text = header.text();
     let whole_prompt = conversation.calls.prompt(call);
     let prompt_char_count = whole_prompt.as_deref().map(characters_in_messages);
     // An agent's log has no whole prompts, and making them would square the export's size.
-    let messages_are_new = whole_prompt.is_none() && !text.detail.is_unscored;
-    let messages = if messages_are_new { Some(call.new_messages()) } else { whole_prompt };
+    let messages_are_new = whole_prompt.is_none() && !header.detail().is_unscored;
+    let messages = if messages_are_new { Some(new_messages(&text)) } else { whole_prompt };
     let messages = conversation.content(messages);
-    let billed = billed_call(call.seq, &text.model, call.usage(), call.cost());
-    NativeModelCall {
+    let billed = billed_call(call.seq, &header.model, call.usage(), call.cost());
+    json!(NativeModelCall {
         id: logged_id(call).unwrap_or(billed.id),
-        started_at: text.time.map(Time::python_style),
+        started_at: header.time.map(Time::python_style),
         ended_at: end_time(call).map(Time::python_style),
-        duration_ms: text.detail.duration_ms,
+        duration_ms: header.detail().duration_ms,
         error: conversation.call_error(call),
         prompt_char_count,
         messages_json: messages.map(|messages| Value::Array(messages).to_string()),
@@ -135,12 +143,12 @@ fn model_call<'a, 'p>(
         completion: conversation.content(text.reply.as_deref()),
         completion_char_count: text.reply.as_ref().map(|reply| reply.chars().count()),
         reasoning: conversation.content(text.thinking.as_deref()),
-        call_type: text.detail.call_type.as_ref().map(CallType::as_str),
-        iteration: text.detail.iteration,
+        call_type: header.detail().call_type.as_ref().map(CallType::as_str),
+        iteration: header.detail().iteration,
         parent_seq: call.parent.map(|parent| conversation.calls.list[parent].seq),
         agent: subagent(call),
         ..billed
-    }
+    })
 }
 
 fn characters_in_messages(messages: &[Value]) -> usize {
@@ -150,49 +158,46 @@ fn characters_in_messages(messages: &[Value]) -> usize {
 
 /// The id that the log gives the call, or else the hash that stands for its response's id.
 fn logged_id(call: &ModelCall<'_>) -> Option<String> {
-    if let Some(id) = &call.text.detail.id {
+    if let Some(id) = &call.header.detail().id {
         return Some(id.clone());
     }
-    let response = call.text.id?;
+    let response = call.header.id?;
     Some(format!("{:016x}", response.0.0))
 }
 
 fn end_time(call: &ModelCall<'_>) -> Option<Time> {
-    let start = call.text.time?;
-    let duration_ms = call.text.detail.duration_ms?;
+    let start = call.header.time?;
+    let duration_ms = call.header.detail().duration_ms?;
     Some(start.plus_seconds(duration_ms as f64 / 1e3))
 }
 
 /// The subagent that made the call. A sub-query has none, as its `call_type` says what it is.
 fn subagent<'a>(call: &ModelCall<'a>) -> Option<&'a str> {
-    let agent = call.text.thread.subagent()?.as_str();
-    let is_sub_query = agent == SUB_QUERIES && call.text.detail.call_type.is_some();
+    let agent = call.header.thread.subagent()?.as_str();
+    let is_sub_query = agent == SUB_QUERIES && call.header.detail().call_type.is_some();
     if is_sub_query { None } else { Some(agent) }
 }
 
-fn tool_calls<'a>(conversation: &ExportedConversation<'a>) -> Vec<NativeToolCall<'a>> {
-    let mut tool_calls = Vec::new();
-    for call in &conversation.calls.list {
-        for index in 0..call.text.tools.len() {
-            tool_calls.push(tool_call(conversation, call, index));
-        }
-    }
-    tool_calls
+fn tool_calls(conversation: &ExportedConversation<'_>) -> impl Iterator<Item = Value> {
+    conversation.calls.list.iter().flat_map(move |call| {
+        let tools = call.header.text().tools.into_iter().enumerate();
+        tools.map(move |(index, tool)| json!(tool_call(conversation, call, index, &tool)))
+    })
 }
 
 fn tool_call<'a>(
     conversation: &ExportedConversation<'_>,
-    call: &ModelCall<'a>,
+    call: &ModelCall<'_>,
     index: usize,
+    tool: &'a ToolText,
 ) -> NativeToolCall<'a> {
-    let tool = &call.text.tools[index];
     let input = conversation.content(tool.input.as_deref());
     let result = tool.result.as_ref();
     let characters = result.map(characters_in_output);
-    let logged_tokens = result.and_then(|result| result.details.estimate).map(|tokens| tokens.0);
+    let logged_tokens = result.and_then(|result| result.estimate).map(|tokens| tokens.0);
     let estimated_tokens = characters.map(|characters| characters / CHARACTERS_PER_TOKEN);
     NativeToolCall {
-        id: tool_id(call, index),
+        id: tool_id(call, index, tool),
         after_seq: call.seq,
         tool_name: &tool.name,
         started_at: tool.time.map(Time::python_style),

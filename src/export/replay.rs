@@ -5,75 +5,78 @@
 use serde_json::{Value, json};
 
 use super::conversation::ExportedConversation;
+use super::output::ExportOutput;
 use super::privacy_filter::PrivacyFilter;
 use crate::model::collections::Map;
-use crate::model::event::{Event, Fact, FileEvents, Replay};
+use crate::model::event::{Event, FileEvents, Replay};
 use crate::model::id::ResponseId;
-use crate::model::redact::Redactor;
 use crate::model::response::{IdKind, Response};
+use crate::session::event_log::LoggedEvent;
 use crate::session::turn::Turn;
 
-/// Where the events are in a record of each format.
-const POINTERS: [&str; 2] = ["/events", "/metadata/ctxrot_events"];
-
-/// The session's [`Replay`] as JSON.
-pub fn events(conversation: &ExportedConversation<'_>) -> Value {
-    let mut value = json!(Replay {
+/// Writes the session's [`Replay`].
+pub fn write_events(
+    conversation: &ExportedConversation<'_>,
+    out: &mut ExportOutput<'_>,
+) -> anyhow::Result<()> {
+    let outline = json!(Replay {
         version: Replay::VERSION,
         dialect: conversation.profile.session.dialect,
         host: conversation.host.clone(),
-        calls: conversation.calls.list.iter().map(|call| call.text.id).collect(),
+        calls: Vec::new(),
         total: conversation.totals().usage.total(),
-        files: files(conversation),
+        files: Vec::new(),
         transcript: Vec::new(),
     });
-    drop_empty_members(&mut value["files"]);
-    value
+    let mut ids = conversation.calls.list.iter().map(|call| json!(call.header.id));
+    // The events repeat the record's folder and id, so what is masked in them is not counted again.
+    out.uncounted().value(
+        outline,
+        &mut [
+            ("calls", &mut |out| out.list(&mut ids)),
+            ("files", &mut |out| write_files(conversation, out)),
+        ],
+    )
 }
 
-/// Redacts a record of any format. Its events repeat its folder and id, so what is masked in
-/// them is not counted again.
-pub fn redact_record(record: &mut Value, redactor: &mut Redactor) {
-    for pointer in POINTERS {
-        let Some(mut events) = record.pointer_mut(pointer).map(Value::take) else { continue };
-        Redactor::default().value(&mut events);
-        redactor.value(record);
-        if let Some(place) = record.pointer_mut(pointer) {
-            *place = events;
-        }
-        return;
-    }
-    redactor.value(record);
-}
-
-fn files(conversation: &ExportedConversation<'_>) -> Vec<FileEvents> {
+fn write_files(
+    conversation: &ExportedConversation<'_>,
+    out: &mut ExportOutput<'_>,
+) -> anyhow::Result<()> {
     let session = &conversation.profile.session;
     let listed = conversation.calls.list.iter().filter_map(|call| call.turn);
     let turns: Map<ResponseId, &Turn> =
         listed.chain(session.non_turn_calls()).map(|turn| (turn.id, turn)).collect();
     let mut filter = PrivacyFilter::new(&conversation.info, conversation.content_policy);
 
-    let mut files: Vec<FileEvents> = Vec::new();
-    for logged in &conversation.events.list {
-        let mut event = logged.event.clone();
-        match &mut event {
-            // The export has the title already, if it has content.
-            Event::Fact(fact) if matches!(**fact, Fact::Title(_)) => continue,
-            Event::Fact(fact) => filter.fact(fact),
-            Event::Content(content) => filter.content(content),
-            Event::Response(line) => {
-                if let Some(turn) = logged.response.and_then(|id| turns.get(&id)) {
-                    state_cost(line, turn);
-                }
+    out.list_with(conversation.events.files.iter(), |out, file| {
+        let mut outline = json!(FileEvents { subagent: file.subagent.clone(), events: Vec::new() });
+        if let Value::Object(members) = &mut outline {
+            members.retain(|_, member| !member.is_null());
+        }
+        let mut events = file.events.iter().map(|logged| exported(logged, &turns, &mut filter));
+        out.value(outline, &mut [("events", &mut |out| out.list(&mut events))])
+    })
+}
+
+fn exported(
+    LoggedEvent { mut event, response }: LoggedEvent,
+    turns: &Map<ResponseId, &Turn>,
+    filter: &mut PrivacyFilter,
+) -> Value {
+    match &mut event {
+        Event::Fact(fact) => filter.fact(fact),
+        Event::Content(content) => filter.content(content),
+        Event::Response(line) => {
+            if let Some(turn) = response.and_then(|id| turns.get(&id)) {
+                state_cost(line, turn);
             }
-            _ => {}
         }
-        match files.last_mut() {
-            Some(file) if file.subagent == logged.subagent => file.events.push(event),
-            _ => files.push(FileEvents { subagent: logged.subagent.clone(), events: vec![event] }),
-        }
+        _ => {}
     }
-    files
+    let mut value = json!(event);
+    drop_empty_members(&mut value);
+    value
 }
 
 /// Gives the line by which `turn` was billed its cost, so that a reader's own prices leave it alone.

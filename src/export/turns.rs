@@ -1,7 +1,8 @@
 //! `-f turns`: a line of JSON for each turn.
 
 use super::flat_rows::FlatRows;
-use super::writer::{ExportWriter, SessionRecords};
+use super::output::ExportOutput;
+use super::writer::ExportWriter;
 use crate::read::session::ReadSession;
 use crate::session::history::History;
 
@@ -13,7 +14,11 @@ pub struct TurnsWriter {
 impl ExportWriter for TurnsWriter {
     type Kept = History;
 
-    fn records(&mut self, read: &ReadSession<'_, Self::Kept>) -> SessionRecords {
-        self.rows.records(read)
+    fn write(
+        &mut self,
+        read: &ReadSession<'_, Self::Kept>,
+        out: &mut ExportOutput<'_>,
+    ) -> anyhow::Result<()> {
+        self.rows.write(read, &mut |row| out.line(row, &mut []))
     }
 }

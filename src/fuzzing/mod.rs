@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::export::conversation::ContentPolicy;
 use crate::export::native::NativeWriter;
 use crate::export::opentraces::OpenTracesWriter;
+use crate::export::output::ExportOutput;
 use crate::export::writer::ExportWriter;
 use crate::format::{self, Detail};
 use crate::input::records::{self, Visitor};
@@ -36,16 +37,20 @@ fn read<H: Keep>(bytes: &[u8], settings: ReadSettings) -> Option<Reader<H>> {
 /// Reads `bytes` in the format that `FUZZ_FORMAT` names, and makes the reports and exports.
 pub fn reader(bytes: &[u8]) {
     read::<NoHistory>(bytes, ReadSettings { detail: Detail::Totals, ..SETTINGS.clone() });
-    let Some(reader) = read::<HistoryWithText>(bytes, SETTINGS.clone()) else { return };
+    let mut with_events = SETTINGS.clone();
+    with_events.fold.keep.events = Some(Default::default());
+    let Some(reader) = read::<HistoryWithText>(bytes, with_events) else { return };
     let Ok(read) = reader.session() else { return };
     let settings = ReportSettings::default();
     let detail = read.detail(&settings);
     let history = &read.history.history;
     let simulation = simulation(read.profile, history, &detail.stats, Default::default());
     let content_policy = ContentPolicy::Include;
-    let native = NativeWriter { content_policy, settings: settings.clone() }.records(&read);
-    let opentraces = OpenTracesWriter { content_policy, settings }.records(&read);
-    serde_json::to_vec(&(simulation, native.records, opentraces.records)).unwrap();
+    let mut out = ExportOutput { sink: &mut String::new(), redactor: None };
+    NativeWriter { content_policy, settings: settings.clone() }.write(&read, &mut out).unwrap();
+    OpenTracesWriter { content_policy, settings }.write(&read, &mut out).unwrap();
+    read.log.fold.keep.check().unwrap();
+    serde_json::to_vec(&simulation).unwrap();
 }
 
 /// Each record that a line was found to hold.

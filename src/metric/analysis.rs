@@ -5,9 +5,11 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
+
 use super::model_calls::{ModelCall, ModelCalls};
 use super::repetition::{self, Scores};
-use crate::model::collections::Name;
+use crate::model::collections::{Map, Name};
 use crate::model::dialect::ReplyStyle;
 use crate::model::overlap::{self, round};
 use crate::model::time::Time;
@@ -16,110 +18,117 @@ use crate::report::analysis::{
 };
 use crate::report::schema_version::SchemaVersion;
 use crate::report::stats::SessionInfo;
+use crate::session::call_text::CallHeader;
 use crate::session::state::Session;
 
 /// What DSPy's text ReAct writes into a reply that spells out its own tool call.
 const SPELLED_OUT_CALLS: [&str; 3] = ["next_tool_args", "## tool_calls ##", "<tool_calls>"];
 
-/// The cleaned text that a call is scored on, if it is scored.
-fn scored_text(call: &ModelCall<'_>, style: ReplyStyle) -> Option<String> {
-    filtered_scored_text(call, style, |text| text.into())
+/// Whether a call is scored on its reply alone, without its tools' inputs.
+fn is_scored_on_reply(call: &CallHeader, style: ReplyStyle) -> bool {
+    let has_whole_prompt = call.detail().prompt.is_some();
+    style == ReplyStyle::Exported || style == ReplyStyle::Remarks && has_whole_prompt
 }
 
-/// [`scored_text`], with the reply and each input put through `filter` while they still have their
-/// tags and line breaks.
+fn is_scored(call: &CallHeader, style: ReplyStyle) -> bool {
+    if call.detail().is_unscored {
+        return false;
+    }
+    is_scored_on_reply(call, style)
+        || call.thread.is_main() && (call.has_output || style == ReplyStyle::Recorded)
+}
+
+/// The cleaned text that a call is scored on, if it is scored. The reply and each input go through
+/// `filter` while they still have their tags and line breaks.
 pub fn filtered_scored_text(
-    call: &ModelCall<'_>,
+    call: &CallHeader,
     style: ReplyStyle,
-    filter: impl Fn(&str) -> Cow<'_, str>,
+    filter: &dyn Fn(&str) -> Cow<'_, str>,
 ) -> Option<String> {
-    let call = call.text;
-    if call.detail.is_unscored {
+    if !is_scored(call, style) {
         return None;
     }
-    let mut reply = filter(call.reply.as_deref().unwrap_or_default());
-    let has_whole_prompt = call.detail.prompt.is_some();
-    if style == ReplyStyle::Exported || style == ReplyStyle::Remarks && has_whole_prompt {
+    let text = call.text();
+    let mut reply = filter(text.reply.as_deref().unwrap_or_default());
+    if is_scored_on_reply(call, style) {
         return Some(overlap::clean(&reply));
     }
-    if !call.thread.is_main() {
-        return None;
-    }
     let mut inputs: Vec<Cow<'_, str>> =
-        call.tools.iter().filter_map(|tool| tool.input.as_deref()).map(&filter).collect();
+        text.tools.iter().filter_map(|tool| tool.input.as_deref()).map(filter).collect();
     if style == ReplyStyle::Recorded {
         if SPELLED_OUT_CALLS.iter().any(|field| reply.contains(field)) {
             inputs.clear();
         }
         reply = overlap::without_tags(&reply).into();
-    } else if call.reply.is_none() && inputs.is_empty() {
-        return None;
     }
     inputs.insert(0, reply);
     Some(overlap::clean(&inputs.join(" ")))
 }
 
-/// The calls that are scored. The lists are in step.
-#[derive(Default)]
-struct ScoredCalls {
-    lines: Vec<u64>,
-    texts: Vec<String>,
-    scores: Vec<Scores>,
-    rows: Vec<Repetition>,
+/// The calls that are scored.
+struct ScoredCalls<'a> {
+    list: Vec<&'a ModelCall<'a>>,
+    style: ReplyStyle,
 }
 
-impl ScoredCalls {
-    fn of(calls: &ModelCalls<'_>) -> Self {
-        let mut scored = Self::default();
-        let mut numbers = Vec::new();
-        for call in &calls.list {
-            if let Some(text) = scored_text(call, calls.reply_style) {
-                numbers.push(call.seq);
-                scored.lines.push(call.text.line);
-                scored.texts.push(text);
-            }
-        }
-        scored.scores = repetition::scores(&scored.texts);
-        for (seq, scores) in numbers.into_iter().zip(&scored.scores) {
-            scored.rows.push(Repetition {
-                seq,
+impl<'a> ScoredCalls<'a> {
+    fn of(calls: &'a ModelCalls<'a>) -> Self {
+        let style = calls.reply_style;
+        let list = calls.list.iter().filter(|call| is_scored(call.header, style)).collect();
+        Self { list, style }
+    }
+
+    fn text(&self, index: usize) -> String {
+        filtered_scored_text(self.list[index].header, self.style, &|text| text.into())
+            .unwrap_or_default()
+    }
+
+    fn rows(&self, scores: &[Scores]) -> Vec<Repetition> {
+        let mut rows = Vec::with_capacity(scores.len());
+        for (call, scores) in self.list.iter().zip(scores) {
+            rows.push(Repetition {
+                seq: call.seq,
                 ngram_jaccard: round(scores.jaccard, 3),
                 sequence_similarity: round(scores.similarity, 3),
                 cumulative_max: round(scores.best.jaccard, 3),
             });
         }
-        scored
+        rows
     }
 
-    fn onset(&self, threshold: f64) -> Option<RepeatedCall> {
-        let index = self.rows.iter().position(|row| row.ngram_jaccard > threshold)?;
-        Some(self.repeated(index, index - 1, self.rows[index].ngram_jaccard))
+    fn onset(&self, rows: &[Repetition], threshold: f64) -> Option<RepeatedCall> {
+        let index = rows.iter().position(|row| row.ngram_jaccard > threshold)?;
+        Some(self.repeated(index, index - 1, rows[index].ngram_jaccard))
     }
 
-    fn cycles(&self, threshold: f64) -> Vec<RepeatedCall> {
-        let mut cycles = Vec::new();
-        for (index, row) in self.rows.iter().enumerate() {
-            if row.cumulative_max > threshold && row.ngram_jaccard <= threshold {
-                cycles.push(self.repeated(
-                    index,
-                    self.scores[index].best.index,
-                    row.cumulative_max,
-                ));
-            }
-        }
-        cycles
+    fn cycles(&self, rows: &[Repetition], scores: &[Scores], threshold: f64) -> Vec<RepeatedCall> {
+        let is_cycle =
+            |row: &Repetition| row.cumulative_max > threshold && row.ngram_jaccard <= threshold;
+        let indexes: Vec<usize> = (0..rows.len()).filter(|&index| is_cycle(&rows[index])).collect();
+        let cycle = |&index: &usize| {
+            self.repeated(index, scores[index].best.index, rows[index].cumulative_max)
+        };
+        indexes.par_iter().map(cycle).collect()
     }
 
     fn repeated(&self, index: usize, earlier: usize, ngram_jaccard: f64) -> RepeatedCall {
         RepeatedCall {
-            seq: self.rows[index].seq,
-            line: self.lines[index],
-            repeats_seq: self.rows[earlier].seq,
+            seq: self.list[index].seq,
+            line: self.list[index].header.line,
+            repeats_seq: self.list[earlier].seq,
             period: index - earlier,
             ngram_jaccard,
-            passage: repetition::repeated_passage(&self.texts[index], &self.texts[earlier]),
+            passage: repetition::repeated_passage(&self.text(index), &self.text(earlier)),
         }
     }
+}
+
+/// By its `seq`, the `ngram_jaccard` of each call that is scored. This is the cheapest part of an
+/// [`analysis`].
+pub fn overlaps_with_previous(calls: &ModelCalls<'_>) -> Map<u64, f64> {
+    let scored = ScoredCalls::of(calls);
+    let overlaps = repetition::jaccards(scored.list.len(), &|index| scored.text(index));
+    scored.list.iter().zip(overlaps).map(|(call, jaccard)| (call.seq, round(jaccard, 3))).collect()
 }
 
 /// Leaves the warnings out.
@@ -130,12 +139,14 @@ pub fn analysis(
     threshold: f64,
 ) -> Analysis {
     let scored = ScoredCalls::of(calls);
-    let onset = scored.onset(threshold);
+    let scores = repetition::scores(scored.list.len(), &|index| scored.text(index));
+    let rows = scored.rows(&scores);
+    let onset = scored.onset(&rows, threshold);
     let efficiency: Vec<Efficiency> = calls.list.iter().map(efficiency).collect();
     let mut summary = AnalysisSummary {
         repetition_detected: onset.is_some(),
         onset_iteration: onset.as_ref().map(|onset| onset.seq),
-        max_repetition: scored.rows.iter().map(|row| row.ngram_jaccard).fold(0.0, f64::max),
+        max_repetition: rows.iter().map(|row| row.ngram_jaccard).fold(0.0, f64::max),
         terminal_state: info.terminal_state,
         initial_efficiency: None,
         final_efficiency: None,
@@ -144,7 +155,7 @@ pub fn analysis(
         summary.initial_efficiency = Some(first.efficiency_ratio);
         summary.final_efficiency = Some(last.efficiency_ratio);
     }
-    let has_content = !scored.rows.is_empty();
+    let has_content = !rows.is_empty();
     Analysis {
         schema_version: SchemaVersion::default(),
         has_content,
@@ -153,10 +164,10 @@ pub fn analysis(
         threshold,
         is_coding_agent: calls.reply_style == ReplyStyle::Remarks,
         evidence: onset,
-        cycles: scored.cycles(threshold),
-        cumulative_max_exact: scored.scores.iter().all(|scores| !scores.best.is_lower_bound),
+        cycles: scored.cycles(&rows, &scores, threshold),
+        cumulative_max_exact: scores.iter().all(|scores| !scores.best.is_lower_bound),
         efficiency,
-        repetition: has_content.then_some(scored.rows),
+        repetition: has_content.then_some(rows),
         warnings: Vec::new(),
     }
 }
@@ -180,7 +191,7 @@ fn analysed_session(session: &Session, info: &SessionInfo) -> AnalysedSession {
 }
 
 /// `output tokens / prompt tokens`
-fn efficiency(call: &ModelCall<'_>) -> Efficiency {
+pub fn efficiency(call: &ModelCall<'_>) -> Efficiency {
     let usage = call.usage();
     Efficiency {
         seq: call.seq,

@@ -13,22 +13,26 @@ use crate::report::detail::{MissingSubagent, SessionDetail};
 use crate::session::history::History;
 use crate::session::state::Session;
 
-/// Leaves `calls` empty, since those need the session's text.
+/// Leaves `calls` empty, since those need the session's text. With `costliest`, `by_cost` has only
+/// that many items, and no groups.
 pub fn session_detail(
     profile: &Profile,
     history: &History,
     log: &LogInfo<'_>,
     settings: &ReportSettings,
+    costliest: Option<usize>,
 ) -> SessionDetail {
     let stats = stats(profile, log, settings);
-    let all_items_by = |order| {
-        let question = Question { top: 0, at: None, by: Some(Grouping::Tool), order };
-        explanation(profile, history, log.fold, &stats, question)
+    let explain = |question| explanation(profile, history, log.fold, &stats, question);
+    let all_items_by = |order| Question { top: 0, at: None, by: Some(Grouping::Tool), order };
+    let by_cost = match costliest {
+        Some(top) => Question { top, by: None, ..all_items_by(Order::Cost) },
+        None => all_items_by(Order::Cost),
     };
     SessionDetail {
         context_by_turn: layers::context_by_turn(history, &profile.session.context),
-        by_size: all_items_by(Order::Tokens),
-        by_cost: all_items_by(Order::Cost),
+        by_size: explain(all_items_by(Order::Tokens)),
+        by_cost: explain(by_cost),
         calls: Vec::new(),
         missing_subagents: missing_subagents(&profile.session, &stats.cost),
         stats,

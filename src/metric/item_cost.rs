@@ -5,6 +5,7 @@
 //! same sum for the items now in context, in `session/context.rs`.
 
 use crate::model::units::{Tokens, Usd};
+use crate::report::health::NoiseKind;
 use crate::session::context::Context;
 use crate::session::history::{History, ItemSpan};
 use crate::session::item::Item;
@@ -24,6 +25,8 @@ pub struct CarriedItem<'a> {
     pub turns_carried: u64,
     pub cost: Usd,
     pub in_context: bool,
+    /// `None` until the items have been judged.
+    pub noise: Option<NoiseKind>,
 }
 
 impl<'a> ItemCosts<'a> {
@@ -57,8 +60,17 @@ impl<'a> ItemCosts<'a> {
         self.items(turn, |span| span.item.entered_after() < turn)
     }
 
+    /// Those of the items that [`entered_before`](Self::entered_before) `turn` whose first turn is one
+    /// of `first_turns`.
+    pub fn first_carried_by(&self, first_turns: &[u64], turn: u64) -> Vec<CarriedItem<'a>> {
+        self.items(turn, |span| {
+            first_turns.contains(&(span.item.turn + 1)) && span.item.entered_after() < turn
+        })
+    }
+
     fn items(&self, turn: u64, is_counted: impl Fn(&ItemSpan<'a>) -> bool) -> Vec<CarriedItem<'a>> {
-        let mut items: Vec<CarriedItem<'a>> = Vec::new();
+        let mut items: Vec<CarriedItem<'a>> =
+            Vec::with_capacity(self.spans.iter().filter(|span| is_counted(span)).count());
         for span in self.spans.iter().filter(|span| is_counted(span)) {
             let part = CarriedItem {
                 item: span.item,
@@ -66,6 +78,7 @@ impl<'a> ItemCosts<'a> {
                 turns_carried: span.last_turn.min(turn).saturating_sub(span.item.turn),
                 cost: self.cost(span, turn),
                 in_context: span.is_carried_by(turn),
+                noise: None,
             };
             match items.last_mut() {
                 Some(whole) if whole.item.serial == part.item.serial => whole.add_part(&part),

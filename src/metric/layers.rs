@@ -32,7 +32,7 @@ pub fn context_by_turn(history: &History, context: &Context) -> Vec<ContextAtTur
     }
     let mut layers = LayerTokens::default();
     let mut cost = Usd::ZERO;
-    let mut all = Vec::new();
+    let mut all = Vec::with_capacity(history.turns.len());
     for (turns_before, turn) in history.main_turns().enumerate() {
         for (layer, tokens) in layers.iter_mut().enumerate() {
             *tokens += entering[turns_before][layer];

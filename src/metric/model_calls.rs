@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use serde_json::{Value, json};
 
-use crate::model::collections::{Map, Set};
+use crate::model::collections::{Map, Name, Set};
 use crate::model::dialect::ReplyStyle;
 use crate::model::id::ResponseId;
 use crate::model::response::PromptDelta;
@@ -13,7 +13,8 @@ use crate::model::thread::Thread;
 use crate::model::time::interleave_by_time;
 use crate::model::units::Usd;
 use crate::model::usage::Usage;
-use crate::session::call_texts::{CallText, CallTexts, MessageText};
+use crate::session::call_text::{CallHeader, CallText, MessageText};
+use crate::session::call_texts::CallTexts;
 use crate::session::keep::HistoryWithText;
 use crate::session::state::Session;
 use crate::session::turn::{BilledCall, Turn};
@@ -21,7 +22,7 @@ use crate::session::turn::{BilledCall, Turn};
 pub struct ModelCall<'a> {
     /// From 1.
     pub seq: u64,
-    pub text: &'a CallText,
+    pub header: &'a CallHeader,
     /// `None` for a call that failed or went unmeasured at no known cost.
     pub turn: Option<&'a Turn>,
     /// The index of the call that started this one's subagent or sub-query.
@@ -50,26 +51,26 @@ impl<'a> ModelCalls<'a> {
         let turn_by_id: Map<ResponseId, &Turn> =
             turns.iter().map(|turn| (turn.id, *turn)).collect();
 
-        let mut list = Vec::new();
+        let headers = own_calls_in_order(session, &kept.texts, &turn_by_id);
+        let mut list = Vec::with_capacity(headers.len());
         let mut by_id = Map::default();
         let mut spawns = Spawns::default();
-        for (index, text) in
-            own_calls_in_order(session, &kept.texts, &turn_by_id).into_iter().enumerate()
-        {
-            if let Some(id) = text.id {
+        for (index, header) in headers.into_iter().enumerate() {
+            if let Some(id) = header.id {
                 by_id.insert(id, index);
             }
             list.push(ModelCall {
-                seq: text.detail.seq.unwrap_or(index as u64 + 1),
-                text,
-                turn: text.id.and_then(|id| turn_by_id.get(&id).copied()),
-                parent: spawns.likely_parent(&text.thread),
+                seq: header.detail().seq.unwrap_or(index as u64 + 1),
+                header,
+                turn: header.id.and_then(|id| turn_by_id.get(&id).copied()),
+                parent: spawns.likely_parent(&header.thread),
             });
-            spawns.add(index, text);
+            spawns.add(index, header);
         }
         // A parent that the log names wins over the likely one.
         for call in &mut list {
-            if let Some(&named) = call.text.detail.parent.and_then(|parent| by_id.get(&parent)) {
+            if let Some(&named) = call.header.detail().parent.and_then(|parent| by_id.get(&parent))
+            {
                 call.parent = Some(named);
             }
         }
@@ -91,7 +92,7 @@ impl<'a> ModelCalls<'a> {
     /// change to an earlier one, so this walks back to a known prompt and applies the changes.
     pub fn prompt(&self, call: &ModelCall<'a>) -> Option<Vec<Value>> {
         let mut last_prompt = self.last_prompt.lock().ok()?;
-        let mut delta = call.text.detail.prompt.as_ref()?;
+        let mut delta = call.header.detail().prompt.as_ref()?;
         let mut deltas = vec![delta];
         let mut visited = Set::default();
         let mut messages = Vec::new();
@@ -105,14 +106,14 @@ impl<'a> ModelCalls<'a> {
                 break;
             }
             let base_call = &self.list[*self.by_id.get(&base)?];
-            delta = base_call.text.detail.prompt.as_ref()?;
+            delta = base_call.header.detail().prompt.as_ref()?;
             deltas.push(delta);
         }
         for delta in deltas.into_iter().rev() {
             apply_delta(&mut messages, delta);
         }
-        if call.text.thread.is_main() {
-            *last_prompt = call.text.id.map(|id| (id, messages.clone()));
+        if call.header.thread.is_main() {
+            *last_prompt = call.header.id.map(|id| (id, messages.clone()));
         }
         Some(messages)
     }
@@ -122,36 +123,37 @@ fn own_calls_in_order<'a>(
     session: &Session,
     texts: &'a CallTexts,
     turn_by_id: &Map<ResponseId, &Turn>,
-) -> Vec<&'a CallText> {
+) -> Vec<&'a CallHeader> {
     // A response with usage that is no turn was copied from the session that this one was forked
     // from.
-    let is_own = |text: &&CallText| {
-        text.id.is_some_and(|id| !text.has_usage || turn_by_id.contains_key(&id))
+    let is_own = |header: &&CallHeader| {
+        header.id.is_some_and(|id| !header.has_usage || turn_by_id.contains_key(&id))
     };
     let own = texts.calls.iter().filter(is_own);
     // A format with many sessions in a file has no files for subagents, so it is in order already.
     if session.dialect.many_sessions {
         return own.collect();
     }
-    let (main, subagents) = own.partition(|text| text.thread.is_main());
-    interleave_by_time(main, subagents, |text| text.time)
+    let (main, subagents): (Vec<_>, Vec<_>) = own.partition(|header| header.thread.is_main());
+    interleave_by_time(main.into_iter(), subagents, |header| header.time).collect()
 }
 
 /// The calls so far that may have started a subagent, by their index.
 #[derive(Default)]
-struct Spawns<'a> {
-    by_subagent: Map<&'a str, usize>,
+struct Spawns {
+    by_subagent: Map<Name, usize>,
     last_spawn: Option<usize>,
     last_on_main: Option<usize>,
 }
 
-impl<'a> Spawns<'a> {
-    fn add(&mut self, index: usize, call: &'a CallText) {
-        for tool in call.tools.iter().filter(|tool| tool.is_spawn) {
-            let named = tool.result.as_ref().and_then(|result| result.details.agent.as_deref());
+impl Spawns {
+    fn add(&mut self, index: usize, call: &CallHeader) {
+        let tools = if call.has_spawn { call.text().tools } else { Vec::new() };
+        for tool in tools.iter().filter(|tool| tool.is_spawn) {
+            let named = tool.result.as_ref().and_then(|result| result.agent.as_deref());
             // Some formats name a subagent after the tool call that started it.
             if let Some(subagent) = named.or(tool.id.as_deref()) {
-                self.by_subagent.insert(subagent, index);
+                self.by_subagent.insert(subagent.into(), index);
             }
             self.last_spawn = Some(index);
         }
@@ -187,14 +189,14 @@ impl ModelCall<'_> {
     pub fn cost(&self) -> Option<Usd> {
         self.turn?.own.cost.map(|cost| cost.total())
     }
+}
 
-    /// What was added to the conversation for this call, as chat messages.
-    pub fn new_messages(&self) -> Vec<Value> {
-        let mut messages = Vec::new();
-        for message in &self.text.messages {
-            let role = if message.source == ItemSource::Prompt { "user" } else { "system" };
-            messages.push(json!({"role": role, "content": message.text}));
-        }
-        messages
+/// What was added to the conversation for a call, as chat messages.
+pub fn new_messages(text: &CallText) -> Vec<Value> {
+    let mut messages = Vec::new();
+    for message in &text.messages {
+        let role = if message.source == ItemSource::Prompt { "user" } else { "system" };
+        messages.push(json!({"role": role, "content": message.text}));
     }
+    messages
 }

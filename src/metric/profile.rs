@@ -80,7 +80,7 @@ impl Profile {
         // These two describe the list of calls, which is the export's own.
         let Dialect { many_sessions, reply_style, .. } = self.session.dialect;
         *self = Self::new(Dialect { many_sessions, reply_style, ..replay.dialect });
-        *history = H::default();
+        *history = H::new(&settings.keep);
         for file in &replay.files {
             for event in &file.events {
                 self.apply(event, file.subagent.as_ref(), settings, history);

@@ -4,6 +4,8 @@
 //! each word triple, and a text is compared only with those that share a triple with it.
 
 use std::collections::hash_map::Entry;
+use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -18,6 +20,8 @@ const VISITS_EACH: usize = 15_000;
 /// Past that budget, this many of the likeliest earlier texts are compared in full.
 const FINALISTS: usize = 4;
 const PASSAGE_WORDS: usize = 60;
+/// This many texts are in memory at a time.
+const BATCH: usize = 1024;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Scores {
@@ -36,43 +40,68 @@ pub struct BestMatch {
     pub is_lower_bound: bool,
 }
 
-/// `texts` are cleaned.
-pub fn scores(texts: &[String]) -> Vec<Scores> {
-    let wordings: Vec<Wording> = texts.par_iter().map(|text| Wording::of(text)).collect();
-    let against_previous = |index: usize| {
-        let Some(previous) = index.checked_sub(1) else { return Scores::default() };
-        Scores {
-            jaccard: wordings[index].jaccard(&wordings[previous]),
-            similarity: overlap::sequence_similarity(&texts[previous], &texts[index]),
-            best: BestMatch::default(),
-        }
+/// Gives the cleaned text with this index.
+type TextAt<'a> = &'a (dyn Fn(usize) -> String + Sync);
+
+struct WordedText {
+    text: String,
+    wording: Arc<Wording>,
+}
+
+/// Some texts in a row, after the text before them. The very first text has none before it.
+struct Batch {
+    texts: Vec<WordedText>,
+    /// The indexes into `texts` of all but that text before.
+    own: Range<usize>,
+}
+
+fn batches(count: usize, text_at: TextAt<'_>) -> impl Iterator<Item = Batch> {
+    let worded = move |index| {
+        let text = text_at(index);
+        WordedText { wording: Arc::new(Wording::of(&text)), text }
     };
-    let (best, mut all): (_, Vec<Scores>) = rayon::join(
-        || best_matches(&wordings),
-        || (0..texts.len()).into_par_iter().map(against_previous).collect(),
-    );
-    for (scores, best) in all.iter_mut().zip(best) {
-        scores.best = best;
+    (0..count).step_by(BATCH).map(move |start| {
+        let indexes = start.saturating_sub(1)..count.min(start + BATCH);
+        let texts: Vec<_> = indexes.into_par_iter().map(worded).collect();
+        Batch { own: start.min(1)..texts.len(), texts }
+    })
+}
+
+impl Batch {
+    fn jaccard(&self, index: usize) -> f64 {
+        let Some(previous) = index.checked_sub(1) else { return 0.0 };
+        self.texts[index].wording.jaccard(&self.texts[previous].wording)
+    }
+
+    fn against_previous(&self, index: usize) -> Scores {
+        let Some(previous) = index.checked_sub(1) else { return Scores::default() };
+        let similarity =
+            overlap::sequence_similarity(&self.texts[previous].text, &self.texts[index].text);
+        Scores { jaccard: self.jaccard(index), similarity, best: BestMatch::default() }
+    }
+}
+
+/// The `jaccard` of [`scores`] alone.
+pub fn jaccards(count: usize, text_at: TextAt<'_>) -> Vec<f64> {
+    let mut all = Vec::with_capacity(count);
+    for batch in batches(count, text_at) {
+        all.extend(batch.own.clone().map(|index| batch.jaccard(index)));
     }
     all
 }
 
-fn best_matches(wordings: &[Wording]) -> Vec<BestMatch> {
-    let mut index = TripleIndex::new(wordings);
-    let mut latest_copies = Map::default();
-    let mut matches = Vec::with_capacity(wordings.len());
-    for (text, wording) in wordings.iter().enumerate() {
-        let earlier_copy = latest_copies.insert(wording, text);
-        if let Some(copy) = earlier_copy
-            && !wording.triples().is_empty()
-        {
-            matches.push(BestMatch { jaccard: 1.0, index: copy, is_lower_bound: false });
-        } else {
-            matches.push(index.best_match(text));
-            index.add(text);
-        }
+/// The scores of `count` texts.
+pub fn scores(count: usize, text_at: TextAt<'_>) -> Vec<Scores> {
+    let mut index = TripleIndex::new(count);
+    let mut all = Vec::with_capacity(count);
+    for batch in batches(count, text_at) {
+        let (matches, scores): (_, Vec<Scores>) = rayon::join(
+            || index.match_each(&batch.texts[batch.own.clone()]),
+            || batch.own.clone().into_par_iter().map(|own| batch.against_previous(own)).collect(),
+        );
+        all.extend(scores.into_iter().zip(matches).map(|(scores, best)| Scores { best, ..scores }));
     }
-    matches
+    all
 }
 
 /// The texts that have a triple. Most triples are in one text, which needs no list.
@@ -82,8 +111,11 @@ enum Holders {
     Many(u32),
 }
 
-struct TripleIndex<'a> {
-    wordings: &'a [Wording],
+struct TripleIndex {
+    /// Those of the texts so far. Equal ones are shared.
+    wordings: Vec<Arc<Wording>>,
+    /// The latest text with each wording.
+    latest_copies: Map<Arc<Wording>, usize>,
     holders: Map<u64, Holders>,
     lists: Vec<Vec<u32>>,
     /// How many entries one search may visit.
@@ -92,12 +124,36 @@ struct TripleIndex<'a> {
     shared: Vec<usize>,
 }
 
-impl<'a> TripleIndex<'a> {
-    fn new(wordings: &'a [Wording]) -> Self {
-        let mut holders = Map::default();
-        holders.reserve(wordings.iter().map(|wording| wording.triples().len()).sum::<usize>() / 2);
-        let budget = (VISITS / wordings.len().max(1)).max(VISITS_EACH);
-        Self { wordings, holders, lists: Vec::new(), budget, shared: vec![0; wordings.len()] }
+impl TripleIndex {
+    fn new(text_count: usize) -> Self {
+        Self {
+            wordings: Vec::with_capacity(text_count),
+            latest_copies: Map::default(),
+            holders: Map::default(),
+            lists: Vec::new(),
+            budget: (VISITS / text_count.max(1)).max(VISITS_EACH),
+            shared: vec![0; text_count],
+        }
+    }
+
+    /// Matches each of the next texts against those before it, and adds it to them.
+    fn match_each(&mut self, texts: &[WordedText]) -> Vec<BestMatch> {
+        let mut matches = Vec::with_capacity(texts.len());
+        for WordedText { wording, .. } in texts {
+            let text = self.wordings.len();
+            let earlier_copy = self.latest_copies.insert(Arc::clone(wording), text);
+            if let Some(copy) = earlier_copy
+                && !wording.triples().is_empty()
+            {
+                self.wordings.push(Arc::clone(&self.wordings[copy]));
+                matches.push(BestMatch { jaccard: 1.0, index: copy, is_lower_bound: false });
+            } else {
+                self.wordings.push(Arc::clone(wording));
+                matches.push(self.best_match(text, wording));
+                self.add(text);
+            }
+        }
+        matches
     }
 
     fn add(&mut self, text: usize) {
@@ -119,8 +175,7 @@ impl<'a> TripleIndex<'a> {
     }
 
     /// Of equally good matches, gives the latest.
-    fn best_match(&mut self, text: usize) -> BestMatch {
-        let wording = &self.wordings[text];
+    fn best_match(&mut self, text: usize, wording: &Wording) -> BestMatch {
         let (others, is_lower_bound) = self.count_shared_triples(wording);
         let mut candidates = Vec::with_capacity(others.len());
         for index in others {
@@ -194,9 +249,12 @@ pub fn repeated_passage(text: &str, earlier: &str) -> String {
     }
     // A run of n triples is n + 2 words.
     let length = longest.len() + 2;
-    let words: Vec<&str> =
+    let mut words: Vec<&str> =
         text.split(' ').skip(longest.start).take(length.min(PASSAGE_WORDS)).collect();
-    if length > PASSAGE_WORDS { words.join(" ") + " …" } else { words.join(" ") }
+    if length > PASSAGE_WORDS {
+        words.push("…");
+    }
+    words.join(" ")
 }
 
 #[cfg(test)]
@@ -210,11 +268,31 @@ mod tests {
 
         #[test]
         fn the_index_finds_what_comparing_all_pairs_would(texts in prop::collection::vec("([abc] ){0,12}[abc]", 1..40)) {
-            for (at, scores) in scores(&texts).iter().enumerate() {
+            for (at, scores) in scores(texts.len(), &|index| texts[index].clone()).iter().enumerate() {
                 let all_pairs = texts[..at].iter().map(|earlier| Wording::of(earlier).jaccard(&Wording::of(&texts[at])));
                 prop_assert_eq!(scores.best.jaccard, all_pairs.fold(0.0, f64::max));
             }
         }
+    }
+
+    #[test]
+    fn texts_are_compared_across_batches() {
+        let count = 2 * BATCH + 1;
+        // Each text shares one of its two triples with the one before, and comes again later.
+        let text_at = |index: usize| {
+            let first = index % (BATCH + 7);
+            format!("{first} {} {} {}", first + 1, first + 2, first + 3)
+        };
+        let all = scores(count, &text_at);
+        assert_eq!(all.len(), count);
+        for index in [1, BATCH - 1, BATCH, BATCH + 1, 2 * BATCH] {
+            assert_eq!(all[index].jaccard, 1.0 / 3.0);
+            let similarity = overlap::sequence_similarity(&text_at(index - 1), &text_at(index));
+            assert_eq!(all[index].similarity, similarity);
+        }
+        assert_eq!(all[BATCH].best.index, BATCH - 1);
+        assert_eq!(all[2 * BATCH].best.index, BATCH - 7);
+        assert_eq!(jaccards(count, &text_at), Vec::from_iter(all.iter().map(|each| each.jaccard)));
     }
 
     #[test]

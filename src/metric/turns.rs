@@ -11,7 +11,7 @@ use crate::session::subagents::by_subagent;
 use crate::session::turn::Turn;
 
 /// The main thread's turns in order, with subagents' turns between them by time.
-pub fn turn_rows(profile: &Profile, history: &History) -> Vec<TurnRow> {
+pub fn turn_rows(profile: &Profile, history: &History) -> impl Iterator<Item = TurnRow> {
     interleave_by_time(main_rows(profile, history), subagent_rows(&profile.session), |row| row.time)
 }
 
@@ -21,19 +21,17 @@ pub fn unattributed_rows(session: &Session) -> Vec<TurnRow> {
     session.non_turn_calls().map(row).collect()
 }
 
-fn main_rows(profile: &Profile, history: &History) -> Vec<TurnRow> {
+fn main_rows(profile: &Profile, history: &History) -> impl Iterator<Item = TurnRow> {
     let mut misses = profile.cache.misses().iter().peekable();
-    let mut rows = Vec::new();
-    for PastTurn { turn, tools, is_followed_by_input, .. } in &history.turns {
+    history.turns.iter().map(move |PastTurn { turn, tools, is_followed_by_input, .. }| {
         let mut row = row(&profile.session, turn.number, turn, history.turn(turn.number - 1));
         let has_ended = !turn.placeholder_output && (turn.is_last || !tools.is_empty());
         let is_followed = *is_followed_by_input || history.turn(turn.number + 1).is_some();
         row.is_settled = has_ended || is_followed;
         row.tools.clone_from(tools);
         row.cache_miss = misses.next_if(|miss| miss.turn == turn.number).cloned();
-        rows.push(row);
-    }
-    rows
+        row
+    })
 }
 
 fn subagent_rows(session: &Session) -> Vec<TurnRow> {

@@ -50,7 +50,7 @@ pub struct Content {
     #[serde(rename = "copy")]
     pub key: Option<Digest>,
     /// Kept only for the readers that keep a history.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub names: Option<Box<ContentNames>>,
     /// Kept only for the commands that show text.
     #[serde(skip)]

@@ -5,7 +5,8 @@
 //! request. `format/decoder.rs` gives the order in which they come.
 //!
 //! Exports hold events as JSON, so the names in these types are a stored format. A new field needs
-//! a default, and any other change needs a new [`Replay::VERSION`].
+//! a default, and any other change needs a new [`Replay::VERSION`]. On their way to an export they
+//! are stored by postcard, which cannot read back a field with `skip_serializing_if`.
 
 use serde::{Deserialize, Serialize};
 

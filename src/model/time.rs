@@ -70,21 +70,17 @@ pub fn seconds_between(start: Option<Time>, end: Option<Time>) -> Option<f64> {
 
 /// `main` in its own order, with each of `others` put before the first of `main` that is later.
 pub fn interleave_by_time<T>(
-    main: Vec<T>,
+    main: impl Iterator<Item = T>,
     mut others: Vec<T>,
     time: impl Fn(&T) -> Option<Time>,
-) -> Vec<T> {
+) -> impl Iterator<Item = T> {
     others.order_by_key(&time);
     let mut others = others.into_iter().peekable();
-    let mut all = Vec::new();
-    for own in main {
-        while let Some(earlier) = others.next_if(|other| time(other) < time(&own)) {
-            all.push(earlier);
-        }
-        all.push(own);
-    }
-    all.extend(others);
-    all
+    let mut main = main.peekable();
+    std::iter::from_fn(move || {
+        let Some(own) = main.peek() else { return others.next() };
+        others.next_if(|other| time(other) < time(own)).or_else(|| main.next())
+    })
 }
 
 /// RFC 3339 in JSON, and microseconds in a checkpoint.

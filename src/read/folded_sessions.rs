@@ -52,8 +52,10 @@ impl<H: Keep> FoldedSessions<H> {
                 self.current = *self.by_id.entry(id.clone()).or_insert(next);
             }
             if self.current == self.list.len() {
-                self.list
-                    .push(FoldedSession { profile: Profile::new(dialect), history: H::default() });
+                self.list.push(FoldedSession {
+                    profile: Profile::new(dialect),
+                    history: H::new(&settings.keep),
+                });
             }
             let FoldedSession { profile, history } = &mut self.list[self.current];
             profile.apply(event, subagent, settings, history);

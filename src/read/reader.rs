@@ -135,6 +135,11 @@ impl<H: Keep> Reader<H> {
         self.state.sessions.list.iter().map(|folded| self.with_log_info(folded))
     }
 
+    /// What is kept of each session, for a caller that is done with a part of it.
+    pub fn histories_mut(&mut self) -> impl Iterator<Item = &mut H> {
+        self.state.sessions.list.iter_mut().map(|folded| &mut folded.history)
+    }
+
     fn with_log_info<'a>(&'a self, folded: &'a FoldedSession<H>) -> ReadSession<'a, H> {
         let format = self.format();
         let mut unreadable = 0;

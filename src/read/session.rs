@@ -32,7 +32,7 @@ impl<H> ReadSession<'_, H> {
 impl ReadSession<'_, History> {
     /// Without the calls, which need the text.
     pub fn detail(&self, settings: &ReportSettings) -> SessionDetail {
-        session_detail(self.profile, self.history, &self.log, settings)
+        session_detail(self.profile, self.history, &self.log, settings, None)
     }
 }
 
@@ -42,8 +42,9 @@ impl<'a> ReadSession<'a, HistoryWithText> {
     }
 
     pub fn detail(&self, settings: &ReportSettings) -> SessionDetail {
-        let mut detail = session_detail(self.profile, &self.history.history, &self.log, settings);
-        detail.calls = call_rows(&self.profile.session, &self.calls(), &detail.stats.session);
+        let mut detail =
+            session_detail(self.profile, &self.history.history, &self.log, settings, None);
+        detail.calls = call_rows(&self.calls());
         detail
     }
 }

@@ -7,6 +7,7 @@ use crate::format::{Detail, Format, Tokenizer};
 use crate::input::strategy::Strategy;
 use crate::session::settings::FoldSettings;
 use crate::sys::env::Env;
+use crate::sys::spill::Spill;
 
 /// Follows a read's progress, for a bar.
 pub trait Progress: Send + Sync {
@@ -51,6 +52,27 @@ impl ReadSettings {
     pub fn redacting(mut self, redacts: bool) -> Self {
         self.redacts = redacts;
         self
+    }
+
+    /// For a command that needs the turns of a history, and not its items.
+    pub fn without_items(mut self) -> Self {
+        self.fold.keep.skips_items = true;
+        self
+    }
+
+    /// For a command that scores what the model wrote, and shows no other text. It must call
+    /// `KeepSettings::check`.
+    pub fn for_scoring(mut self) -> Self {
+        self.fold.keep.only_output = true;
+        self.fold.keep.texts = Some(Arc::new(Spill::with_file(&self.env)));
+        self
+    }
+
+    /// For the export of one log, which must call `KeepSettings::check`.
+    pub fn for_export(mut self) -> Self {
+        self.fold.keep.texts = Some(Arc::new(Spill::with_file(&self.env)));
+        self.fold.keep.events = Some(Arc::new(Spill::with_file(&self.env)));
+        self.without_items()
     }
 
     /// For one of many readers, which then list each folder of subagent files once between them.

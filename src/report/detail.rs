@@ -13,7 +13,8 @@ use crate::model::units::{Tokens, Usd};
 pub struct SessionDetail {
     pub stats: Stats,
     pub context_by_turn: Vec<ContextAtTurn>,
-    /// All items in context by size, and all items ever by cost. Both are grouped by tool.
+    /// All items in context by size, and all items ever by cost. Both are grouped by tool. The HTML
+    /// page asks for only the costliest.
     pub by_size: Explanation,
     pub by_cost: Explanation,
     /// Empty unless the reader kept its text.
@@ -60,6 +61,15 @@ pub struct CallRow {
     pub cost: Option<Usd>,
     pub tools: Vec<Name>,
     pub efficiency: f64,
+    pub repetition: Option<f64>,
+}
+
+/// What the page's curves show of one call on the main thread. The fields are those of a [`CallRow`].
+pub struct CallScores {
+    pub seq: u64,
+    pub turn: u64,
+    /// `None` for a call whose usage was not logged.
+    pub efficiency: Option<f64>,
     pub repetition: Option<f64>,
 }
 

@@ -1,22 +1,26 @@
 //! The text of every model call, on every thread, for exports and for reading. This is as large as
 //! the conversation, so it is kept on request only.
 
+use std::sync::Arc;
+
+use super::call_text::{CallHeader, MessageText, ResultText, TextPart, ToolText};
 use super::change::Change;
 use super::content::PROMPT_COPY_SEARCH;
+use super::settings::KeepSettings;
 use super::state::Session;
 use crate::model::collections::{Map, Name};
 use crate::model::content::{Content, ContentKind, ToolAction, ToolCall, ToolResult};
 use crate::model::event::{Event, Record};
 use crate::model::id::{ResponseId, ToolCallId};
-use crate::model::response::{CallDetail, Response};
+use crate::model::response::Response;
 use crate::model::source::ItemSource;
 use crate::model::thread::Thread;
-use crate::model::time::Time;
+use crate::sys::spill::Spill;
 
 #[derive(Debug, Default)]
 pub struct CallTexts {
     /// In the order read: the session's own file, then each subagent's.
-    pub calls: Vec<CallText>,
+    pub calls: Vec<CallHeader>,
     /// Each response's index in `calls`.
     by_response: Map<ResponseId, usize>,
     /// The tool calls that have no result yet.
@@ -25,70 +29,35 @@ pub struct CallTexts {
     current_call: Map<Thread, usize>,
     /// For each thread, the messages that have come since its last call.
     new_messages: Map<Thread, Vec<MessageText>>,
-}
-
-/// What one model call was sent, and what it wrote.
-#[derive(Debug, Default)]
-pub struct CallText {
-    /// `None` while only the call's output has been logged.
-    pub id: Option<ResponseId>,
-    pub thread: Thread,
-    pub line: u64,
-    pub time: Option<Time>,
-    pub model: Name,
-    pub has_usage: bool,
-    pub detail: CallDetail,
-    /// What was added to the conversation since the thread's call before.
-    pub messages: Vec<MessageText>,
-    pub reply: Option<String>,
-    pub thinking: Option<String>,
-    pub tools: Vec<ToolText>,
-}
-
-/// Text for the model that is not a tool's result.
-#[derive(Clone, Debug)]
-pub struct MessageText {
-    pub source: ItemSource,
-    pub time: Option<Time>,
-    pub text: Option<Box<str>>,
-}
-
-/// A tool call, and its result once there is one.
-#[derive(Debug, Default)]
-pub struct ToolText {
-    /// As the log spells it.
-    pub id: Option<Box<str>>,
-    pub name: Name,
-    pub is_spawn: bool,
-    pub input: Option<Box<str>>,
-    pub time: Option<Time>,
-    pub result: Option<ResultText>,
-}
-
-#[derive(Debug)]
-pub struct ResultText {
-    pub details: ToolResult,
-    pub time: Option<Time>,
-    pub bytes: u64,
-    pub text: Option<Box<str>>,
+    spill: Arc<Spill>,
+    only_output: bool,
 }
 
 /// An index into the calls, and one into that call's tools.
 #[derive(Clone, Copy, Debug)]
 struct ToolPlace {
     call: usize,
-    tool: usize,
+    tool: u32,
 }
 
 impl CallTexts {
+    pub(super) fn new(settings: &KeepSettings) -> Self {
+        let spill = settings.texts.clone().unwrap_or_default();
+        Self { spill, only_output: settings.only_output, ..Self::default() }
+    }
+
     /// What the main thread has been sent since its last call.
     pub fn unanswered(&self) -> &[MessageText] {
         self.new_messages.get(&Thread::Main).map_or(&[], Vec::as_slice)
     }
 
-    /// The calls of an export, in which each response comes once, and before its output.
-    pub(super) fn of_transcript(events: &[Event]) -> Self {
-        let mut texts = Self::default();
+    /// Takes the calls of an export, in which each response comes once, and before its output.
+    pub(super) fn replace_with(&mut self, events: &[Event]) {
+        *self = Self {
+            spill: Arc::clone(&self.spill),
+            only_output: self.only_output,
+            ..Self::default()
+        };
         let mut record = &Record::default();
         for event in events {
             match event {
@@ -97,14 +66,13 @@ impl CallTexts {
                     if let Some(id) = response.id
                         && !response.is_remainder
                     {
-                        texts.add_response(id, response, record, &response.charge.model);
+                        self.add_response(id, response, record, &response.charge.model);
                     }
                 }
-                Event::Content(content) => texts.add_content(content, record),
+                Event::Content(content) => self.add_content(content, record),
                 _ => {}
             }
         }
-        texts
     }
 
     /// `changes` are what `event` has just done to `session`.
@@ -134,17 +102,16 @@ impl CallTexts {
     /// Starts a call on the record's thread, and returns its index.
     fn begin_model_call(&mut self, record: &Record, model: &Name) -> usize {
         let index = self.calls.len();
-        let messages = self.new_messages.remove(&record.thread).unwrap_or_default();
         self.current_call.insert(record.thread.clone(), index);
-        self.calls.push(CallText {
-            thread: record.thread.clone(),
-            line: record.line,
-            time: record.time,
-            model: model.clone(),
-            messages,
-            ..CallText::default()
-        });
+        self.calls.push(CallHeader::new(record, model, &self.spill));
+        self.add_new_messages(index, &record.thread);
         index
+    }
+
+    fn add_new_messages(&mut self, call: usize, thread: &Thread) {
+        for message in self.new_messages.remove(thread).unwrap_or_default() {
+            self.calls[call].add(&TextPart::Message(message));
+        }
     }
 
     /// `model` is that of a response that names none.
@@ -174,7 +141,12 @@ impl CallTexts {
             call.model.clone_from(&response.charge.model);
         }
         if let Some(detail) = &response.detail {
-            call.detail.clone_from(detail);
+            let detail = call.detail.insert(detail.clone());
+            if self.only_output
+                && let Some(prompt) = &mut detail.prompt
+            {
+                prompt.messages = Vec::new();
+            }
         }
     }
 
@@ -182,22 +154,28 @@ impl CallTexts {
     /// lacks the messages that the subagent's own file has.
     fn resume_call(&mut self, index: usize, thread: &Thread) {
         self.current_call.insert(thread.clone(), index);
-        if !thread.is_main()
-            && let Some(messages) = self.new_messages.get_mut(thread)
-        {
-            self.calls[index].messages.append(messages);
+        if !thread.is_main() {
+            self.add_new_messages(index, thread);
         }
     }
 
     fn add_content(&mut self, content: &Content, record: &Record) {
         let current = self.current_call.get(&record.thread).copied();
-        let text = content.text.as_deref();
         match (&content.kind, current) {
-            (ContentKind::Reply(_), Some(call)) => append(&mut self.calls[call].reply, text),
-            (ContentKind::Thinking, Some(call)) => {
-                append(&mut self.calls[call].thinking, text.filter(|text| !text.is_empty()));
+            (ContentKind::Reply(_), Some(call)) => {
+                if let Some(text) = content.text.as_deref() {
+                    self.calls[call].add(&TextPart::Reply(text.into()));
+                }
             }
             (ContentKind::ToolCall(tool), Some(call)) => self.add_tool(call, tool, content, record),
+            _ if self.only_output => {}
+            (ContentKind::Thinking, Some(call)) => {
+                if let Some(text) = content.text.as_deref()
+                    && !text.is_empty()
+                {
+                    self.calls[call].add(&TextPart::Thinking(text.into()));
+                }
+            }
             (ContentKind::ToolResult(result), _) => {
                 self.add_result(current, result, content, record);
             }
@@ -210,18 +188,19 @@ impl CallTexts {
     }
 
     fn add_tool(&mut self, call: usize, tool: &ToolCall, content: &Content, record: &Record) {
-        let tools = &mut self.calls[call].tools;
-        if let Some(id) = tool.id {
-            self.open_tools.insert(id, ToolPlace { call, tool: tools.len() });
+        if !self.only_output
+            && let Some(id) = tool.id
+        {
+            self.open_tools.insert(id, ToolPlace { call, tool: self.calls[call].tool_count });
         }
-        tools.push(ToolText {
+        self.calls[call].add(&TextPart::Tool(ToolText {
             id: tool.logged_id.clone(),
             name: tool.tool.clone(),
             is_spawn: tool.action == ToolAction::Spawn,
             input: content.text.clone(),
             time: record.time,
             result: None,
-        });
+        }));
     }
 
     /// A result whose tool call is not known goes with the thread's current call, if there is one.
@@ -236,29 +215,30 @@ impl CallTexts {
             Some(tool_call) => self.open_tools.remove(&tool_call),
             None => current.and_then(|call| self.unanswered_tool_without_id(call)),
         };
-        let result = Some(ResultText {
-            details: details.clone(),
+        let result = ResultText {
+            failed: details.failed,
+            error: details.error.clone(),
+            agent: details.agent.clone(),
+            duration_ms: details.duration_ms,
+            estimate: details.estimate,
             time: record.time,
             bytes: content.size.bytes,
             text: content.text.clone(),
-        });
+        };
         if let Some(place) = place {
-            self.calls[place.call].tools[place.tool].result = result;
+            self.calls[place.call].add(&TextPart::Result(place.tool, result));
         } else if let Some(call) = current {
             let name = details.tool.clone().unwrap_or("unknown".into());
-            self.calls[call].tools.push(ToolText { name, result, ..ToolText::default() });
+            let tool = ToolText { name, result: Some(result), ..ToolText::default() };
+            self.calls[call].add(&TextPart::Tool(tool));
         } else {
             self.add_message(content, record);
         }
     }
 
     fn unanswered_tool_without_id(&self, call: usize) -> Option<ToolPlace> {
-        let tools = &self.calls[call].tools;
-        let last = tools.last()?;
-        if last.id.is_some() || last.result.is_some() {
-            return None;
-        }
-        Some(ToolPlace { call, tool: tools.len() - 1 })
+        let header = &self.calls[call];
+        header.awaits_result_without_id.then(|| ToolPlace { call, tool: header.tool_count - 1 })
     }
 
     fn add_message(&mut self, content: &Content, record: &Record) {
@@ -275,14 +255,5 @@ impl CallTexts {
             }
         }
         messages.push(MessageText { source, time: record.time, text: content.text.clone() });
-    }
-}
-
-/// Adds `part` on a line of its own.
-fn append(whole: &mut Option<String>, part: Option<&str>) {
-    let Some(part) = part else { return };
-    match whole {
-        Some(whole) => whole.extend(["\n", part]),
-        None => *whole = Some(part.to_owned()),
     }
 }

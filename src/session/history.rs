@@ -1,15 +1,18 @@
 //! The main thread's whole past: every turn, phase and item, for the commands that look back.
 
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::change::Change;
 use super::context::Context;
 use super::item::{Departure, Item, OpenCall};
 use super::item_names::ItemNames;
+use super::settings::KeepSettings;
 use super::stamps::Stamps;
 use super::state::Session;
 use super::turn::Turn;
-use crate::model::collections::{Map, Name};
+use crate::model::collections::Name;
 use crate::model::content::{Content, ContentKind, ToolCall};
 use crate::model::event::{Event, Fact};
 use crate::model::id::{Digest, Serial};
@@ -17,6 +20,8 @@ use crate::model::limit::LimitReading;
 use crate::model::paths;
 use crate::model::source::ItemSource;
 use crate::model::time::Time;
+
+const DEPARTURES_IN_CHUNK: usize = 4096;
 
 /// A checkpoint keeps only each [`Turn`], which is all that a bill needs.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -32,10 +37,17 @@ pub struct History {
     pub names: ItemNames,
     #[serde(skip)]
     pub stamps: Stamps,
+    /// In chunks, since a list that grows by doubling needs its memory twice for a moment.
     #[serde(skip)]
-    departed: Vec<Departure>,
+    departed: Vec<Vec<Departure>>,
+    /// Each different label. A result has that of its call, and many calls are about one file.
     #[serde(skip)]
-    labels: Map<Serial, Label>,
+    labels: IndexSet<Label, RandomState>,
+    /// By an item's serial, the index of its label.
+    #[serde(skip)]
+    label_indexes: Vec<Option<u32>>,
+    #[serde(skip)]
+    skips_items: bool,
     /// The tools that the next turn has already called.
     #[serde(skip)]
     next_turn_tools: Vec<Name>,
@@ -69,7 +81,7 @@ pub struct Phase {
 }
 
 /// What an item is about.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Label {
     /// A tool's target, or a prompt's opening.
     pub text: Box<str>,
@@ -109,6 +121,10 @@ impl ItemSpan<'_> {
 }
 
 impl History {
+    pub(super) fn with_settings(settings: &KeepSettings) -> Self {
+        Self { skips_items: settings.skips_items, ..Self::default() }
+    }
+
     /// The turn with this number, counted from 1.
     pub fn turn(&self, number: u64) -> Option<&Turn> {
         let past = self.turns.get(number.checked_sub(1)? as usize)?;
@@ -120,7 +136,11 @@ impl History {
     }
 
     pub fn label(&self, item: &Item) -> Option<&Label> {
-        self.labels.get(&item.serial)
+        self.labels.get_index(self.label_index(item.serial)? as usize)
+    }
+
+    fn label_index(&self, item: Serial) -> Option<u32> {
+        *self.label_indexes.get(item.0 as usize)?
     }
 
     /// The index of the phase that added `item`.
@@ -131,8 +151,10 @@ impl History {
     /// The items that have left and those still in `context`, in the order of the log. An item that
     /// left in parts is here once for each part, and one that came back once for each stay.
     pub fn spans<'a>(&'a self, context: &'a Context) -> Vec<ItemSpan<'a>> {
-        let mut spans = Vec::with_capacity(self.departed.len() + context.items.len());
-        for Departure { item, last_turn } in &self.departed {
+        debug_assert!(!self.skips_items);
+        let departed_count: usize = self.departed.iter().map(Vec::len).sum();
+        let mut spans = Vec::with_capacity(departed_count + context.items.len());
+        for Departure { item, last_turn } in self.departed.iter().flatten() {
             spans.push(ItemSpan { item, last_turn: *last_turn });
         }
         for item in &context.items {
@@ -156,7 +178,8 @@ impl History {
                     self.add_item(content, *turn, answered.as_ref(), session);
                 }
             }
-            Change::Left(departure) => self.departed.push(departure.clone()),
+            Change::Left(_) | Change::ResponseLine(_) if self.skips_items => {}
+            Change::Left(departure) => self.add_departure(departure),
             Change::ResponseLine(response) => self.stamps.add_response(*response, session),
             Change::Returned(_) | Change::Epoch | Change::ResponseOpened => {}
         }
@@ -170,6 +193,13 @@ impl History {
             Fact::UnloggedTools(tokens) => self.names.add_unlogged_tools(*tokens, session),
             Fact::SpawnedBy(agent, call) => self.names.add_agent(agent, *call),
             _ => {}
+        }
+    }
+
+    fn add_departure(&mut self, departure: &Departure) {
+        match self.departed.last_mut() {
+            Some(chunk) if chunk.len() < DEPARTURES_IN_CHUNK => chunk.push(departure.clone()),
+            _ => self.departed.push(vec![departure.clone()]),
         }
     }
 
@@ -189,28 +219,22 @@ impl History {
         session: &Session,
     ) {
         let Some(item) = session.context.all().next_back() else { return };
-        self.names.add(item, content, session);
+        if !self.skips_items {
+            self.names.add(item, content, session);
+            self.add_label(item, content, answered, session);
+        }
         let mut prompt = None;
         match &content.kind {
-            ContentKind::Prompt { opening, hash } => {
-                prompt = Some(&**opening);
-                let label = Label { text: opening.clone(), prompt_hash: *hash, ..Label::default() };
-                self.labels.insert(item.serial, label);
-            }
+            ContentKind::Prompt { opening, .. } => prompt = Some(&**opening),
             ContentKind::ToolCall(call) => {
-                self.tools_of(turn).push(call.tool.clone());
-                self.labels.insert(item.serial, label_of_call(call, session));
-            }
-            _ => {
-                let mut about = answered.map(|call| call.serial);
-                // An image that belongs to a result comes straight after it.
-                if item.source == ItemSource::Image && item.tool.is_some() {
-                    about = item.serial.0.checked_sub(1).map(Serial);
+                let tools = self.tools_of(turn);
+                // Most turns call one tool, and a list would start with room for four.
+                if tools.is_empty() {
+                    tools.reserve_exact(1);
                 }
-                if let Some(label) = about.and_then(|serial| self.labels.get(&serial)) {
-                    self.labels.insert(item.serial, label.clone());
-                }
+                tools.push(call.tool.clone());
             }
+            _ => {}
         }
         self.update_phase(session, prompt, item.serial);
         if let Some(last) = self.turns.last_mut()
@@ -218,6 +242,31 @@ impl History {
         {
             last.is_followed_by_input = true;
         }
+    }
+
+    fn add_label(
+        &mut self,
+        item: &Item,
+        content: &Content,
+        answered: Option<&OpenCall>,
+        session: &Session,
+    ) {
+        let index = match &content.kind {
+            ContentKind::Prompt { opening, hash } => {
+                let label = Label { text: opening.clone(), prompt_hash: *hash, ..Label::default() };
+                Some(self.labels.insert_full(label).0 as u32)
+            }
+            ContentKind::ToolCall(call) => {
+                Some(self.labels.insert_full(label_of_call(call, session)).0 as u32)
+            }
+            // An image that belongs to a result comes straight after it.
+            _ if item.source == ItemSource::Image && item.tool.is_some() => {
+                item.serial.0.checked_sub(1).and_then(|before| self.label_index(Serial(before)))
+            }
+            _ => answered.and_then(|call| self.label_index(call.serial)),
+        };
+        self.label_indexes.resize(session.context.next_serial().0 as usize, None);
+        self.label_indexes[item.serial.0 as usize] = index;
     }
 
     fn tools_of(&mut self, turn: u64) -> &mut Vec<Name> {

@@ -8,6 +8,7 @@ use super::change::Change;
 use super::event_log::EventLog;
 use super::history::History;
 use super::line_log::LineLog;
+use super::settings::KeepSettings;
 use super::state::Session;
 use crate::model::collections::Name;
 use crate::model::event::Event;
@@ -20,6 +21,11 @@ pub trait Keep: Default + Send {
 
     /// Whether decoders that give content must give its names too.
     const NEEDS_NAMES: bool = false;
+
+    /// What is kept of a session before its first event.
+    fn new(_: &KeepSettings) -> Self {
+        Self::default()
+    }
 
     /// Called after each event is folded, with what the event did to `session`.
     fn observe(&mut self, event: &Event, changes: &[Change], session: &Session);
@@ -42,6 +48,10 @@ impl Keep for NoHistory {
 impl Keep for History {
     const NEEDS_NAMES: bool = true;
 
+    fn new(settings: &KeepSettings) -> Self {
+        Self::with_settings(settings)
+    }
+
     fn observe(&mut self, event: &Event, changes: &[Change], session: &Session) {
         if let Event::Fact(fact) = event {
             self.add_fact(fact, session);
@@ -55,7 +65,7 @@ impl Keep for History {
     }
 }
 
-/// The history, the text of every call on every thread, and the events for an export to carry.
+/// The history, the text of every call on every thread, and for an export the events too.
 #[derive(Debug, Default)]
 pub struct HistoryWithText {
     pub history: History,
@@ -65,6 +75,14 @@ pub struct HistoryWithText {
 
 impl Keep for HistoryWithText {
     const NEEDS_TEXT: bool = true;
+
+    fn new(settings: &KeepSettings) -> Self {
+        Self {
+            history: History::new(settings),
+            texts: CallTexts::new(settings),
+            events: EventLog::new(settings.events.clone()),
+        }
+    }
 
     fn observe(&mut self, event: &Event, changes: &[Change], session: &Session) {
         self.history.observe(event, changes, session);
@@ -76,7 +94,7 @@ impl Keep for HistoryWithText {
     }
 
     fn replace_text(&mut self, transcript: &[Event]) {
-        self.texts = CallTexts::of_transcript(transcript);
+        self.texts.replace_with(transcript);
     }
 }
 

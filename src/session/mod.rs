@@ -6,6 +6,7 @@
 //! grows with the log is in `history.rs` and `call_texts.rs`, and is kept on request.
 
 pub mod bill;
+pub mod call_text;
 pub mod call_texts;
 mod chain;
 pub mod change;

@@ -37,6 +37,7 @@ mod hook_hosts;
 mod host_scale;
 mod likely_causes;
 mod live;
+mod long_sessions;
 mod names;
 #[cfg(feature = "sqlite")]
 mod opencode;

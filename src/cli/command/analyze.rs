@@ -5,7 +5,7 @@ use clap::Args;
 use crate::cli::app::App;
 use crate::cli::exit::Exit;
 use crate::cli::session_args::SessionArgs;
-use crate::cli::{output, values};
+use crate::cli::{output, reading, values};
 use crate::metric::analysis::analysis;
 use crate::model::overlap;
 use crate::read::reader::Reader;
@@ -35,10 +35,13 @@ pub struct AnalyzeArgs {
 
 impl AnalyzeArgs {
     pub fn run(self, app: &App) -> anyhow::Result<Exit> {
-        let reader: Reader<HistoryWithText> = app.read_named(&self.session)?;
+        let location = app.locate(&self.session)?;
+        let settings = app.read_settings()?.for_scoring().without_items();
+        let reader: Reader<HistoryWithText> = reading::read_session(&location, settings)?;
         let read = reader.session()?;
         let info = read.info();
         let mut report = analysis(&read.profile.session, &read.calls(), &info, self.threshold);
+        read.log.fold.keep.check()?;
         report.warnings.clone_from(&read.log.input.warnings);
         output::show(self.json, &report, || {
             let turns =

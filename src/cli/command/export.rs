@@ -13,12 +13,11 @@ use crate::export::conversation::ContentPolicy;
 use crate::export::csv::CsvWriter;
 use crate::export::native::NativeWriter;
 use crate::export::opentraces::OpenTracesWriter;
-use crate::export::replay::redact_record;
+use crate::export::output::{ExportOutput, ExportSink};
 use crate::export::turns::TurnsWriter;
 use crate::export::writer::ExportWriter;
 use crate::model::figures::counted;
 use crate::model::redact::Redactor;
-use crate::read::session::ReadSession;
 
 const RAW_CONTENT_WARNING: &str = "this export holds raw prompts, replies and tool output, \
     which may include secrets. See --redact and --no-content";
@@ -90,77 +89,62 @@ impl ExportArgs {
         }
     }
 
-    fn export(&self, writer: impl ExportWriter, app: &App) -> anyhow::Result<()> {
+    fn export(&self, mut writer: impl ExportWriter, app: &App) -> anyhow::Result<()> {
         let selection = ExportSelection::new(&self.sessions, app)?;
         let locations = selection.locations()?;
         let inputs = locations.iter().map(|location| location.path.as_path());
         let destination = Destination::open(self.output.as_deref(), self.force, inputs)?;
-        let mut export = ExportOutput::start(writer, self.redactor(), destination)?;
+        let mut sink = WarningSink { destination, has_warned_of_content: false };
+        if let Some(header) = writer.header() {
+            sink.write(&header)?;
+        }
         let settings = app.read_settings()?.sharing_folders().redacting(self.redact);
-        selection.read(&locations, &settings, |read| export.write(read))?;
-        export.finish(self.output.as_deref())
-    }
-
-    fn redactor(&self) -> Option<Redactor> {
-        if self.redact { Some(Redactor::default()) } else { None }
+        let mut out =
+            ExportOutput { sink: &mut sink, redactor: self.redact.then(Redactor::default) };
+        let mut sessions_written = 0;
+        selection.read(&locations, &settings, |read| {
+            // The first check is of what was stored, and the second of what was read back.
+            read.log.fold.keep.check()?;
+            writer.write(read, &mut out)?;
+            read.log.fold.keep.check()?;
+            sessions_written += 1;
+            Ok(())
+        })?;
+        let redactor = out.redactor;
+        sink.destination.finish()?;
+        report_outcome(sessions_written, redactor, self.output.as_deref());
+        Ok(())
     }
 }
 
-/// Takes sessions through a writer and the redactor to the destination.
-struct ExportOutput<W> {
-    writer: W,
-    redactor: Option<Redactor>,
+/// Writes to the destination, and warns once of raw content.
+struct WarningSink {
     destination: Destination,
-    sessions_written: u64,
     has_warned_of_content: bool,
 }
 
-impl<W: ExportWriter> ExportOutput<W> {
-    fn start(
-        writer: W,
-        redactor: Option<Redactor>,
-        mut destination: Destination,
-    ) -> anyhow::Result<Self> {
-        if let Some(header) = writer.header() {
-            destination.write(header)?;
-        }
-        Ok(Self {
-            writer,
-            redactor,
-            destination,
-            sessions_written: 0,
-            has_warned_of_content: false,
-        })
+impl ExportSink for WarningSink {
+    fn write(&mut self, text: &str) -> anyhow::Result<()> {
+        self.destination.write(text)
     }
 
-    fn write(&mut self, read: &ReadSession<'_, W::Kept>) -> anyhow::Result<()> {
-        let session = self.writer.records(read);
-        if session.has_content && self.redactor.is_none() && !self.has_warned_of_content {
+    fn expect_raw_content(&mut self) {
+        if !self.has_warned_of_content {
             output::warn(RAW_CONTENT_WARNING);
             self.has_warned_of_content = true;
         }
-        for mut record in session.records {
-            if let Some(redactor) = &mut self.redactor {
-                redact_record(&mut record, redactor);
-            }
-            self.destination.write(self.writer.line(&record))?;
-        }
-        self.sessions_written += 1;
-        Ok(())
     }
+}
 
-    /// Completes the output, and says what was done. `path` is the file that was asked for, if any.
-    fn finish(self, path: Option<&Path>) -> anyhow::Result<()> {
-        self.destination.finish()?;
-        if let Some(redactor) = &self.redactor {
-            output::note(&redactor.summary());
-        }
-        if self.sessions_written == 0 {
-            output::warn("no session matches");
-        } else if let Some(path) = path {
-            let sessions = counted(self.sessions_written, "session");
-            output::note(&format!("wrote {sessions} to {}", path.display()));
-        }
-        Ok(())
+/// `path` is the file that was asked for, if any.
+fn report_outcome(sessions_written: u64, redactor: Option<Redactor>, path: Option<&Path>) {
+    if let Some(redactor) = redactor {
+        output::note(&redactor.summary());
+    }
+    if sessions_written == 0 {
+        output::warn("no session matches");
+    } else if let Some(path) = path {
+        let sessions = counted(sessions_written, "session");
+        output::note(&format!("wrote {sessions} to {}", path.display()));
     }
 }

@@ -11,13 +11,21 @@ use crate::cli::exit::Exit;
 use crate::cli::html_page::write_page;
 use crate::cli::reading;
 use crate::cli::session_args::SessionArgs;
+use crate::metric::call_rows::main_call_scores;
+use crate::metric::detail::session_detail;
+use crate::metric::explain::items::rows_by_cost;
 use crate::metric::simulation::policy::ContextPolicy;
 use crate::metric::simulation::report::simulation;
 use crate::model::redact::{Redactor, masked};
+use crate::read::reader::Reader;
 use crate::read::session::ReadSession;
+use crate::render::html::session::charts::ChartSeries;
 use crate::render::html::session::page::document;
+use crate::render::html::session::tables::MOST_ITEMS;
 use crate::render::html::settings::HtmlSettings;
-use crate::report::detail::SessionDetail;
+use crate::report::detail::{CallScores, SessionDetail};
+use crate::report::explain::ItemRow;
+use crate::session::call_texts::CallTexts;
 use crate::session::keep::HistoryWithText;
 
 #[derive(Args)]
@@ -53,27 +61,50 @@ impl ReportArgs {
         }
         let inputs = std::iter::once(location.path.as_path());
         let destination = Destination::open(path.as_deref(), self.force, inputs)?;
-        let reader = reading::read_session(&location, app.read_settings()?.redacting(self.redact))?;
+        let settings = app.read_settings()?.redacting(self.redact).for_scoring();
+        let mut reader = reading::read_session(&location, settings)?;
+        let calls = score_and_drop_calls(&mut reader)?;
         let read = reader.session()?;
-        write_page(destination, self.redact, |redactor| self.page(app, &read, redactor))
+        write_page(destination, self.redact, |redactor| self.page(app, &read, &calls, redactor))
     }
 
     fn page(
         &self,
         app: &App,
         read: &ReadSession<'_, HistoryWithText>,
+        calls: &[CallScores],
         redactor: Option<&mut Redactor>,
     ) -> serde_json::Result<String> {
-        let mut detail = read.detail(&app.report_settings());
+        let ReadSession { profile, log, .. } = read;
+        let history = &read.history.history;
+        let settings = app.report_settings();
+        // The replay takes the most memory, so it goes before the detail is made.
+        let policies =
+            simulation(profile, history, &read.stats(&settings), ContextPolicy::default()).ranking;
+        let mut detail = session_detail(profile, history, log, &settings, Some(MOST_ITEMS));
         if self.redact {
             mask_what_is_cut(&mut detail);
         }
-        let history = &read.history.history;
-        let policies =
-            simulation(read.profile, history, &detail.stats, ContextPolicy::default()).ranking;
+        let mut items = rows_by_cost(profile, history, log.fold).map(|mut item| {
+            if self.redact {
+                mask_item(&mut item);
+            }
+            item
+        });
+        let series = ChartSeries { calls, items: &mut items };
         let settings = HtmlSettings { with_content: self.content };
-        document(&detail, &policies, &settings, &app.render_settings(), redactor)
+        document(&detail, series, &policies, &settings, &app.render_settings(), redactor)
     }
+}
+
+/// The page needs no more of the calls than their scores, so their memory is given back.
+fn score_and_drop_calls(reader: &mut Reader<HistoryWithText>) -> anyhow::Result<Vec<CallScores>> {
+    let scores = main_call_scores(&reader.session()?.calls());
+    reader.settings.fold.keep.check()?;
+    for history in reader.histories_mut() {
+        history.texts = CallTexts::default();
+    }
+    Ok(scores)
 }
 
 /// Masks the names and paths that the page shortens. The reader has masked the labels.
@@ -88,10 +119,14 @@ fn mask_what_is_cut(detail: &mut SessionDetail) {
         phase.name = masked(&phase.name);
     }
     for item in &mut detail.by_cost.items {
-        item.label = masked(&item.label);
-        item.file = item.file.as_deref().map(masked);
-        for part in &mut item.parts {
-            part.name = masked(&part.name).into();
-        }
+        mask_item(item);
+    }
+}
+
+fn mask_item(item: &mut ItemRow) {
+    item.label = masked(&item.label);
+    item.file = item.file.as_deref().map(masked);
+    for part in &mut item.parts {
+        part.name = masked(&part.name).into();
     }
 }

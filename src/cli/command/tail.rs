@@ -47,7 +47,7 @@ pub struct TailArgs {
 
 impl TailArgs {
     pub fn run(self, app: &App) -> anyhow::Result<Exit> {
-        let settings = app.read_settings()?;
+        let settings = app.read_settings()?.without_items();
         if self.no_follow {
             let reader = reading::read_session(&app.locate(&self.session)?, settings)?;
             let mut printer = TurnPrinter::open(&self, app)?;
@@ -142,18 +142,18 @@ impl<'a> TurnPrinter<'a> {
         update: &Update,
         quiet_for: Duration,
     ) -> io::Result<()> {
-        let rows = turn_rows(read.profile, read.history);
+        let rows = || turn_rows(read.profile, read.history);
         let key_of = |row: &TurnRow| row.id.0.and(read.profile.session.facts.id_or_empty());
         let mut skipped = 0;
         if update.is_fresh_start {
-            skipped = rows.len().saturating_sub(self.args.turns);
-            for row in &rows[..skipped] {
-                self.done.entry(key_of(row)).or_insert(None);
+            skipped = rows().count().saturating_sub(self.args.turns);
+            for row in rows().take(skipped) {
+                self.done.entry(key_of(&row)).or_insert(None);
             }
             self.loops_told.clear();
         }
         self.is_holding_back = false;
-        for mut row in rows {
+        for mut row in rows() {
             let key = key_of(&row);
             let figures = TurnFigures::of(&row);
             match self.done.get(&key) {

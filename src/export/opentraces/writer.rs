@@ -1,5 +1,7 @@
 //! Makes a TraceRecord of a session.
 
+use std::iter::repeat_n;
+
 use serde_json::{Value, json};
 
 use super::record::{
@@ -9,8 +11,9 @@ use super::record::{
 use crate::export::conversation::{
     ContentPolicy, ConversationTotals, ExportedConversation, tool_duration_ms, tool_id,
 };
+use crate::export::output::ExportOutput;
 use crate::export::replay;
-use crate::export::writer::{ExportWriter, SessionRecords};
+use crate::export::writer::ExportWriter;
 use crate::metric::model_calls::ModelCall;
 use crate::metric::settings::ReportSettings;
 use crate::model::event::TerminalState;
@@ -20,7 +23,7 @@ use crate::model::units::{Usd, rounded};
 use crate::model::usage::Usage;
 use crate::read::session::ReadSession;
 use crate::report::stats::SessionInfo;
-use crate::session::call_texts::MessageText;
+use crate::session::call_text::{CallText, MessageText};
 use crate::session::keep::HistoryWithText;
 use crate::session::turn::BilledCall;
 
@@ -32,17 +35,31 @@ pub struct OpenTracesWriter {
 impl ExportWriter for OpenTracesWriter {
     type Kept = HistoryWithText;
 
-    fn records(&mut self, read: &ReadSession<'_, Self::Kept>) -> SessionRecords {
+    fn write(
+        &mut self,
+        read: &ReadSession<'_, Self::Kept>,
+        out: &mut ExportOutput<'_>,
+    ) -> anyhow::Result<()> {
         let conversation = ExportedConversation::new(read, self.content_policy, &self.settings);
-        let record = json!(trace_record(&conversation));
-        SessionRecords { records: vec![record], has_content: conversation.has_content() }
+        if conversation.has_content() {
+            out.expect_content();
+        }
+        let costs = step_costs(&conversation);
+        out.line(
+            json!(outline(&conversation, costs.len())),
+            &mut [
+                ("step_costs_usd", &mut |out| out.list(&mut costs.iter().map(|cost| json!(cost)))),
+                ("ctxrot_events", &mut |out| replay::write_events(&conversation, out)),
+                ("steps", &mut |out| out.list(&mut steps(&conversation))),
+            ],
+        )
     }
 }
 
-fn trace_record<'a>(conversation: &'a ExportedConversation<'_>) -> TraceRecord<'a> {
+/// The record without its steps, their costs and the events.
+fn outline<'a>(conversation: &'a ExportedConversation<'_>, total_steps: usize) -> TraceRecord<'a> {
     let info = &conversation.info;
     let totals = conversation.totals();
-    let TraceSteps { steps, costs } = trace_steps(conversation);
     TraceRecord {
         schema_version: SCHEMA_VERSION,
         trace_id: &info.id,
@@ -56,7 +73,7 @@ fn trace_record<'a>(conversation: &'a ExportedConversation<'_>) -> TraceRecord<'
             model: info.model.as_deref(),
         },
         metrics: TraceMetrics {
-            total_steps: steps.len(),
+            total_steps,
             total_input_tokens: totals.usage.prompt(),
             total_output_tokens: totals.usage.output,
             total_cache_read_tokens: totals.usage.cache_read,
@@ -74,10 +91,10 @@ fn trace_record<'a>(conversation: &'a ExportedConversation<'_>) -> TraceRecord<'
             max_prompt_tokens: totals.max_prompt,
             token_convention: "input_tokens includes cached tokens",
             cwd: info.cwd.as_deref(),
-            step_costs_usd: costs,
-            ctxrot_events: replay::events(conversation),
+            step_costs_usd: Vec::new(),
+            ctxrot_events: Value::Null,
         },
-        steps,
+        steps: Vec::new(),
         outcome: info.terminal_state.map(outcome),
     }
 }
@@ -105,55 +122,59 @@ fn outcome(state: TerminalState) -> TraceOutcome {
     }
 }
 
-/// The steps so far, and the cost of each, for which a step has no field.
-#[derive(Default)]
-struct TraceSteps<'a> {
-    steps: Vec<TraceStep<'a>>,
-    costs: Vec<Option<Usd>>,
-}
-
-impl<'a> TraceSteps<'a> {
-    /// Adds a step, and returns its `step_index`.
-    fn add(
-        &mut self,
-        body: TraceStepBody<'a>,
-        thread: Option<TraceThread<'a>>,
-        cost: Option<Usd>,
-    ) -> usize {
-        let step_index = self.steps.len() + 1;
-        self.steps.push(TraceStep { step_index, body, thread });
-        self.costs.push(cost);
-        step_index
+/// The cost of each of the [`steps`], for which a step has no field.
+fn step_costs(conversation: &ExportedConversation<'_>) -> Vec<Option<Usd>> {
+    let calls = &conversation.calls;
+    let mut costs = Vec::new();
+    for call in &calls.list {
+        costs.extend(repeat_n(None, call.header.message_count as usize));
+        costs.push(call.cost());
     }
+    costs.extend(repeat_n(None, calls.unanswered.len()));
+    costs.extend(calls.extras.iter().map(|extra| extra.cost.map(|cost| cost.total())));
+    costs
 }
 
 /// Each call after the messages that led to it, then the messages that got no answer, and then
 /// what was billed and is no call.
-fn trace_steps<'a>(conversation: &'a ExportedConversation<'_>) -> TraceSteps<'a> {
-    let mut steps = TraceSteps::default();
-    let mut step_of_call = Vec::new();
-    for call in &conversation.calls.list {
-        let thread = thread_of(call, &step_of_call);
-        for message in &call.text.messages {
-            steps.add(message_step(conversation, message), Some(thread), None);
-        }
-        let step_index = steps.add(response_step(conversation, call), Some(thread), call.cost());
-        step_of_call.push(step_index);
+fn steps(conversation: &ExportedConversation<'_>) -> impl Iterator<Item = Value> {
+    let calls = &conversation.calls;
+    let mut step_of_call = Vec::with_capacity(calls.list.len());
+    let mut last_step = 0;
+    for call in &calls.list {
+        last_step += call.header.message_count as usize + 1;
+        step_of_call.push(last_step);
     }
-    for message in conversation.calls.unanswered {
-        steps.add(message_step(conversation, message), None, None);
-    }
-    for extra in &conversation.calls.extras {
-        let cost = extra.cost.map(|cost| cost.total());
-        steps.add(unattributed_step(conversation, extra), None, cost);
-    }
-    steps
+    let of_calls =
+        calls.list.iter().enumerate().flat_map(move |(index, call)| {
+            steps_of_call(conversation, call, &step_of_call[..index])
+        });
+    let unanswered = calls.unanswered.iter().map(|message| message_step(conversation, message));
+    let extras = calls.extras.iter().map(|extra| unattributed_step(conversation, extra));
+    let others = (last_step + 1..).zip(unanswered.chain(extras));
+    of_calls
+        .chain(others.map(|(step_index, body)| json!(TraceStep { step_index, body, thread: None })))
+}
+
+/// The steps of a call's messages, and then its own. `step_of_call` is as for [`thread_of`].
+fn steps_of_call(
+    conversation: &ExportedConversation<'_>,
+    call: &ModelCall<'_>,
+    step_of_call: &[usize],
+) -> Vec<Value> {
+    let text = call.header.text();
+    let thread = Some(thread_of(call, step_of_call));
+    let messages = text.messages.iter().map(|message| message_step(conversation, message));
+    let bodies = messages.chain([response_step(conversation, call, &text)]);
+    let first_step = step_of_call.last().map_or(1, |last| last + 1);
+    let numbered = (first_step..).zip(bodies);
+    numbered.map(|(step_index, body)| json!(TraceStep { step_index, body, thread })).collect()
 }
 
 /// `step_of_call` holds the `step_index` of each call before this one.
 fn thread_of<'a>(call: &ModelCall<'a>, step_of_call: &[usize]) -> TraceThread<'a> {
     let parent_step = call.parent.and_then(|parent| step_of_call.get(parent).copied());
-    match call.text.thread.subagent() {
+    match call.header.thread.subagent() {
         Some(agent) => TraceThread { call_type: "subagent", agent_role: agent, parent_step },
         None => TraceThread { call_type: "main", agent_role: "main", parent_step },
     }
@@ -173,12 +194,12 @@ fn message_step<'a>(
 fn response_step<'a>(
     conversation: &ExportedConversation<'_>,
     call: &ModelCall<'a>,
+    text: &'a CallText,
 ) -> TraceStepBody<'a> {
-    let text = call.text;
     let mut tool_calls = Vec::new();
     let mut observations = Vec::new();
     for (index, tool) in text.tools.iter().enumerate() {
-        let id = tool_id(call, index);
+        let id = tool_id(call, index, tool);
         if let Some(result) = &tool.result {
             observations.push(TraceObservation {
                 source_call_id: id.clone(),
@@ -197,8 +218,8 @@ fn response_step<'a>(
         role: "agent",
         content: conversation.content(text.reply.as_deref()),
         reasoning_content: conversation.content(text.thinking.as_deref()),
-        model: &text.model,
-        timestamp: text.time,
+        model: &call.header.model,
+        timestamp: call.header.time,
         token_usage: token_usage(call.usage()),
         tool_calls,
         observations,

@@ -12,7 +12,7 @@ use crate::session::history::Phase;
 
 /// By agent, a subagent's row is its own context and its whole cost, as subagents are not itemised.
 pub fn groups(
-    rows: &[ItemRow],
+    rows: impl Iterator<Item = ItemRow>,
     by: Grouping,
     order: Order,
     cost: &CostReport,
@@ -28,7 +28,7 @@ pub fn groups(
             cost = cost.map(|cost| cost - part.cost_usd.unwrap_or_default());
         }
         if !tokens.is_zero() {
-            amounts.entry(group_name(row, by, phases)).or_default().add(tokens, cost);
+            amounts.entry(group_name(&row, by, phases)).or_default().add(tokens, cost);
         }
     }
     if by == Grouping::Agent {

@@ -15,23 +15,46 @@ use crate::session::item::Item;
 use crate::session::settings::FoldSettings;
 use crate::session::state::Session;
 
-/// The items that `question` is about, in its order.
-pub fn item_rows(
+/// The items that `question` is about, in its order. `context` is the session's `context_now`.
+pub fn ranked_items<'a>(
     profile: &Profile,
-    history: &History,
-    settings: &FoldSettings,
-    costs: &ItemCosts<'_>,
+    context: &'a Context,
+    costs: &ItemCosts<'a>,
     question: Question,
-) -> Vec<ItemRow> {
-    let session = &profile.session;
-    let turn = question.at.unwrap_or(session.turns());
-    let context = session.context_now(settings);
-    let is_present = question.at.is_none();
-    let mut items = match question.order {
-        Order::Tokens if is_present => in_context_now(&context, turn),
+) -> Vec<CarriedItem<'a>> {
+    let turn = question.at.unwrap_or(profile.session.turns());
+    let items = match question.order {
+        Order::Tokens if question.at.is_none() => in_context_now(context, turn),
         Order::Tokens => costs.carried_by(turn),
         Order::Cost => costs.entered_before(turn),
     };
+    judge_and_rank(items, profile, context, question)
+}
+
+/// A row for every item that was ever in context, costliest first. Each is made as it is asked for.
+pub fn rows_by_cost<'a>(
+    profile: &'a Profile,
+    history: &'a History,
+    settings: &FoldSettings,
+) -> impl Iterator<Item = ItemRow> + use<'a> {
+    let session = &profile.session;
+    let question = Question { order: Order::Cost, ..Question::default() };
+    let items = ItemCosts::new(history, &session.context).entered_before(session.turns());
+    let items = judge_and_rank(items, profile, &session.context_now(settings), question);
+    let is_priced = composition::is_priced(session);
+    items.into_iter().map(move |carried| item_row(&carried, session, history, is_priced))
+}
+
+/// Gives each item its kind of noise, leaves out those without tokens, and sorts the rest.
+fn judge_and_rank<'a>(
+    mut items: Vec<CarriedItem<'a>>,
+    profile: &Profile,
+    context: &Context,
+    question: Question,
+) -> Vec<CarriedItem<'a>> {
+    let session = &profile.session;
+    let turn = question.at.unwrap_or(session.turns());
+    let is_present = question.at.is_none();
     // The last turn carried the items that a compaction has marked since.
     if is_present && session.is_provisional() {
         for carried in items.iter_mut().filter(|carried| carried.item.leaving.is_some()) {
@@ -46,21 +69,15 @@ pub fn item_rows(
         judged.extend(context.pending.iter().map(|pending| &pending.item));
     }
     // One kind for each of `judged`, which starts with the items in context in their order.
-    let mut kinds = noise::classify(&judged, turn, &profile.drift).into_iter();
+    let kinds = noise::classify(&judged, turn, &profile.drift);
+    for (carried, kind) in items.iter_mut().filter(|carried| carried.in_context).zip(kinds) {
+        carried.noise = kind;
+    }
 
     let is_priced = composition::is_priced(session);
-    let mut rows = Vec::new();
-    for carried in &items {
-        let mut row = item_row(carried, session, history, is_priced);
-        if carried.in_context {
-            row.noise = kinds.next().flatten();
-        }
-        if !row.tokens.is_zero() {
-            rows.push(row);
-        }
-    }
-    rows.order_by_key(|row| question.order.rank(row.tokens, row.cost_usd));
-    rows
+    items.retain(|carried| !carried.tokens.is_zero());
+    items.order_by_key(|item| question.order.rank(item.tokens, is_priced.then_some(item.cost)));
+    items
 }
 
 fn in_context_now(context: &Context, turns: u64) -> Vec<CarriedItem<'_>> {
@@ -70,11 +87,11 @@ fn in_context_now(context: &Context, turns: u64) -> Vec<CarriedItem<'_>> {
         turns_carried: turns - item.turn,
         cost: context.cost_so_far(item),
         in_context: true,
+        noise: None,
     };
     context.items.iter().map(carried).collect()
 }
 
-/// A row with no kind of noise.
 pub fn item_row(
     carried: &CarriedItem<'_>,
     session: &Session,
@@ -105,7 +122,7 @@ pub fn item_row(
         turns_carried: carried.turns_carried,
         cost_usd,
         in_context: carried.in_context,
-        noise: None,
+        noise: carried.noise,
         parts,
     }
 }

@@ -2,10 +2,11 @@
 
 use super::compactions::compaction_effects;
 use super::groups::groups;
-use super::items::item_rows;
+use super::items::{item_row, ranked_items};
 use super::names::{named_parts, startup_parts};
 use super::question::Question;
 use super::turns::{costliest_turns, jumps};
+use crate::metric::composition;
 use crate::metric::item_cost::ItemCosts;
 use crate::metric::phases::phases;
 use crate::metric::profile::Profile;
@@ -32,15 +33,16 @@ pub fn explanation(
     let session = &profile.session;
     let subagent_turns = session.subagent_turns();
     let costs = ItemCosts::new(history, &session.context);
-    let mut items = item_rows(profile, history, settings, &costs, question);
-    let item_count = items.len();
+    let context_now = session.context_now(settings);
+    let ranked = ranked_items(profile, &context_now, &costs, question);
+    let is_priced = composition::is_priced(session);
+    let rows = ranked.iter().map(|carried| item_row(carried, session, history, is_priced));
+    let most_listed = if question.top > 0 { question.top } else { usize::MAX };
+    let items = rows.clone().take(most_listed).collect();
     let mut groups =
-        question.by.map(|by| groups(&items, by, question.order, &stats.cost, &history.phases));
-    if question.top > 0 {
-        items.truncate(question.top);
-        if let Some(groups) = &mut groups {
-            groups.truncate(question.top);
-        }
+        question.by.map(|by| groups(rows, by, question.order, &stats.cost, &history.phases));
+    if let Some(groups) = &mut groups {
+        groups.truncate(most_listed);
     }
     let context = match question.at.and_then(|turn| history.turn(turn)) {
         Some(turn) => ContextAt { tokens: Some(turn.context), provisional: false },
@@ -52,7 +54,7 @@ pub fn explanation(
         turn: question.at.unwrap_or(session.turns()),
         context,
         cost: cost_split(history, &subagent_turns, &stats.cost),
-        item_count,
+        item_count: ranked.len(),
         items,
         groups,
         phases: phases(history, &costs, &subagent_turns, stats.cost.total_usd),

@@ -25,7 +25,8 @@ pub fn jumps(session: &Session, history: &History, costs: &ItemCosts<'_>) -> Vec
     jumps.order_by_key(|jump| Reverse(jump.growth_tokens));
     jumps.truncate(TURNS_LISTED);
 
-    let items = costs.entered_before(session.turns());
+    let jump_turns: Vec<u64> = jumps.iter().map(|jump| jump.turn).collect();
+    let items = costs.first_carried_by(&jump_turns, session.turns());
     let is_priced = composition::is_priced(session);
     for jump in &mut jumps {
         let entered = items.iter().filter(|carried| carried.item.turn + 1 == jump.turn);

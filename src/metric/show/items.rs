@@ -105,6 +105,7 @@ impl<'a> SessionItems<'a> {
             turns_carried: 0,
             cost: Usd::ZERO,
             in_context: false,
+            noise: None,
         }
     }
 }

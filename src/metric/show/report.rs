@@ -36,7 +36,7 @@ pub fn shown(
 ) -> anyhow::Result<Shown> {
     let session = &profile.session;
     let history = &kept.with_text.history;
-    let mut all_turns = turn_rows(profile, history);
+    let mut all_turns: Vec<TurnRow> = turn_rows(profile, history).collect();
     all_turns.extend(unattributed_rows(session));
     let (line, selection) = select(&kept.lines, &all_turns, question)?;
     let pieces = selection.pieces(&kept.lines);

@@ -54,7 +54,7 @@ pub fn repetition_flags(
     line: u64,
 ) -> Vec<Flag> {
     let call_numbered =
-        |seq: u64| calls.list.iter().find(|call| call.seq == seq).map(|call| call.text);
+        |seq: u64| calls.list.iter().find(|call| call.seq == seq).map(|call| call.header);
     let found = analysis(session, calls, info, overlap::THRESHOLD);
     let mut flags = Vec::new();
     for repeated in found.evidence.iter().chain(&found.cycles) {

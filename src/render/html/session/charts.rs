@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::turns::{ChartedTurn, charted_turns};
-use crate::metric::flame;
+use super::turns::{ChartedTurn, charted_turns, turns_to_chart};
+use crate::metric::flame::Flames;
+use crate::model::collections::Map;
 use crate::model::overlap::THRESHOLD;
 use crate::model::units::{Tokens, rounded};
 use crate::render::html::settings::HtmlSettings;
@@ -13,7 +14,15 @@ use crate::render::html::thinning::{MOST_POINTS, thinned};
 use crate::render::html::words::source_name;
 use crate::render::settings::RenderSettings;
 use crate::render::words::estimated_tokens;
-use crate::report::detail::{CallRow, Flame, LAYERS, SessionDetail};
+use crate::report::detail::{CallScores, Flame, LAYERS, SessionDetail};
+use crate::report::explain::ItemRow;
+
+/// What the charts sum up or thin out.
+pub struct ChartSeries<'a> {
+    pub calls: &'a [CallScores],
+    /// Every item that was ever in context, costliest first.
+    pub items: &'a mut dyn Iterator<Item = ItemRow>,
+}
 
 #[derive(Serialize)]
 pub struct ChartData {
@@ -48,6 +57,7 @@ struct CurvePoint {
 impl ChartData {
     pub fn of(
         detail: &SessionDetail,
+        ChartSeries { calls, items }: ChartSeries<'_>,
         wanted_turns: &BTreeSet<u64>,
         settings: &HtmlSettings,
         render_settings: &RenderSettings,
@@ -58,22 +68,30 @@ impl ChartData {
             tokens,
             label: format!("{event} at {}", estimated_tokens(tokens)),
         });
-        let mut by_source = flame::by_source(&detail.by_cost);
+        let charted = turns_to_chart(detail, wanted_turns);
+        let mut added: Map<_, _> = charted.into_iter().map(|turn| (turn, Vec::new())).collect();
+        let mut flames = Flames::default();
+        for item in items {
+            flames.add(&item);
+            if let Some(of_turn) = added.get_mut(&item.first_turn) {
+                of_turn.push(item);
+            }
+        }
+        let mut by_source = flames.by_source(&detail.by_cost.cost);
         for root in &mut by_source {
             root.name = source_name(&root.name);
         }
-        let calls = Vec::from_iter(detail.calls.iter().filter(|call| call.thread.is_main()));
         let are_turns = calls.iter().all(|call| call.turn > 0);
         Self {
             layers: &LAYERS,
-            turns: charted_turns(detail, wanted_turns, settings, render_settings),
+            turns: charted_turns(detail, added, settings, render_settings),
             is_priced: detail.stats.cost.total_usd.is_some(),
             limit,
             by_source,
-            by_file: flame::by_file(&detail.by_cost),
+            by_file: flames.by_file(),
             curve_unit: if are_turns { "turn" } else { "call" },
-            repetition: curve(&calls, are_turns, |call| call.repetition),
-            efficiency: curve(&calls, are_turns, measured_efficiency),
+            repetition: curve(calls, are_turns, |call| call.repetition),
+            efficiency: curve(calls, are_turns, |call| call.efficiency),
             threshold: THRESHOLD,
         }
     }
@@ -85,9 +103,9 @@ impl ChartData {
 
 /// A point for each call that has a value, thinned.
 fn curve(
-    calls: &[&CallRow],
+    calls: &[CallScores],
     are_turns: bool,
-    value_of: fn(&CallRow) -> Option<f64>,
+    value_of: fn(&CallScores) -> Option<f64>,
 ) -> Vec<CurvePoint> {
     let mut points = Vec::new();
     for call in calls {
@@ -98,9 +116,4 @@ fn curve(
     }
     let kept = thinned(&points, MOST_POINTS, |point| point.value);
     kept.into_iter().map(|index| points[index]).collect()
-}
-
-/// `None` for a call whose usage was not logged.
-fn measured_efficiency(call: &CallRow) -> Option<f64> {
-    if call.context.is_zero() { None } else { Some(call.efficiency) }
 }

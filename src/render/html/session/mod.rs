@@ -1,7 +1,7 @@
 //! The page of one session.
 
-mod charts;
+pub mod charts;
 pub mod page;
 mod summary;
-mod tables;
+pub mod tables;
 mod turns;

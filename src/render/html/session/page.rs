@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::charts::ChartData;
+use super::charts::{ChartData, ChartSeries};
 use super::summary;
 use super::tables::SessionTables;
 use crate::model::figures::{counted, grouped, total};
@@ -28,6 +28,7 @@ struct Layout<'a> {
 
 pub fn document(
     detail: &SessionDetail,
+    series: ChartSeries<'_>,
     policies: &PolicyRanking,
     settings: &HtmlSettings,
     render_settings: &RenderSettings,
@@ -35,7 +36,7 @@ pub fn document(
 ) -> serde_json::Result<String> {
     let stats = &detail.stats;
     let tables = SessionTables::of(detail, policies, settings);
-    let data = ChartData::of(detail, &tables.turns_to_chart(), settings, render_settings);
+    let data = ChartData::of(detail, series, &tables.turns_to_chart(), settings, render_settings);
     let layout = Layout { detail, tables: &tables, charted: data.charted_turns() };
 
     let mut page = Markup::new(redactor);

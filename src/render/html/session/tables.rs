@@ -19,7 +19,7 @@ use crate::report::loops::Loop;
 use crate::report::simulation::PolicyRanking;
 
 /// A session has an item or several for each turn, so only this table is cut short.
-const MOST_ITEMS: usize = 100;
+pub const MOST_ITEMS: usize = 100;
 
 pub struct SessionTables {
     pub jumps: HtmlTable,

@@ -56,18 +56,8 @@ enum Mark {
     LastCompaction,
 }
 
-/// The thinned turns, and all the `wanted` ones.
-pub fn charted_turns(
-    detail: &SessionDetail,
-    wanted: &BTreeSet<u64>,
-    settings: &HtmlSettings,
-    render_settings: &RenderSettings,
-) -> Vec<ChartedTurn> {
-    let mut added = Map::<u64, Vec<&ItemRow>>::default();
-    for item in &detail.by_cost.items {
-        added.entry(item.first_turn).or_default().push(item);
-    }
-    let mut findings = findings_by_turn(detail);
+/// The numbers of the thinned turns, and of all the `wanted` ones.
+pub fn turns_to_chart(detail: &SessionDetail, wanted: &BTreeSet<u64>) -> BTreeSet<u64> {
     let all = &detail.context_by_turn;
     let room = if all.len() > MOST_POINTS {
         MOST_POINTS.saturating_sub(wanted.len())
@@ -75,17 +65,28 @@ pub fn charted_turns(
         MOST_POINTS
     };
     let peaks = thinned(all, room.max(LEAST_PEAKS), |turn| turn.tokens);
+    let mut numbers: BTreeSet<u64> = peaks.into_iter().map(|index| all[index].turn).collect();
+    numbers.extend(all.iter().map(|turn| turn.turn).filter(|number| wanted.contains(number)));
+    numbers
+}
+
+/// `added` has the number of each turn to chart, with the items that it was the first to carry.
+pub fn charted_turns(
+    detail: &SessionDetail,
+    mut added: Map<u64, Vec<ItemRow>>,
+    settings: &HtmlSettings,
+    render_settings: &RenderSettings,
+) -> Vec<ChartedTurn> {
+    let mut findings = findings_by_turn(detail);
+    let all = &detail.context_by_turn;
     let mut charted = Vec::new();
     for (index, turn) in all.iter().enumerate() {
-        if !peaks.contains(&index) && !wanted.contains(&turn.turn) {
-            continue;
-        }
+        let Some(items) = added.remove(&turn.turn) else { continue };
         let mut place = format!("line {}", turn.line);
         if let Some(time) = turn.time {
             place += &figures::clock(time, &render_settings.zone, ", %-d %b %H:%M");
         }
         let before = all[..index].last();
-        let items = added.remove(&turn.turn).unwrap_or_default();
         let with_items = before.map_or(Tokens::ZERO, |before| before.tokens)
             + items.iter().map(|item| item.tokens).sum();
         let mut rows = added_rows(items, settings);
@@ -112,13 +113,13 @@ fn figures_of(turn: &ContextAtTurn, before: Option<&ContextAtTurn>) -> String {
     format!("{words}, output {}, cost {}", tokens(turn.output), figures::cost(turn.cost_usd))
 }
 
-fn added_rows(mut items: Vec<&ItemRow>, settings: &HtmlSettings) -> Vec<[String; 3]> {
+fn added_rows(mut items: Vec<ItemRow>, settings: &HtmlSettings) -> Vec<[String; 3]> {
     items.order_by_key(|item| Reverse(item.tokens));
     let named = if items.len() > ITEMS_NAMED + 1 { ITEMS_NAMED } else { items.len() };
     let rest = items.split_off(named);
     let mut rows = Vec::new();
     for item in items {
-        let name = item_description(item, settings);
+        let name = item_description(&item, settings);
         rows.push([name, estimated_tokens(item.tokens), estimated_cost(item.cost_usd)]);
     }
     if !rest.is_empty() {
