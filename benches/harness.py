@@ -71,7 +71,10 @@ def race(
     prepare: Callable[[], object] = lambda: None,
 ) -> list[Timing]:
     """Median times. The commands take turns, so that a busy moment slows them all alike."""
-    peaks = [peak_mb(command, env) for command in commands]
+    peaks = []
+    for command in commands:
+        prepare()
+        peaks.append(peak_mb(command, env))
     samples: list[list[float]] = [[] for _ in commands]
     for _ in range(runs):
         for command, times in zip(commands, samples, strict=True):

@@ -6,7 +6,7 @@ TRANSCRIPT is one large session, and DIR a Claude Code folder with many. Needs G
 import argparse
 from pathlib import Path
 
-from harness import Command, environment, race, release_binary
+from harness import Command, clear_cache, environment, race, release_binary
 
 
 def main() -> None:
@@ -20,7 +20,8 @@ def main() -> None:
     env = environment(arguments.dir.resolve())
     jobs: list[Command] = [["stats", "--json", arguments.transcript], ["usage", "--json"]]
     for job in jobs:
-        earlier, current = race([[binary, *job] for binary in binaries], env, arguments.runs)
+        commands = [[binary, *job] for binary in binaries]
+        earlier, current = race(commands, env, arguments.runs, clear_cache)
         ratio = current.seconds / earlier.seconds
         print(f"{job[0]}: earlier {earlier}, now {current} {ratio:6.3f} of the time")
 

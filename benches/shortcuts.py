@@ -10,7 +10,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import ROOT, Command, environment, output, race
+from harness import ROOT, Command, clear_cache, environment, output, race
 
 COPY = ROOT / "target/shortcuts"
 SAMPLE = ROOT / "testdata/checkout.jsonl"
@@ -83,9 +83,11 @@ def main() -> None:
         job: Command = [ctxrot, *shortcut.arguments, "--now", "2026-12-01"]
         fast: Command = ["/usr/bin/env", "WITHOUT=", *job]
         plain: Command = ["/usr/bin/env", f"WITHOUT={shortcut.name}", *job]
-        if output(fast, env) != output(plain, env):
+        expected = output(fast, env)
+        clear_cache()
+        if output(plain, env) != expected:
             raise SystemExit(f"the {shortcut.name} changes the output")
-        kept, without = race([fast, plain], env, arguments.runs)
+        kept, without = race([fast, plain], env, arguments.runs, clear_cache)
         ratio = without.seconds / kept.seconds
         print(f"{shortcut.name:12}{kept}, and without it {without} {ratio:6.2f}x")
 

@@ -22,7 +22,7 @@ mod session_spending;
 pub mod spending;
 mod spent_call;
 pub mod stretch;
-mod summaries;
+pub mod summaries;
 pub mod summed_spending;
 pub mod usage;
 pub mod windows;

@@ -54,6 +54,11 @@ impl Stamp {
         time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|time| time >= changed + step)
     }
 
+    /// The same stamp whatever becomes of the file's owner and permissions.
+    pub fn without_change_time(self) -> Self {
+        Self { changed: (0, 0), ..self }
+    }
+
     pub fn digest(&self) -> Digest {
         let modified = self.modified_since_epoch().as_nanos() as u64;
         let changed = [self.changed.0, self.changed.1].map(i64::cast_unsigned);
@@ -81,7 +86,7 @@ mod tests {
         assert!(!fine.is_settled(at(100_020)) && fine.is_settled(at(100_030)));
         let coarse = Stamp { changed: (100, 0), ..fine };
         assert!(!coarse.is_settled(at(101_900)) && coarse.is_settled(at(102_100)));
-        let without_change_time = Stamp { changed: (0, 0), ..fine };
+        let without_change_time = fine.without_change_time();
         assert!(!without_change_time.is_settled(at(20)) && without_change_time.is_settled(at(30)));
     }
 }

@@ -20,7 +20,7 @@ use crate::session::keep::Keep;
 use crate::sys::atomic_file::folder_of;
 
 /// What SQLite adds to a database's name for the files that hold a part of its content.
-const DATABASE_SUFFIXES: [&str; 3] = ["", "-wal", "-journal"];
+const JOURNAL_SUFFIXES: [&str; 2] = ["-wal", "-journal"];
 
 /// All that a read takes from the disk. Two reads with equal sources and settings give the same.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -52,10 +52,12 @@ impl<'a> StampedLog<'a> {
         if log.stamp.is_none()
             && let Ok(database) = folder_of(log.path()).canonicalize()
         {
-            for suffix in DATABASE_SUFFIXES {
+            of_database.extend(stamp_of(&database));
+            for suffix in JOURNAL_SUFFIXES {
                 let mut path = database.clone().into_os_string();
                 path.push(suffix);
-                of_database.extend(stamp_of(Path::new(&path)));
+                // Run as root, SQLite sets a journal's owner whenever it reads the database.
+                of_database.extend(stamp_of(Path::new(&path)).map(Stamp::without_change_time));
             }
         }
         Self { log, of_database, stamped_at }

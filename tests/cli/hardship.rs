@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use crate::bad_input::gzip;
 use crate::statusline::assert_agrees;
-use crate::support::{Home, Log, Ran, run};
+use crate::summaries::{settle, summaries};
+use crate::support::{Home, Log, Ran, append, run};
 
 /// Runs the binary after the shell commands `limits`.
 fn limited(home: &Home, limits: &str, arguments: &[&str]) -> Ran {
@@ -95,6 +96,24 @@ fn a_write_that_finds_no_room_is_an_error_and_leaves_nothing() {
     assert_eq!(limited(&home, NO_ROOM, &line).out, home.text(&line));
     let ran = limited(&home, "exec >/dev/full", &["stats", &path]);
     assert!(ran.status == 2 && ran.err.contains("No space"), "{}", ran.err);
+}
+
+#[test]
+fn summaries_that_find_no_room_change_nothing() {
+    let home = Home::new();
+    let path = home.install(&Log::varied(1, 100));
+    // The first write makes the file, and the second adds to it.
+    for _ in 0..2 {
+        for command in ["usage", "sessions"] {
+            settle();
+            let room = summaries(&home).iter().map(|(_, bytes)| bytes.len() / 512 + 1).max();
+            let limit = format!("trap '' XFSZ; ulimit -f {}", room.unwrap_or(1));
+            let ran = limited(&home, &limit, &[command, "--json"]);
+            let with_room = home.run(&[command, "--json"]);
+            assert_eq!((ran.status, ran.out, ran.err), (0, with_room.out, with_room.err));
+        }
+        append(&path, Log::default().reply(9000).text());
+    }
 }
 
 #[test]

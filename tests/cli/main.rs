@@ -53,6 +53,7 @@ mod settings;
 mod show;
 mod simulate;
 mod statusline;
+mod summaries;
 #[path = "../support/mod.rs"]
 mod support;
 mod totals;

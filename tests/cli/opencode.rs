@@ -7,6 +7,7 @@ use rusqlite::{Connection, params};
 use serde_json::{Value, json};
 
 use crate::formats::story;
+use crate::summaries::{settle, summaries};
 use crate::support::{Home, Running, assert_adds_up, assert_exports_read_back, assert_has};
 
 const DATA: &str = ".local/share/opencode";
@@ -143,6 +144,29 @@ fn both_versions_are_found_and_read_while_they_are_open() {
         assert_adds_up(&home, &session);
         assert_exports_read_back(&home, &session);
     }
+}
+
+#[test]
+fn a_summary_holds_until_the_database_or_its_write_ahead_log_changes() {
+    let home = Home::new();
+    let database = Database::new(&home, 1);
+    let figures = || {
+        settle();
+        let title = home.json(&["sessions"])["sessions"][0]["title"].clone();
+        json!([title, home.json(&["usage"])["totals"]["output_tokens"]])
+    };
+    assert_eq!(figures(), json!(["The tax", 400]));
+    let kept = summaries(&home);
+    assert_eq!(figures(), json!(["The tax", 400]));
+    assert!(kept.len() == 2 && summaries(&home) == kept);
+
+    // Neither statement moves a session's time of update.
+    database.run(
+        "UPDATE session SET title = 'Rates'; DELETE FROM message WHERE session_id = 'ses_child'",
+    );
+    let output = home.json(&["stats", "ses_shop"])["usage"]["output_tokens"].clone();
+    assert_ne!(output, 400);
+    assert_eq!(figures(), json!(["Rates", output]));
 }
 
 #[test]

@@ -7,5 +7,7 @@
 
 pub mod bytes;
 mod file;
-mod resume;
+pub mod resume;
 pub mod scan;
+#[cfg(test)]
+mod tests;

@@ -1,8 +1,8 @@
 //! Reads a large log on from its checkpoint, to the state that one read from its start would give.
 
-use std::path::Path;
 use std::time::Instant;
 
+use crate::input::error::ReadError;
 use crate::input::store::location::ListedLog;
 use crate::read::checkpoint::{Checkpoint, Saved};
 use crate::read::reader::Reader;
@@ -10,16 +10,27 @@ use crate::read::settings::ReadSettings;
 use crate::read::sources::StampedLog;
 
 /// With fewer bytes in its files, a session is read again about as fast as it is saved and loaded.
-pub const WORTH_A_CHECKPOINT: u64 = 8 << 20;
+pub(super) const WORTH_A_CHECKPOINT: u64 = 8 << 20;
+
+/// Reads a log to its end, from its checkpoint if it is large.
+pub fn open(log: &ListedLog, settings: ReadSettings) -> Result<Reader, ReadError> {
+    if log.length >= WORTH_A_CHECKPOINT
+        && log.stamp.is_some()
+        && let Some(reader) = resume(log, &settings.clone().sharing_folders(), None)
+    {
+        return Ok(reader);
+    }
+    Reader::open(log.location.clone(), settings)
+}
 
 /// `None` if the log has to be read in the usual way. The reader is partial if `deadline` came first.
-pub fn resume<H: Saved>(
+pub(super) fn resume<H: Saved>(
     log: &ListedLog,
     settings: &ReadSettings,
-    cache_dir: Option<&Path>,
     deadline: Option<Instant>,
 ) -> Option<Reader<H>> {
     let mut reader = Reader::new(log.location.clone(), settings.clone().following());
+    let cache_dir = settings.env.cache_dir.as_deref();
     let checkpoint = cache_dir.map(|cache_dir| Checkpoint::resume(&mut reader, cache_dir));
     reader.refresh(deadline).ok()?;
     if !reader.is_partial() && has_other_surroundings(&reader, log) {

@@ -163,7 +163,7 @@ impl<'a, H: Saved> Summaries<'a, H> {
         let stamped = StampedLog::of(log);
         let mut resumed = None;
         if self.summariser.can_resume() && (deadline.is_some() || self.is_large_and_growing(log)) {
-            resumed = resume(log, settings, settings.env.cache_dir.as_deref(), deadline);
+            resumed = resume(log, settings, deadline);
         }
         let opened = match resumed {
             Some(reader) => Ok(reader),

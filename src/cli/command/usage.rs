@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use crate::across::budget::{Allowance, Week};
 use crate::across::deleted_logs::session_ends;
 use crate::across::spending::{Spending, SpendingQuery};
+use crate::across::summaries::resume;
 use crate::across::usage::{UsageQuery, usage_report};
 use crate::cli::app::App;
 use crate::cli::exit::Exit;
@@ -14,7 +15,6 @@ use crate::cli::output;
 use crate::metric::expected_spend::ExpectedSpend;
 use crate::read::catalog::Catalog;
 use crate::read::lookup;
-use crate::read::reader::Reader;
 use crate::render;
 use crate::report::usage::{Breakdown, UsageReport};
 
@@ -133,8 +133,7 @@ fn read_report(
 /// What is wrong with that session's log has been reported with the spending.
 fn outlook_of_newest(catalog: &Catalog, app: &App) -> Option<ExpectedSpend> {
     let log = app.agents_own_session(catalog).or_else(|| lookup::newest(catalog))?;
-    let location = log.location.clone();
-    let reader: Reader = Reader::open(location, app.read_settings().ok()?).ok()?;
+    let reader = resume::open(log, app.read_settings().ok()?).ok()?;
     let read = reader.session().ok()?;
     Some(ExpectedSpend::of(read.profile, &read.stats(&app.report_settings())))
 }
