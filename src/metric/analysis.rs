@@ -139,7 +139,7 @@ pub fn analysis(
     threshold: f64,
 ) -> Analysis {
     let scored = ScoredCalls::of(calls);
-    let scores = repetition::scores(scored.list.len(), &|index| scored.text(index));
+    let scores = repetition::scores(scored.list.len(), &|index| scored.text(index), calls.spill);
     let rows = scored.rows(&scores);
     let onset = scored.onset(&rows, threshold);
     let efficiency: Vec<Efficiency> = calls.list.iter().map(efficiency).collect();

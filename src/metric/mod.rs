@@ -48,6 +48,7 @@ pub mod simulation;
 pub mod stats;
 pub mod status;
 mod step;
+mod triple_index;
 pub mod turns;
 pub mod waste;
 mod window;

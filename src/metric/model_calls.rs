@@ -1,6 +1,6 @@
 //! A session as a numbered list of model calls, each with its text and its bill.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
@@ -18,6 +18,7 @@ use crate::session::call_texts::CallTexts;
 use crate::session::keep::HistoryWithText;
 use crate::session::state::Session;
 use crate::session::turn::{BilledCall, Turn};
+use crate::sys::spill::Spill;
 
 pub struct ModelCall<'a> {
     /// From 1.
@@ -37,6 +38,8 @@ pub struct ModelCalls<'a> {
     /// What the main thread has been sent since its last call.
     pub unanswered: &'a [MessageText],
     pub reply_style: ReplyStyle,
+    /// Where the text is, and where what is made from it can go.
+    pub spill: &'a Arc<Spill>,
     /// Each response's index in `list`.
     by_id: Map<ResponseId, usize>,
     /// The last prompt that was put together, which the next is likely to extend.
@@ -83,6 +86,7 @@ impl<'a> ModelCalls<'a> {
             extras,
             unanswered: kept.texts.unanswered(),
             reply_style: session.dialect.reply_style,
+            spill: &kept.texts.spill,
             by_id,
             last_prompt: Mutex::default(),
         }

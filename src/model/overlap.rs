@@ -73,39 +73,41 @@ impl Wording {
         &self.0
     }
 
-    /// The Jaccard score of two sets of triples: `|A ∩ B| / |A ∪ B|`, or 0 if they share none.
     pub fn jaccard(&self, other: &Self) -> f64 {
-        self.jaccard_given(other, self.shared_triples(other))
+        jaccard(self.0.len(), other.0.len(), count_shared(&self.0, &other.0, |&triple| triple))
     }
+}
 
-    /// [`Self::jaccard`], for a caller that already knows how many triples are `shared`.
-    pub fn jaccard_given(&self, other: &Self, shared: usize) -> f64 {
-        if shared == 0 {
-            return 0.0;
-        }
-        let union = self.0.len() + other.0.len() - shared;
-        shared as f64 / union as f64
+/// The Jaccard score of two sets of these sizes: `|A ∩ B| / |A ∪ B|`, or 0 if they share nothing.
+pub fn jaccard(size_of_a: usize, size_of_b: usize, shared: usize) -> f64 {
+    if shared == 0 {
+        return 0.0;
     }
+    let union = size_of_a + size_of_b - shared;
+    shared as f64 / union as f64
+}
 
-    /// Walks both sorted lists at once. Which hash is the smaller cannot be predicted, so the three
-    /// tests stand apart, in a form that compiles to no branch.
-    fn shared_triples(&self, other: &Self) -> usize {
-        let mut own_index = 0;
-        let mut other_index = 0;
-        let mut shared = 0;
-        while let (Some(own), Some(theirs)) = (self.0.get(own_index), other.0.get(other_index)) {
-            if own == theirs {
-                shared += 1;
-            }
-            if own <= theirs {
-                own_index += 1;
-            }
-            if own >= theirs {
-                other_index += 1;
-            }
+/// How many keys are in both lists, each of which ascends by its `key`.
+///
+/// Which key is the smaller cannot be predicted, so the three tests stand apart, in a form that
+/// compiles to no branch.
+pub fn count_shared<T, K: Ord>(a: &[T], b: &[T], key: impl Fn(&T) -> K) -> usize {
+    let mut index_in_a = 0;
+    let mut index_in_b = 0;
+    let mut shared = 0;
+    while let (Some(of_a), Some(of_b)) = (a.get(index_in_a).map(&key), b.get(index_in_b).map(&key))
+    {
+        if of_a == of_b {
+            shared += 1;
         }
-        shared
+        if of_a <= of_b {
+            index_in_a += 1;
+        }
+        if of_a >= of_b {
+            index_in_b += 1;
+        }
     }
+    shared
 }
 
 /// `1 - distance / (length of a + length of b)`, where the distance is the fewest characters to

@@ -29,7 +29,7 @@ pub struct CallTexts {
     current_call: Map<Thread, usize>,
     /// For each thread, the messages that have come since its last call.
     new_messages: Map<Thread, Vec<MessageText>>,
-    spill: Arc<Spill>,
+    pub spill: Arc<Spill>,
     only_output: bool,
 }
 
