@@ -4,12 +4,14 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{ArgMatches, ColorChoice, CommandFactory, FromArgMatches};
+use clap::error::ErrorKind;
+use clap::{ArgMatches, Args, ColorChoice, CommandFactory, FromArgMatches, Subcommand};
 
 use super::app::App;
 use super::config::load_settings;
 use super::dispatch::{Cli, Command};
 use super::exit::Exit;
+use super::settings::UserSettings;
 use super::{help, output};
 use crate::cli::command::dashboard::DashboardArgs;
 use crate::input::mapped::exit_on_truncation;
@@ -17,7 +19,7 @@ use crate::sys::env::Env;
 
 pub fn main() -> ExitCode {
     exit_on_truncation();
-    let matches = match Cli::command().try_get_matches() {
+    let matches = match parse_arguments() {
         Ok(matches) => matches,
         Err(error) => return print_usage_error(&error),
     };
@@ -30,6 +32,23 @@ pub fn main() -> ExitCode {
         }
     };
     exit.into()
+}
+
+/// Before it parses, clap copies every setting into every command, which a status line would feel.
+/// So the first try knows only the commands that the arguments name. Errors come from the whole parser.
+fn parse_arguments() -> Result<ArgMatches, clap::Error> {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let root = clap::Command::new("ctxrot").version(env!("CARGO_PKG_VERSION"));
+    let mut parser = UserSettings::augment_args(root);
+    for command in Command::augment_subcommands(clap::Command::default()).get_subcommands() {
+        if arguments.iter().any(|argument| argument == command.get_name()) {
+            parser = parser.subcommand(command.clone());
+        }
+    }
+    match parser.try_get_matches() {
+        Err(error) if error.kind() != ErrorKind::DisplayVersion => Cli::command().try_get_matches(),
+        parsed => parsed,
+    }
 }
 
 fn run(matches: &ArgMatches) -> anyhow::Result<Exit> {

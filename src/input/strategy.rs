@@ -1,11 +1,11 @@
 //! How bytes are read and shared among threads. No choice here changes a result.
 
 /// Below this length, mapping and unmapping a file cost more than copying it.
-pub const WORTH_MAPPING: u64 = 8 << 20;
+pub const WORTH_MAPPING: u64 = 256 << 10;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Strategy {
-    /// The least length of a file that is mapped. `None` maps none.
+    /// The fewest unread bytes for which a file is mapped. `None` maps none.
     pub maps_from: Option<u64>,
     pub block_size: usize,
     /// Decoding threads; 0 is one for each core.
@@ -16,6 +16,6 @@ pub struct Strategy {
 
 impl Default for Strategy {
     fn default() -> Self {
-        Self { maps_from: None, block_size: 256 << 10, threads: 0, holds_back: false }
+        Self { maps_from: None, block_size: 1 << 20, threads: 0, holds_back: false }
     }
 }

@@ -153,11 +153,11 @@ mod tests {
         // With 40 triples in every text, the budget of 15,000 is spent after 375 texts.
         let common = Vec::from_iter((0..42).map(|word| format!("w{word}"))).join(" ");
         let text_at = |index: usize| match index {
-            10 | 1999 => format!("{common} rare {index}"),
+            10 | 1999 => format!("{common} rare words {index}"),
             _ => format!("{common} {index} {index}"),
         };
         let best = scores(2000, &text_at, &Arc::default())[1999].best;
-        assert_eq!(best, BestMatch { jaccard: 41.0 / 43.0, index: 10, is_lower_bound: true });
+        assert_eq!(best, BestMatch { jaccard: 42.0 / 44.0, index: 10, is_lower_bound: true });
     }
 
     #[test]

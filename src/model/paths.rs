@@ -200,9 +200,9 @@ fn below_home(path: &str) -> Option<&str> {
 
 /// What follows `folder` in `path`, if `path` is `folder` or lies under it.
 pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
-    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
-    let ends_name = rest.is_empty() || rest.starts_with('/');
-    if ends_name { Some(rest) } else { None }
+    let folder = folder.trim_end_matches('/');
+    let ends_name = matches!(path.as_bytes().get(folder.len()), None | Some(b'/'));
+    if ends_name { path.strip_prefix(folder) } else { None }
 }
 
 /// As [`below`], but a `folder` in a home that is not known may be in any home.

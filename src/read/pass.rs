@@ -17,7 +17,7 @@ use crate::model::event::Event;
 use crate::session::keep::Keep;
 
 /// On fewer blocks, starting threads costs more than it saves.
-const BLOCKS_WORTH_THREADS: u64 = 12;
+const BLOCKS_WORTH_THREADS: u64 = 3;
 
 pub fn is_past(deadline: Option<Instant>) -> bool {
     deadline.is_some_and(|deadline| Instant::now() >= deadline)

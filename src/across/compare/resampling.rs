@@ -17,8 +17,6 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::model::order::Order;
-
 /// Fewer sessions a side cannot be dealt in enough ways for one deal to be a 1 in 20 event.
 pub const LEAST_SESSIONS: usize = 4;
 pub const DEALS: usize = 999;
@@ -75,7 +73,7 @@ pub fn difference(a: &[Sample], b: &[Sample]) -> Option<Difference> {
 
 fn limit_of_chance(a: &[Sample], b: &[Sample]) -> f64 {
     let mut pool = [a, b].concat();
-    pool.order_by(|x, y| x.amount.total_cmp(&y.amount).then(x.count.total_cmp(&y.count)));
+    pool.sort_by(|x, y| x.amount.total_cmp(&y.amount).then(x.count.total_cmp(&y.count)));
     // The distance is the same either way round, so only the smaller group is drawn.
     let drawn = a.len().min(b.len());
     let mut distances = Vec::with_capacity(DEALS);
@@ -86,7 +84,7 @@ fn limit_of_chance(a: &[Sample], b: &[Sample]) -> f64 {
         }
         distances.push(Contrast::between(&pool[..drawn], &pool[drawn..]).distance());
     }
-    distances.order_by(f64::total_cmp);
+    distances.sort_by(f64::total_cmp);
     distances[DEALS_WITHIN_LIMIT - 1]
 }
 

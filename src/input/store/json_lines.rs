@@ -41,7 +41,7 @@ impl Store for JsonLinesStore {
         let mut file = log.file()?.try_clone()?;
         let length = log.metadata.len();
         let remaining = length.saturating_sub(offset);
-        let is_large = strategy.maps_from.is_some_and(|least| length >= least);
+        let is_large = strategy.maps_from.is_some_and(|least| remaining >= least);
         let blocks: Blocks = if is_large && is_settled(log) {
             Box::new(MappedBlocks::new(file, offset, length, strategy.block_size))
         } else {
