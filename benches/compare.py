@@ -9,7 +9,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from harness import ROOT, Command, clear_cache, environment, output, race, release_binary
+from harness import (ROOT, Command, add_binary_argument, chosen_binary, clear_cache, environment, output, race)
 
 PEER = "ccusage@20.0.24"
 
@@ -28,8 +28,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dir", type=Path)
     parser.add_argument("--runs", type=int, default=15)
+    add_binary_argument(parser)
     arguments = parser.parse_args()
-    ctxrot, env = release_binary(), environment(arguments.dir.resolve())
+    ctxrot, env = chosen_binary(arguments), environment(arguments.dir.resolve())
     peer: Command = [install_peer(), "claude", "daily", "--json", "--offline"]
     transcripts = list(arguments.dir.glob("projects/*/*.jsonl"))
     job: Command = [ctxrot, "usage", "--json"]

@@ -1,5 +1,6 @@
 """Times whole processes, in a home folder of their own."""
 
+import argparse
 import os
 import shutil
 import statistics
@@ -27,6 +28,15 @@ class Timing:
 def release_binary() -> Path:
     subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
     return ROOT / "target/release/ctxrot"
+
+
+def add_binary_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--binary", type=Path, help="time this in place of a new release build")
+
+
+def chosen_binary(arguments: argparse.Namespace) -> Path:
+    given: Path | None = arguments.binary
+    return given.resolve() if given else release_binary()
 
 
 def environment(claude_dir: Path | None = None) -> dict[str, str]:

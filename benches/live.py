@@ -15,7 +15,7 @@ import time
 import uuid
 from pathlib import Path
 
-from harness import SCRATCH, Command, clear_cache, environment, race, release_binary, seconds
+from harness import (SCRATCH, Command, add_binary_argument, chosen_binary, clear_cache, environment, race, seconds)
 
 
 class Agent:
@@ -88,13 +88,16 @@ def time_hook(ctxrot: Path, agent: Agent) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("transcript", type=Path)
-    ctxrot, env = release_binary(), environment()
-    agent = Agent(Path(shutil.copy(parser.parse_args().transcript, SCRATCH.name)))
+    add_binary_argument(parser)
+    arguments = parser.parse_args()
+    ctxrot, env = chosen_binary(arguments), environment()
+    agent = Agent(Path(shutil.copy(arguments.transcript, SCRATCH.name)))
     line: Command = [ctxrot, "statusline", "--format", "plain", "--path", agent.log]
     print(f"status line, no cache {race([line], env, 5, clear_cache)[0]}")
-    start, warm = race([[ctxrot, "--version"], line], env, 100, agent.turn)
-    print(f"--version             {start}")
-    print(f"status line, new turn {warm} {warm.seconds / start.seconds:.2f}x")
+    empty, start, warm = race([["/bin/true"], [ctxrot, "--version"], line], env, 301, agent.turn)
+    print(f"an empty process      {empty}")
+    print(f"--version             {start} {(start.seconds - empty.seconds) * 1000:.2f} ms more")
+    print(f"status line, new turn {warm} {warm.seconds / empty.seconds:.2f}x")
     time_hook(ctxrot, agent)
     time_watch(ctxrot, agent)
 

@@ -12,7 +12,7 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from harness import SCRATCH, Command, clear_cache, environment, output, release_binary, seconds
+from harness import (SCRATCH, Command, add_binary_argument, chosen_binary, clear_cache, environment, output, seconds)
 from live import Agent
 
 # A log that changed more recently than 25 ms ago is read, but is given no summary.
@@ -71,10 +71,10 @@ def time_status_line(line: Command, agent: Agent, runs: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("history", type=Path)
-    parser.add_argument("--binary", type=Path, help="time this in place of a new release build")
+    add_binary_argument(parser)
     parser.add_argument("--runs", type=int, default=21)
     arguments = parser.parse_args()
-    ctxrot = arguments.binary.resolve() if arguments.binary else release_binary()
+    ctxrot = chosen_binary(arguments)
     copy = Path(SCRATCH.name, "history")
     shutil.copytree(arguments.history, copy, copy_function=shutil.copy)
     logs = claude_logs(copy)

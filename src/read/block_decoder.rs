@@ -8,7 +8,7 @@ use crate::json::{Json, Parser};
 use crate::model::event::Event;
 
 /// Somewhat less than in real logs, so that a block's list of events seldom has to grow.
-const BYTES_PER_EVENT: usize = 600;
+const BYTES_PER_EVENT: usize = 400;
 /// A larger block is one long line, which has few events.
 const MOST_BYTES_RESERVED_FOR: usize = 1 << 20;
 

@@ -3,10 +3,10 @@
 use super::column::TableColumn;
 use super::headline::short_id;
 use super::page::TextPage;
+use super::project_labels::ProjectLabels;
 use super::tone::Tone;
 use super::{text, words};
 use crate::model::figures::{self, counted, estimated_cost, grouped, percent};
-use crate::model::paths;
 use crate::model::units::{Usd, sum_of_known};
 use crate::report::usage::{Breakdown, UsageReport, UsageRow};
 
@@ -22,15 +22,18 @@ pub fn add_table(page: &mut TextPage, report: &UsageReport) {
     let shown = if named > ROWS_SHOWN + 1 { ROWS_SHOWN } else { named };
     let total = report.totals.cost_usd;
 
+    let paths = report.rows.iter().filter_map(|row| row.project.as_deref());
+    let projects = ProjectLabels::new(paths, PROJECT_WIDTH);
+
     let mut rows = Vec::new();
     for row in &report.rows[..shown] {
-        rows.push(cells(row, by, total));
+        rows.push(cells(row, by, total, &projects));
     }
     if shown < named {
         rows.push(folded_cells(&report.rows[shown..named], by, total));
     }
     for row in &report.rows[named..] {
-        rows.push(cells(row, by, total));
+        rows.push(cells(row, by, total, &projects));
     }
     let cost = figures::total(total, report.totals.lower_bound);
     rows.push(sum_cells("total", by, report.totals.usage.turns, [cost, String::new()]));
@@ -68,12 +71,17 @@ fn columns(by: Breakdown) -> Vec<TableColumn> {
     columns
 }
 
-fn cells(row: &UsageRow, by: Breakdown, total: Option<Usd>) -> Vec<String> {
+fn cells(
+    row: &UsageRow,
+    by: Breakdown,
+    total: Option<Usd>,
+    projects: &ProjectLabels,
+) -> Vec<String> {
     let sessions = row.sessions.map(grouped).unwrap_or_default();
     let mut cells = match by {
         Breakdown::Session => vec![
             text::clip(short_id(&row.key), ID_WIDTH),
-            text::clip(paths::last_name(row.project.as_deref().unwrap_or_default()), PROJECT_WIDTH),
+            projects.of(row.project.as_deref()),
             row.title.clone().unwrap_or_default(),
         ],
         Breakdown::File | Breakdown::Instructions => {

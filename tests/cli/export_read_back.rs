@@ -37,6 +37,21 @@ fn generated_logs_read_back_the_same() {
 }
 
 #[test]
+fn an_export_has_a_hosts_total_only_if_its_log_had() {
+    let home = Home::new();
+    let mut log = Log::varied(1, 10);
+    let without_total = home.write("without.jsonl", log.text());
+    log.record("cost-state", json!({"totalCostUSD": 1.5}));
+    let with_total = home.write("with.jsonl", log.text());
+    for format in FORMATS {
+        for (path, total) in [(&without_total, Value::Null), (&with_total, json!(1.5))] {
+            let stats = home.json(&["stats", &export(&home, path, &["-f", format])]);
+            assert_eq!(stats["cost"]["host_reported_usd"], total, "{format}");
+        }
+    }
+}
+
+#[test]
 fn an_export_of_an_export_and_a_redacted_one_read_back_the_same() {
     let home = Home::new();
     let log = sample("checkout.jsonl");

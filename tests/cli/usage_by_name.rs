@@ -138,6 +138,21 @@ fn a_turn_has_the_branch_and_version_of_its_own_record() {
 }
 
 #[test]
+fn projects_of_one_name_are_told_apart_as_in_the_list_of_sessions() {
+    let home = Home::new();
+    for parent in ["work", "play"] {
+        let cwd = format!("/home/ada/{parent}/cli");
+        let mut log = Log { session: parent.into(), cwd, ..Log::default() };
+        log.reply(1000).last()["message"]["id"] = json!(format!("msg_of_the_{parent}_session"));
+        home.install(&log);
+    }
+    for command in [&["sessions"][..], &["usage", "--by", "session"]] {
+        let screen = home.text(command);
+        assert!(screen.contains("work/cli") && screen.contains("play/cli"), "{screen}");
+    }
+}
+
+#[test]
 fn a_subagents_own_turns_go_to_its_type() {
     let mut log = Log::default();
     log.spawn(1000, "Explore", "a1");

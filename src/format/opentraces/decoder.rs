@@ -50,7 +50,10 @@ impl Decoder for OpenTracesDecoder {
 
         let ended = record.get("timestamp_end").time();
         builder.begin_record(Record { time: ended, ..Record::default() });
-        if let Some(total) = record.get("metrics").get("estimated_cost_usd").dollars() {
+        // In ctxrot's own export, this total is ctxrot's. The host's is among the events.
+        if !metadata.get("ctxrot_version").exists()
+            && let Some(total) = record.get("metrics").get("estimated_cost_usd").dollars()
+        {
             builder.add_fact(Fact::HostTotal(total));
         }
         match outcome.get("terminal_state").text() {

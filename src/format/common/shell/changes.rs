@@ -40,7 +40,8 @@ const SENDING_FLAGS: [&str; 14] = [
 
 pub fn effect_of(command: &Command<'_>) -> CommandEffect {
     let writes_file = command.output_file().is_some_and(|file| !is_scratch(file));
-    let has_changing_flag = command.arguments.iter().any(|word| is_among(CHANGING_FLAGS, word));
+    let mut flags = command.arguments.iter().filter(|word| word.starts_with('-'));
+    let has_changing_flag = flags.any(|flag| is_among(CHANGING_FLAGS, flag));
     if writes_file || has_changing_flag || changes_files(command) {
         CommandEffect::MayChange
     } else if only_looks(command) {

@@ -129,7 +129,8 @@ impl<'a> Command<'a> {
 }
 
 fn program_of(path: &str) -> &str {
-    paths::last_name(path).trim_end_matches(".exe")
+    let name = paths::last_name(path);
+    name.strip_suffix(".exe").unwrap_or(name)
 }
 
 pub fn is_shell(path: &str) -> bool {

@@ -66,7 +66,10 @@ impl ScriptWalk<'_> {
         let mut first_read = self.shell.reads.len();
         while let Some(scanned) = scanner.next_command() {
             for word in scanned.words {
-                if let Some((_, inner)) = word.split_once("$(") {
+                // A search for one character is far quicker to set up.
+                if word.contains('$')
+                    && let Some((_, inner)) = word.split_once("$(")
+                {
                     self.add_script(
                         inner.rsplit_once(')').map_or(inner, |(inner, _)| inner),
                         false,

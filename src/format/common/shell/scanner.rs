@@ -119,7 +119,7 @@ fn first_word_length(text: &str) -> usize {
     let mut is_escaped = false;
     let mut open_brackets = 0;
     for (offset, byte) in text.bytes().enumerate() {
-        if is_escaped {
+        if is_escaped || byte.is_ascii_lowercase() {
             is_escaped = false;
             continue;
         }
