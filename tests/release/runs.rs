@@ -100,11 +100,13 @@ fn exports_are_read_as_before() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the frozen runs have the paths and folders of Unix")]
 fn the_ledger_is_read_as_before() {
     assert_same_results("ledger");
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the frozen runs have the paths and folders of Unix")]
 fn the_config_file_is_read_as_before() {
     assert_same_results("config");
 }
@@ -115,6 +117,7 @@ fn prices_are_read_as_before() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the frozen runs have the paths and folders of Unix")]
 fn each_setting_works_as_a_flag_a_variable_and_a_key() {
     assert_same_results("settings");
 }

@@ -197,7 +197,8 @@ fn append(path: &Path, bytes: &[u8]) {
     File::options().append(true).open(path).unwrap().write_all(bytes).unwrap();
 }
 
-/// Changes a count in place, and keeps the file's length and its time of modification.
+/// Changes a count in place, and keeps the file's length. Where files have a time of change, it
+/// keeps the time of modification too.
 fn rewrite_in_place(path: &Path) {
     let modified = path.metadata().unwrap().modified().unwrap();
     let mut bytes = fs::read(path).unwrap();
@@ -207,7 +208,9 @@ fn rewrite_in_place(path: &Path) {
     *digit = if *digit == b'7' { b'8' } else { b'7' };
     let mut file = File::options().write(true).open(path).unwrap();
     file.write_all(&bytes).unwrap();
-    file.set_modified(modified).unwrap();
+    if cfg!(unix) {
+        file.set_modified(modified).unwrap();
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
