@@ -53,6 +53,7 @@ fn with_distinct_keys(members: Vec<(String, String)>) -> Vec<String> {
 
 /// A parser for each set of instructions that this machine has.
 fn parsers() -> Vec<Parser> {
+    #[allow(unused_mut, reason = "only x86-64 has more levels")]
     let mut levels = vec![Level::baseline(), Level::new()];
     #[cfg(target_arch = "x86_64")]
     {
