@@ -12,6 +12,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::input::store::location::may_have_name;
 use crate::model::collections::Set;
 use crate::sys::env::Env;
 
@@ -39,6 +40,11 @@ pub fn places(env: &Env) -> Vec<PathBuf> {
         }
     }
     places
+}
+
+/// Whether `log` may be in one of the [`places`], which take many looks at the disk to find.
+pub fn may_hold(log: &Path) -> bool {
+    std::path::absolute(log).is_ok_and(|log| may_have_name(&log, SESSIONS_FOLDER))
 }
 
 /// Whether `path` is the stream of a session whose transcript is there too.

@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 
 use super::cowork;
 use crate::format::layout::{FileLayout, SubagentFile};
-use crate::input::store::location::uncompressed_name;
+use crate::input::store::location::{may_have_name, uncompressed_name};
 use crate::json::{Json, Parser};
 use crate::model::paths;
 use crate::sys::env::Env;
@@ -54,6 +54,9 @@ impl FileLayout for ClaudeLayout {
 
     /// Anyone may call a folder `subagents`, so it counts only inside a session's folder.
     fn is_internal_file(&self, path: &Path) -> bool {
+        if !may_have_name(path, SUBAGENTS_FOLDER) {
+            return false;
+        }
         let mut nearest = path.ancestors().take(SUBAGENTS_FOLDER_DEPTH);
         let Some(subagents) = nearest.find(|folder| folder.ends_with(SUBAGENTS_FOLDER)) else {
             return false;

@@ -3,10 +3,10 @@
 
 use serde_json::Value;
 
-use super::files::ClaudeLayout;
+use super::cowork;
+use super::files::host_log_folders;
 use crate::format::common::version;
 use crate::format::host_settings::{HostQuery, HostSettings, SettingsPlaces};
-use crate::format::layout::FileLayout;
 use crate::model::host::{CompactionPoint, HostRules, ShareOfWindow};
 use crate::model::units::Tokens;
 use crate::pricing::model_id;
@@ -36,8 +36,12 @@ pub const DISABLES_AUTOMATIC: &str = "DISABLE_AUTO_COMPACT";
 const DISABLES_ALL: &str = "DISABLE_COMPACT";
 
 pub fn settings(query: &HostQuery<'_>) -> HostSettings {
+    let mut own_logs = host_log_folders(query.env);
+    if cowork::may_hold(query.log) {
+        own_logs.extend(cowork::places(query.env));
+    }
     let places = SettingsPlaces {
-        own_logs: ClaudeLayout.folders(query.env),
+        own_logs,
         log_folders: &["projects"],
         user_files: &["settings.json"],
         project_files: &[".claude/settings.json", ".claude/settings.local.json"],

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::format::layout::FileLayout;
-use crate::input::store::location::uncompressed_name;
+use crate::input::store::location::{may_have_name, uncompressed_name};
 use crate::sys::env::Env;
 
 pub const SESSIONS_FOLDER: &str = "session-state";
@@ -19,6 +19,9 @@ impl FileLayout for CopilotLayout {
 
     /// A session's folder also holds the files that the agent made.
     fn is_internal_file(&self, path: &Path) -> bool {
+        if !may_have_name(path, SESSIONS_FOLDER) {
+            return false;
+        }
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         let is_in_session = path.ancestors().skip(2).any(|above| above.ends_with(SESSIONS_FOLDER));
         is_in_session && uncompressed_name(name) != LOG_NAME

@@ -5,6 +5,7 @@ use std::path::{self, Path, PathBuf};
 
 use super::files::Trial;
 use crate::input::store::location::id_in_name;
+use crate::input::store::location::may_have_name;
 use crate::json::Json;
 use crate::model::collections::Set;
 use crate::report::evaluation::Outcome;
@@ -33,6 +34,9 @@ pub fn folders_of_output(agent_folder: &Path) -> [PathBuf; 2] {
 
 pub fn trial_of(log: &Path) -> Option<Trial> {
     let log = path::absolute(log).ok()?;
+    if !may_have_name(&log, AGENT) {
+        return None;
+    }
     let agent_folders = log.ancestors().skip(1).filter(|folder| folder.ends_with(AGENT));
     let mut folders = agent_folders.filter_map(Path::parent).map(outside_steps);
     folders.find(|folder| is_trial(folder)).map(read_trial)

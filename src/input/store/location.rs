@@ -61,7 +61,14 @@ pub fn file_holding(path: &Path) -> &Path {
 
 /// A file's name without a compression suffix.
 pub fn uncompressed_name(name: &str) -> &str {
-    name.trim_end_matches(".gz").trim_end_matches(".zst")
+    let name = name.strip_suffix(".gz").unwrap_or(name);
+    name.strip_suffix(".zst").unwrap_or(name)
+}
+
+/// Whether one of the names in `path` may be `name`. This is far quicker than a walk through them,
+/// which would be much of the time of a report from summaries.
+pub fn may_have_name(path: &Path, name: &str) -> bool {
+    memchr::memmem::find(path.as_os_str().as_encoded_bytes(), name.as_bytes()).is_some()
 }
 
 /// The id that a log's name gives it: the name without its extension and any compression suffix.
