@@ -9,7 +9,16 @@ import json
 import subprocess
 from pathlib import Path
 
-from harness import (ROOT, Command, add_binary_argument, chosen_binary, clear_cache, environment, output, race)
+from harness import (
+    ROOT,
+    Command,
+    add_binary_argument,
+    chosen_binary,
+    clear_cache,
+    environment,
+    output,
+    race,
+)
 
 PEER = "ccusage@20.0.24"
 

@@ -15,7 +15,16 @@ import time
 import uuid
 from pathlib import Path
 
-from harness import (SCRATCH, Command, add_binary_argument, chosen_binary, clear_cache, environment, race, seconds)
+from harness import (
+    SCRATCH,
+    Command,
+    add_binary_argument,
+    chosen_binary,
+    clear_cache,
+    environment,
+    race,
+    seconds,
+)
 
 
 class Agent:
@@ -50,7 +59,8 @@ def time_watch(ctxrot: Path, agent: Agent) -> None:
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 40, 100, 0, 0))
     command: Command = [ctxrot, "watch", agent.log]
     env = environment() | {"TERM": "xterm"}
-    with subprocess.Popen(command, env=env, stdin=terminal, stdout=terminal) as watch:
+    watch = subprocess.Popen(command, env=env, stdin=terminal, stdout=terminal)
+    try:
         time.sleep(1)
         delays = []
         for _ in range(20):
@@ -64,7 +74,9 @@ def time_watch(ctxrot: Path, agent: Agent) -> None:
             pages = int(Path(f"/proc/{watch.pid}/statm").read_text().split()[1])
             print(f"watch, idle: {pages * os.sysconf('SC_PAGE_SIZE') / 1e6:.1f} MB")
             time.sleep(5)
-        watch.terminate()
+    finally:
+        watch.kill()
+        watch.wait()
 
 
 def time_hook(ctxrot: Path, agent: Agent) -> None:

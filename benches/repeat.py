@@ -12,7 +12,16 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from harness import (SCRATCH, Command, add_binary_argument, chosen_binary, clear_cache, environment, output, seconds)
+from harness import (
+    SCRATCH,
+    Command,
+    add_binary_argument,
+    chosen_binary,
+    clear_cache,
+    environment,
+    output,
+    seconds,
+)
 from live import Agent
 
 # A log that changed more recently than 25 ms ago is read, but is given no summary.

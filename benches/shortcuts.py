@@ -13,6 +13,7 @@ from pathlib import Path
 from harness import ROOT, Command, clear_cache, environment, output, race
 
 COPY = ROOT / "target/shortcuts"
+BUILT = shutil.ignore_patterns("target")
 SAMPLE = ROOT / "testdata/checkout.jsonl"
 
 SWITCH = """
@@ -54,8 +55,8 @@ SHORTCUTS = [
 
 
 def build_with_switches() -> Path:
-    for folder in ["src", "benches"]:
-        shutil.copytree(ROOT / folder, COPY / folder, dirs_exist_ok=True)
+    for folder in ["src", "benches", "docs/schema"]:
+        shutil.copytree(ROOT / folder, COPY / folder, dirs_exist_ok=True, ignore=BUILT)
     for file in ["Cargo.toml", "Cargo.lock"]:
         shutil.copy(ROOT / file, COPY)
     with (COPY / "src/lib.rs").open("a") as lib:
